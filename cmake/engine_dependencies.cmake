@@ -1,0 +1,42 @@
+find_package(CLI11 CONFIG REQUIRED)
+find_package(protobuf CONFIG REQUIRED)
+find_package(simdjson CONFIG REQUIRED)
+find_package(Python REQUIRED COMPONENTS Interpreter)
+find_program(TAILRACE_NPM npm REQUIRED)
+
+find_path(TAILRACE_BOOST_INCLUDE_DIR boost/beast.hpp REQUIRED)
+add_library(external::boost INTERFACE IMPORTED)
+target_include_directories(external::boost INTERFACE "${TAILRACE_BOOST_INCLUDE_DIR}")
+
+# Arrow: the library in PyPI's pyarrow if there is one, since it loads fastest; else the system's.
+add_library(external::arrow INTERFACE IMPORTED)
+execute_process(
+  COMMAND "${Python_EXECUTABLE}" -c "import pyarrow; print(pyarrow.__path__[0], end='')"
+  OUTPUT_VARIABLE pyarrow_dir ERROR_QUIET)
+file(GLOB pyarrow_library "${pyarrow_dir}/libarrow.so.*")
+if(pyarrow_dir AND pyarrow_library)
+  list(GET pyarrow_library 0 pyarrow_library)
+  target_include_directories(external::arrow INTERFACE "${pyarrow_dir}/include")
+  target_link_libraries(external::arrow INTERFACE "${pyarrow_library}")
+else()
+  find_package(Arrow CONFIG REQUIRED)
+  target_link_libraries(external::arrow INTERFACE Arrow::arrow_shared)
+endif()
+
+# conda-forge's libduckdb has no header, so take it from DuckDB's own npm package. The C API is
+# stable, so the versions need not match.
+find_path(TAILRACE_duckdb_INCLUDE_DIR duckdb.h)
+if(NOT TAILRACE_duckdb_INCLUDE_DIR)
+  set(header_version 1.4.4)
+  set(header_dir "${PROJECT_BINARY_DIR}/duckdb-${header_version}")
+  set(header_in_package package/src/duckdb/src/include)
+  if(NOT EXISTS "${header_dir}/${header_in_package}/duckdb.h")
+    file(MAKE_DIRECTORY "${header_dir}")
+    execute_process(COMMAND "${TAILRACE_NPM}" pack --silent --prefer-offline duckdb@${header_version}
+      WORKING_DIRECTORY "${header_dir}" OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
+    file(ARCHIVE_EXTRACT INPUT "${header_dir}/duckdb-${header_version}.tgz"
+      DESTINATION "${header_dir}" PATTERNS "${header_in_package}/duckdb.h")
+  endif()
+  set(TAILRACE_duckdb_INCLUDE_DIR "${header_dir}/${header_in_package}" CACHE PATH "" FORCE)
+endif()
+tailrace_import(duckdb duckdb.h)

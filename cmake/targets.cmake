@@ -1,0 +1,29 @@
+# Settings that every target of ours shares.
+function(tailrace_configure target)
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+    -Wno-missing-field-initializers -fno-semantic-interposition)
+endfunction()
+
+# tailrace_layer(<name> SOURCES <file>... USES <target>...) makes the library tailrace::<name>.
+function(tailrace_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  add_library(tailrace_${name} STATIC ${arg_SOURCES})
+  add_library(tailrace::${name} ALIAS tailrace_${name})
+  tailrace_configure(tailrace_${name})
+  target_compile_features(tailrace_${name} PUBLIC cxx_std_20)
+  target_include_directories(tailrace_${name} PUBLIC "${PROJECT_SOURCE_DIR}/include")
+  target_link_libraries(tailrace_${name} PUBLIC ${arg_USES})
+endfunction()
+
+# Makes the target external::<name> for a C library, since distributions differ in whether they
+# ship its CMake files.
+function(tailrace_import name header)
+  find_path(TAILRACE_${name}_INCLUDE_DIR ${header} REQUIRED)
+  find_library(TAILRACE_${name}_LIBRARY ${name} REQUIRED)
+  add_library(external::${name} UNKNOWN IMPORTED GLOBAL)
+  set_target_properties(external::${name} PROPERTIES
+    IMPORTED_LOCATION "${TAILRACE_${name}_LIBRARY}"
+    INTERFACE_INCLUDE_DIRECTORIES "${TAILRACE_${name}_INCLUDE_DIR}")
+endfunction()

@@ -1,0 +1,19 @@
+# What tests, linters and benchmarks add to environment.yml. `./run` installs it on first use.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - clang-tools=22.1
+  - gtest=1.18
+  - shellcheck=0.11
+  - pip:
+      - foxglove-sdk==0.30.3
+      - mcap==1.6.0
+      - mcap-protobuf-support==0.6.0
+      - mcap-ros2-support==0.6.0
+      - mypy==2.5.0
+      - numpy==2.5.5
+      - protobuf==7.37.1
+      - pytest==9.2.0
+      - rosbags==0.11.9
+      - ruff==0.17.8

@@ -1,0 +1,25 @@
+# What building and running Tailrace needs. `./run` creates this environment by itself.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - ccache=4.14
+  - cli11=2.7
+  - cmake=4.4
+  - gxx_linux-64=14.4
+  - libboost-headers=1.91
+  - libdeflate=1.26
+  - libduckdb=1.5.1
+  - libprotobuf=7.35
+  - lz4-c=1.10
+  - mold=2.40
+  - ninja=1.13
+  - nodejs=24
+  - pip=26
+  - python=3.12
+  - simdjson=4.6
+  - zlib=1.3
+  - zstd=1.5.7
+  - pip:
+      # For its libarrow, which is one library. conda-forge's loads about 130 at each start.
+      - pyarrow==25.0.1

@@ -1,0 +1,107 @@
+#include "base/text.h"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <tuple>
+
+namespace tailrace {
+namespace {
+
+size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char from : a) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j < row.size(); ++j) {
+      const size_t replaced = diagonal + (from == b[j - 1] ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string join(std::span<const std::string> parts, std::string_view separator) {
+  std::string out;
+  for (size_t i = 0; i < parts.size(); ++i) append(out, i == 0 ? "" : separator, parts[i]);
+  return out;
+}
+
+std::string ascii_lower(std::string_view text) {
+  std::string out(text);
+  for (char& c : out) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return out;
+}
+
+std::string count_of(uint64_t count, std::string_view noun) {
+  return concat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+size_t utf8_length(std::string_view text) {
+  const auto lead = static_cast<uint8_t>(text[0]);
+  if (lead < 0x80) return 1;
+  const auto length = static_cast<size_t>(std::countl_one(lead));
+  if (length < 2 || length > 4 || length > text.size()) return 0;
+  uint32_t code = lead & (0x7FU >> length);
+  for (const char next : text.substr(1, length - 1)) {
+    if ((next & 0xC0) != 0x80) return 0;
+    code = code << 6 | (next & 0x3F);
+  }
+  constexpr std::array<uint32_t, 5> smallest = {0, 0, 0x80, 0x800, 0x10000};
+  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
+  return code < smallest[length] || code > 0x10FFFF || surrogate ? 0 : length;
+}
+
+std::string valid_utf8(std::string_view text) {
+  std::string out;
+  while (!text.empty()) {
+    const size_t length = utf8_length(text);
+    out += length == 0 ? "\uFFFD" : text.substr(0, length);
+    text.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return out;
+}
+
+std::string printable(std::string_view text) {
+  constexpr std::string_view hex = "0123456789abcdef";
+  std::string out;
+  while (!text.empty()) {
+    const auto lead = static_cast<uint8_t>(text[0]);
+    size_t length = utf8_length(text);
+    const bool c1_control = length == 2 && lead == 0xC2 && static_cast<uint8_t>(text[1]) < 0xA0;
+    if (lead == '\n') {
+      out += "\\n";
+    } else if (length == 0 || lead < 0x20 || lead == 0x7F || c1_control) {
+      append(out, "\\x", hex[lead >> 4], hex[lead & 15]);
+      length = 1;
+    } else {
+      out += text.substr(0, length);
+    }
+    text.remove_prefix(length);
+  }
+  return out;
+}
+
+std::vector<std::string> nearest_names(std::string_view wanted, std::vector<std::string> names,
+                                       size_t limit) {
+  const std::string needle = ascii_lower(wanted);
+  // People leave out a namespace more often than they misspell, so containment ranks first.
+  std::vector<std::tuple<bool, size_t, std::string>> ranked;
+  for (std::string& name : names) {
+    const std::string lower = ascii_lower(name);
+    ranked.emplace_back(lower.find(needle) == std::string::npos, edit_distance(needle, lower),
+                        std::move(name));
+  }
+  std::ranges::sort(ranked);
+  ranked.resize(std::min(limit, ranked.size()));
+  names.clear();
+  for (auto& entry : ranked) names.push_back(std::move(std::get<std::string>(entry)));
+  return names;
+}
+
+}  // namespace tailrace

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <string_view>
+
+#include "tailrace/status.h"
+
+namespace tailrace {
+
+/// A point on a timeline: nanoseconds, or a count on a sequence timeline.
+using Time = int64_t;
+
+inline constexpr Time min_time = std::numeric_limits<Time>::min();
+inline constexpr Time max_time = std::numeric_limits<Time>::max();
+inline constexpr Time nanos_per_second = 1'000'000'000;
+
+/// Times from `min` to `max`, both included. Empty by default.
+struct TimeRange {
+  Time min = max_time;
+  Time max = min_time;
+
+  static constexpr TimeRange all() { return {min_time, max_time}; }
+
+  bool empty() const { return min > max; }
+  bool contains(Time time) const { return min <= time && time <= max; }
+  bool contains(TimeRange other) const { return min <= other.min && other.max <= max; }
+  bool overlaps(TimeRange other) const { return !intersect(other).empty(); }
+  TimeRange intersect(TimeRange other) const {
+    return {std::max(min, other.min), std::min(max, other.max)};
+  }
+  void include(TimeRange other) { *this = {std::min(min, other.min), std::max(max, other.max)}; }
+  void include(Time time) { include({time, time}); }
+  bool operator==(const TimeRange&) const = default;
+};
+
+Time saturating_add(Time a, Time b);
+
+/// Nanoseconds since the Unix epoch, now.
+Time wall_clock();
+
+/// ISO 8601 in UTC, such as "2024-05-15T08:30:00.25Z". The fraction has no trailing zeros.
+std::string format_timestamp(int64_t seconds, uint32_t nanos);
+std::string format_timestamp(Time time);
+
+/// Such as "1h 02m 03.5s".
+std::string format_duration(Time nanos);
+
+/// Reads an integer as it is, a duration with a unit ("1.5s", "200ms") as nanoseconds, and an
+/// ISO 8601 date or time, in UTC unless it has an offset, as nanoseconds since the epoch.
+Result<Time> parse_time(std::string_view text);
+
+}  // namespace tailrace

@@ -1,0 +1,92 @@
+# shellcheck shell=bash
+# Finds or creates the environment that holds Tailrace's dependencies. Sourced by ./run, which
+# sets $root. Nothing here writes to standard output.
+
+cache=${TAILRACE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/tailrace}
+micromamba_release=${TAILRACE_MICROMAMBA_RELEASE:-https://github.com/mamba-org/micromamba-releases/releases/download/2.4.0-1}
+
+say() { printf 'run: %s\n' "$*" >&2; }
+fail() {
+  say "$*"
+  exit 1
+}
+digest() { cat "$@" | sha256sum | cut -c1-12; }
+
+# Downloads the pinned micromamba to $1, and keeps it only if it matches the release's checksum.
+fetch_micromamba() {
+  local target=$1 address=$micromamba_release/micromamba-linux-64 expected actual
+  say "fetching micromamba"
+  mkdir -p "$(dirname "$target")"
+  expected=$(curl -fsSL "$address.sha256") || fail "cannot download $address.sha256"
+  curl -fsSL -o "$target.part" "$address" || fail "cannot download $address"
+  actual=$(sha256sum <"$target.part")
+  if [[ ${actual:0:64} != "${expected:0:64}" ]]; then
+    rm "$target.part"
+    fail "$address does not match its SHA-256 checksum"
+  fi
+  chmod +x "$target.part"
+  mv "$target.part" "$target"
+}
+
+# Prints the path of a program that installs conda packages.
+installer() {
+  local name
+  for name in micromamba mamba conda; do
+    type -P "$name" && return
+  done
+  [[ -x $cache/bin/micromamba ]] || fetch_micromamba "$cache/bin/micromamba"
+  echo "$cache/bin/micromamba"
+}
+
+conda_packages() { sed -nE 's/^  - ([a-z0-9_-]+=[0-9.]+)$/\1/p' "$1"; }
+pip_packages() { sed -nE 's/^      - ([a-z0-9_-]+==[0-9.]+)$/\1/p' "$1"; }
+
+# Whether the environment at $1 has the conda packages that the file $2 pins.
+satisfies() {
+  local package
+  for package in $(conda_packages "$2"); do
+    compgen -G "$1/conda-meta/${package/=/-}[.-]*" >/dev/null || return 1
+  done
+}
+
+# Installs what the file $1 lists into our own environment, once. A user's is never changed.
+install_packages() {
+  local list=$1 stamp program verb=install packages
+  [[ $prefix == "$cache"/env-* ]] || return 0
+  stamp=$prefix/.installed-$(digest "$list")
+  [[ ! -e $stamp ]] || return 0
+  mkdir -p "$cache"
+  (
+    flock 9
+    [[ ! -e $stamp ]] || exit 0
+    program=$(installer) || exit 1
+    [[ -d $prefix/conda-meta ]] || verb=create
+    say "installing $(basename "$list") into $prefix"
+    mapfile -t packages < <(conda_packages "$root/environment.yml" && conda_packages "$list")
+    MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$cache/mamba} "$program" "$verb" --yes --quiet \
+      --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}"
+    mapfile -t packages < <(pip_packages "$list")
+    "$prefix/bin/python" -m pip install --quiet --root-user-action=ignore "${packages[@]}"
+    touch "$stamp"
+  ) 9>"$cache/install.lock" >&2
+}
+
+# Sets $prefix, and puts its programs and compiler first.
+enter_environment() {
+  if [[ -n ${TAILRACE_ENV:-} ]]; then
+    prefix=$TAILRACE_ENV
+  elif [[ -n ${CONDA_PREFIX:-} ]] && satisfies "$CONDA_PREFIX" "$root/environment.yml"; then
+    prefix=$CONDA_PREFIX
+  else
+    [[ $(uname -sm) == "Linux x86_64" ]] ||
+      fail "environment.yml is for x86-64 Linux; set TAILRACE_ENV to a prefix with its packages"
+    prefix=$cache/env-$(digest "$root/environment.yml")
+  fi
+  install_packages "$root/environment.yml"
+
+  export PATH=$prefix/bin:$PATH CMAKE_PREFIX_PATH=$prefix TAILRACE_CACHE=$cache
+  local compiler=$prefix/bin/x86_64-conda-linux-gnu-g++
+  [[ ! -x $compiler ]] || export CXX=$compiler
+  # Paths relative to the checkout let a second clone reuse the first one's objects.
+  export CCACHE_DIR=${CCACHE_DIR:-$cache/ccache} CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
+}
