@@ -15,6 +15,8 @@ include(cmake/targets.cmake)
 
 include(cmake/sdk_dependencies.cmake)
 add_subdirectory(src/base)
+add_subdirectory(src/mcap)
+add_subdirectory(src/log)
 
 if(TAILRACE_ENGINE)
   include(cmake/engine_dependencies.cmake)

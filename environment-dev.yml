@@ -3,6 +3,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
+  - clang-22=22.1
   - clang-tools=22.1
   - gtest=1.18
   - shellcheck=0.11

@@ -107,6 +107,21 @@ std::optional<Time> parse_iso8601(std::string_view text) {
 
 }  // namespace
 
+std::string_view name_of(TimelineKind kind) {
+  constexpr std::array<std::string_view, 3> names = {"sequence", "duration", "timestamp"};
+  return names.at(static_cast<size_t>(kind));
+}
+
+void widen(std::vector<TimelineBounds>& bounds, std::string_view name, TimelineKind kind,
+           TimeRange range) {
+  const auto found = std::ranges::find(bounds, name, &TimelineBounds::name);
+  if (found == bounds.end()) {
+    bounds.push_back({std::string(name), kind, range});
+  } else {
+    found->range.include(range);
+  }
+}
+
 Time saturating_add(Time a, Time b) {
   Time sum = 0;
   if (__builtin_add_overflow(a, b, &sum)) return b > 0 ? max_time : min_time;

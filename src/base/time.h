@@ -5,6 +5,7 @@
 #include <limits>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tailrace/status.h"
 
@@ -35,6 +36,32 @@ struct TimeRange {
   void include(Time time) { include({time, time}); }
   bool operator==(const TimeRange&) const = default;
 };
+
+/// What a timeline's values mean. The numbers are stored in files.
+enum class TimelineKind : uint8_t { sequence = 0, duration = 1, timestamp = 2 };
+
+std::string_view name_of(TimelineKind kind);
+
+// The timelines that come with the messages themselves.
+inline constexpr std::string_view log_time_timeline = "log_time";
+inline constexpr std::string_view publish_time_timeline = "publish_time";
+inline constexpr std::string_view header_stamp_timeline = "header_stamp";
+
+inline bool is_built_in_timeline(std::string_view name) {
+  return name == log_time_timeline || name == publish_time_timeline ||
+         name == header_stamp_timeline;
+}
+
+/// A range that holds all the times of some rows on one timeline.
+struct TimelineBounds {
+  std::string name;
+  TimelineKind kind = TimelineKind::timestamp;
+  TimeRange range;
+};
+
+/// Widens the named timeline's entry in `bounds`, adding one if there is none.
+void widen(std::vector<TimelineBounds>& bounds, std::string_view name, TimelineKind kind,
+           TimeRange range);
 
 Time saturating_add(Time a, Time b);
 

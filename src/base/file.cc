@@ -1,0 +1,114 @@
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+
+#include "base/errors.h"
+
+namespace tailrace {
+namespace {
+
+class PosixFile final : public InputFile, public OutputFile {
+ public:
+  PosixFile(Descriptor descriptor, std::string path)
+      : descriptor_(std::move(descriptor)), path_(std::move(path)) {}
+
+  Result<uint64_t> size() const override {
+    struct stat status{};
+    if (::fstat(descriptor_.get(), &status) != 0) return os_error("cannot examine", path_);
+    return static_cast<uint64_t>(status.st_size);
+  }
+
+  Result<size_t> read_at(uint64_t offset, std::span<std::byte> out) const override {
+    size_t done = 0;
+    while (done < out.size()) {
+      const ssize_t count = TEMP_FAILURE_RETRY(::pread(
+          descriptor_.get(), out.data() + done, out.size() - done, static_cast<off_t>(offset + done)));
+      if (count < 0) return os_error("cannot read", path_);
+      if (count == 0) break;
+      done += count;
+    }
+    return done;
+  }
+
+  Status write(Bytes bytes) override {
+    while (!bytes.empty()) {
+      const ssize_t count =
+          TEMP_FAILURE_RETRY(::write(descriptor_.get(), bytes.data(), bytes.size()));
+      if (count < 0) return os_error("cannot write", path_);
+      bytes = bytes.subspan(count);
+    }
+    return {};
+  }
+
+  Status close() override {
+    if (::close(descriptor_.release()) != 0) return os_error("cannot close", path_);
+    return {};
+  }
+
+ private:
+  Descriptor descriptor_;
+  std::string path_;
+};
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (valid()) ::close(number_);
+}
+
+Result<Buffer> InputFile::read(uint64_t offset, size_t count) const {
+  Buffer buffer;
+  TR_ASSIGN(const size_t got, read_at(offset, buffer.extend(count)));
+  if (got < count) return damaged("the file now ends before byte ", offset + count);
+  return buffer;
+}
+
+Result<std::shared_ptr<InputFile>> open_input(const std::string& path) {
+  Descriptor descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!descriptor.valid()) return os_error("cannot open", path);
+  return std::make_shared<PosixFile>(std::move(descriptor), path);
+}
+
+Result<std::unique_ptr<OutputFile>> create_output(const std::string& path, IfExists if_exists) {
+  const int flags = O_WRONLY | O_CREAT | O_CLOEXEC | (if_exists == IfExists::fail ? O_EXCL : O_TRUNC);
+  Descriptor descriptor(::open(path.c_str(), flags, 0666));
+  if (!descriptor.valid()) return os_error("cannot create", path);
+  return std::make_unique<PosixFile>(std::move(descriptor), path);
+}
+
+std::unique_ptr<OutputFile> standard_output() {
+  return std::make_unique<PosixFile>(Descriptor(STDOUT_FILENO), "standard output");
+}
+
+Result<std::shared_ptr<InputFile>> spool(const std::function<Status(OutputFile&)>& fill) {
+  // /tmp is often held in memory, and this file may be larger than memory.
+  const char* chosen = ::secure_getenv("TMPDIR");
+  const std::string folder = chosen != nullptr && *chosen != '\0' ? chosen : "/var/tmp";
+  std::string path = folder + "/tailrace-XXXXXX";
+  Descriptor descriptor(::mkostemp(path.data(), O_CLOEXEC));
+  if (!descriptor.valid()) return os_error("cannot create a temporary file in", folder);
+  ::unlink(path.c_str());
+  auto file = std::make_shared<PosixFile>(std::move(descriptor), "a temporary file in " + folder);
+  TR_TRY(fill(*file));
+  return file;
+}
+
+Status copy_stream(const std::string& path, OutputFile& out) {
+  const Descriptor in(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!in.valid()) return os_error("cannot open", path);
+  Buffer buffer;
+  const std::span<std::byte> space = buffer.extend(size_t{1} << 16);
+  while (true) {
+    const ssize_t count = TEMP_FAILURE_RETRY(::read(in.get(), space.data(), space.size()));
+    if (count < 0) return os_error("cannot read", path);
+    if (count == 0) return {};
+    TR_TRY(out.write(space.first(count)));
+  }
+}
+
+}  // namespace tailrace

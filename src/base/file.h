@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "base/bytes.h"
+#include "tailrace/status.h"
+
+namespace tailrace {
+
+/// Owns a file descriptor.
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(other.release()) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor();
+
+  int get() const { return number_; }
+  bool valid() const { return number_ >= 0; }
+  int release() { return std::exchange(number_, -1); }
+
+ private:
+  int number_;
+};
+
+/// A file that may grow or shrink while it is read. Safe to share between threads.
+class InputFile {
+ public:
+  virtual ~InputFile() = default;
+
+  virtual Result<uint64_t> size() const = 0;
+  /// Fills `out` from `offset`, and returns how much of it: less only at the end of the file.
+  virtual Result<size_t> read_at(uint64_t offset, std::span<std::byte> out) const = 0;
+
+  /// Exactly `count` bytes, or an error.
+  Result<Buffer> read(uint64_t offset, size_t count) const;
+};
+
+/// A file written from start to end, without buffering.
+class OutputFile {
+ public:
+  virtual ~OutputFile() = default;
+
+  /// Writes all of `bytes`, or fails.
+  virtual Status write(Bytes bytes) = 0;
+  /// Reports the errors that the system held back. The destructor closes too, silently.
+  virtual Status close() = 0;
+};
+
+Result<std::shared_ptr<InputFile>> open_input(const std::string& path);
+
+enum class IfExists { fail, replace };
+Result<std::unique_ptr<OutputFile>> create_output(const std::string& path, IfExists if_exists);
+
+/// The process's standard output, which close() closes.
+std::unique_ptr<OutputFile> standard_output();
+
+/// A nameless file on disk that holds what `fill` writes, and is gone with its last reference.
+Result<std::shared_ptr<InputFile>> spool(const std::function<Status(OutputFile&)>& fill);
+
+/// Copies a pipe, or standard input for "-", to its end.
+Status copy_stream(const std::string& path, OutputFile& out);
+
+}  // namespace tailrace

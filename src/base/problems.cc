@@ -1,0 +1,39 @@
+#include "base/problems.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace tailrace {
+
+std::string Problem::describe() const {
+  if (kind == Kind::bad_messages) {
+    return concat(count_of(count, "message"), " could not be decoded: ", message);
+  }
+  if (kind == Kind::damaged_bytes && count > 1) {
+    return concat(message, " (and ", count_of(count - 1, "more fault"), ")");
+  }
+  return message;
+}
+
+void Problems::report(const Problem& problem) {
+  {
+    const std::scoped_lock lock(mutex_);
+    const auto known = std::ranges::find_if(problems_, [&](const Problem& other) {
+      return other.kind == problem.kind && other.subject == problem.subject;
+    });
+    if (known == problems_.end()) {
+      problems_.push_back(problem);
+    } else {
+      known->count += problem.count;
+    }
+  }
+  if (on_report_) on_report_(problem);
+}
+
+std::vector<Problem> Problems::list() const {
+  const std::scoped_lock lock(mutex_);
+  return problems_;
+}
+
+}  // namespace tailrace

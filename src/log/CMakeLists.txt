@@ -1,0 +1,3 @@
+tailrace_layer(log
+  SOURCES dispatcher.cc lane.cc recording.cc recording_core.cc registry.cc
+  USES tailrace::mcap)

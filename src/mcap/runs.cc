@@ -1,0 +1,210 @@
+#include "mcap/runs.h"
+
+#include <algorithm>
+
+#include "base/errors.h"
+#include "base/protobuf_wire.h"
+#include "mcap/profile.h"
+
+namespace tailrace::mcap {
+namespace {
+
+// Field numbers. runs_schema() has their types.
+namespace runs_field {
+constexpr uint32_t version = 1, runs = 2;
+}
+namespace run_field {
+constexpr uint32_t channel = 1, copy = 2, first_sequence = 3, count = 4, order = 5, log_time = 6,
+                   timelines = 7, partial = 8, fields = 9;
+}
+namespace timeline_field {
+constexpr uint32_t name = 1, kind = 2, times = 3;
+}
+
+/// As in google.protobuf.FieldDescriptorProto.
+enum class FieldType { uint64 = 4, boolean = 8, string = 9, message = 11, uint32 = 13, sint64 = 18 };
+enum class Label { single = 1, repeated = 3 };
+
+struct FieldSpec {
+  std::string_view name;
+  uint32_t number;
+  FieldType type;
+  Label label = Label::single;
+  std::string_view message_type;
+};
+
+wire::Writer describe(std::string_view name, std::initializer_list<FieldSpec> fields) {
+  wire::Writer message;
+  message.text(1, name);
+  for (const FieldSpec& spec : fields) {
+    wire::Writer field;
+    field.text(1, spec.name).integer(3, spec.number);
+    field.integer(4, static_cast<uint64_t>(spec.label)).integer(5, static_cast<uint64_t>(spec.type));
+    if (spec.type == FieldType::message) field.text(6, spec.message_type);
+    message.message(2, field);
+  }
+  return message;
+}
+
+void write_series(wire::Writer& out, uint32_t number, const Series& series) {
+  if (!series.all_zero()) out.bytes(number, series.encode().bytes());
+}
+
+wire::Writer encode_run(const Run& run) {
+  wire::Writer out;
+  out.integer(run_field::channel, run.channel);
+  if (run.copy) out.integer(run_field::copy, 1);
+  out.integer(run_field::first_sequence, run.first_sequence).integer(run_field::count, run.count);
+  write_series(out, run_field::order, run.order);
+  write_series(out, run_field::log_time, run.log_time);
+  for (const Run::Timeline& timeline : run.timelines) {
+    wire::Writer entry;
+    entry.text(timeline_field::name, timeline.name);
+    entry.integer(timeline_field::kind, static_cast<uint64_t>(timeline.kind));
+    write_series(entry, timeline_field::times, timeline.times);
+    out.message(run_field::timelines, entry);
+  }
+  if (run.fields) {
+    out.integer(run_field::partial, 1);
+    for (const std::string& field : *run.fields) out.text(run_field::fields, field);
+  }
+  return out;
+}
+
+bool decode_timeline(Bytes bytes, Run::Timeline& timeline) {
+  wire::Reader reader(bytes);
+  for (wire::Field field; reader.next(field);) {
+    if (field.number == timeline_field::name) timeline.name = valid_utf8(to_text(field.bytes));
+    if (field.number == timeline_field::times && !timeline.times.decode(field.bytes)) return false;
+    if (field.number == timeline_field::kind) {
+      if (field.integer > static_cast<uint64_t>(TimelineKind::timestamp)) return false;
+      timeline.kind = static_cast<TimelineKind>(field.integer);
+    }
+  }
+  return reader.ok() && !timeline.name.empty() && !is_built_in_timeline(timeline.name);
+}
+
+bool decode_run(Bytes bytes, Run& run) {
+  bool sound = true;
+  bool partial = false;
+  std::vector<std::string> fields;
+  wire::Reader reader(bytes);
+  for (wire::Field field; sound && reader.next(field);) {
+    switch (field.number) {
+      case run_field::channel: run.channel = static_cast<uint32_t>(field.integer); break;
+      case run_field::copy: run.copy = field.integer != 0; break;
+      case run_field::first_sequence: run.first_sequence = field.integer; break;
+      case run_field::count: run.count = static_cast<uint32_t>(field.integer); break;
+      case run_field::order: sound = run.order.decode(field.bytes); break;
+      case run_field::log_time: sound = run.log_time.decode(field.bytes); break;
+      case run_field::partial: partial = field.integer != 0; break;
+      case run_field::fields: fields.push_back(valid_utf8(to_text(field.bytes))); break;
+      case run_field::timelines:
+        sound = decode_timeline(field.bytes, run.timelines.emplace_back());
+        break;
+      default: break;
+    }
+  }
+  if (partial) run.fields = std::move(fields);
+  return sound && reader.ok();
+}
+
+}  // namespace
+
+void Series::push(int64_t value) {
+  const Stretch before = tail();
+  const auto last = static_cast<uint64_t>(value);
+  const Stretch next{before.end + 1, last, last - before.last};
+  if (!stretches_.empty() && before.step == next.step) {
+    stretches_.back() = next;
+  } else {
+    stretches_.push_back(next);
+  }
+}
+
+int64_t Series::at(uint64_t index) const {
+  const auto stretch = std::ranges::upper_bound(stretches_, index, {}, &Stretch::end);
+  if (stretch == stretches_.end()) return 0;
+  return static_cast<int64_t>(stretch->last - (stretch->end - 1 - index) * stretch->step);
+}
+
+bool Series::all_zero() const { return stretches_.size() <= 1 && tail().step == 0; }
+
+Buffer Series::encode() const {
+  Buffer packed;
+  uint64_t start = 0;
+  for (const Stretch& stretch : stretches_) {
+    wire::put_varint(packed, wire::zigzag(static_cast<int64_t>(stretch.step)));
+    wire::put_varint(packed, wire::zigzag(static_cast<int64_t>(stretch.end - start)));
+    start = stretch.end;
+  }
+  return packed;
+}
+
+bool Series::decode(Bytes packed) {
+  while (!packed.empty()) {
+    uint64_t step = 0;
+    uint64_t length = 0;
+    if (!wire::take_varint(packed, step) || !wire::take_varint(packed, length)) return false;
+    step = static_cast<uint64_t>(wire::unzigzag(step));
+    length = static_cast<uint64_t>(wire::unzigzag(length));
+    if (length == 0 || length > UINT32_MAX) return false;
+    stretches_.push_back({tail().end + length, tail().last + length * step, step});
+  }
+  return true;
+}
+
+bool Run::is_implied() const {
+  return !copy && timelines.empty() && !fields && order.all_zero() && first_sequence <= UINT32_MAX;
+}
+
+Schema runs_schema() {
+  using enum FieldType;
+  constexpr Label repeated = Label::repeated;
+  wire::Writer file;
+  file.text(1, "tailrace/runs.proto").text(2, "tailrace").text(12, "proto3");
+  file.message(4, describe("Runs", {{"version", runs_field::version, uint32},
+                                    {"runs", runs_field::runs, message, repeated, ".tailrace.Run"}}));
+  file.message(
+      4, describe("Run", {{"channel", run_field::channel, uint32},
+                          {"copy", run_field::copy, boolean},
+                          {"first_sequence", run_field::first_sequence, uint64},
+                          {"count", run_field::count, uint32},
+                          {"order", run_field::order, sint64, repeated},
+                          {"log_time", run_field::log_time, sint64, repeated},
+                          {"timelines", run_field::timelines, message, repeated, ".tailrace.Timeline"},
+                          {"partial", run_field::partial, boolean},
+                          {"fields", run_field::fields, string, repeated}}));
+  file.message(4, describe("Timeline", {{"name", timeline_field::name, string},
+                                        {"kind", timeline_field::kind, uint32},
+                                        {"times", timeline_field::times, sint64, repeated}}));
+  wire::Writer files;
+  files.message(1, file);
+  return {0, "tailrace.Runs", "protobuf", std::string(to_text(files.encoded()))};
+}
+
+Buffer encode_runs(std::span<const Run> runs) {
+  wire::Writer out;
+  out.integer(runs_field::version, profile_version);
+  for (const Run& run : runs) out.message(runs_field::runs, encode_run(run));
+  Buffer payload;
+  payload.append(out.encoded());
+  return payload;
+}
+
+Result<std::vector<Run>> decode_runs(Bytes payload) {
+  std::vector<Run> runs;
+  uint64_t version = 0;
+  bool sound = true;
+  wire::Reader reader(payload);
+  for (wire::Field field; sound && reader.next(field);) {
+    if (field.number == runs_field::version) version = field.integer;
+    if (field.number == runs_field::runs) sound = decode_run(field.bytes, runs.emplace_back());
+  }
+  if (!sound || !reader.ok() || version != profile_version) {
+    return damaged("a message on ", runs_topic, " is malformed, so some rows lack their timelines");
+  }
+  return runs;
+}
+
+}  // namespace tailrace::mcap

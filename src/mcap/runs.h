@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/time.h"
+#include "mcap/records.h"
+
+/// The side channel of the `tailrace` profile, which carries what an MCAP message has no room for.
+namespace tailrace::mcap {
+
+/// Integers, stored as stretches of equal steps: a counter or a constant takes a few bytes.
+class Series {
+ public:
+  void push(int64_t value);
+  /// 0 past the end.
+  int64_t at(uint64_t index) const;
+  bool all_zero() const;
+
+  Buffer encode() const;
+  /// Appends what encode() gave. False if it is malformed.
+  bool decode(Bytes packed);
+
+ private:
+  struct Stretch {
+    uint64_t end = 0;  ///< One past its last index.
+    uint64_t last = 0;
+    uint64_t step = 0;
+  };
+
+  Stretch tail() const { return stretches_.empty() ? Stretch() : stretches_.back(); }
+
+  std::vector<Stretch> stretches_;  ///< Unsigned, so that steps wrap around.
+};
+
+/// Describes `count` messages of one channel, with consecutive sequence numbers.
+struct Run {
+  struct Timeline {
+    std::string name;
+    TimelineKind kind = TimelineKind::sequence;
+    Series times;
+  };
+
+  uint32_t channel = 0;  ///< ChannelTag::number.
+  bool copy = false;
+  uint64_t first_sequence = 0;
+  uint32_t count = 0;
+  Series order;     ///< A row's order, less its original log time.
+  Series log_time;  ///< The original log times, of copies only.
+  std::vector<Timeline> timelines;
+  std::optional<std::vector<std::string>> fields;  ///< What partial rows write.
+
+  /// Whether a reader assumes just this of a message that no run describes.
+  bool is_implied() const;
+};
+
+/// The side channel's protobuf schema, with which stock tools can show it.
+Schema runs_schema();
+
+Buffer encode_runs(std::span<const Run> runs);
+Result<std::vector<Run>> decode_runs(Bytes payload);
+
+}  // namespace tailrace::mcap

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "base/file.h"
+#include "mcap/records.h"
+
+namespace tailrace::mcap {
+
+/// What the index says of one chunk.
+struct ChunkSummary {
+  struct ChannelCount {
+    uint16_t channel_id;
+    uint32_t messages;
+  };
+
+  uint64_t offset = 0;
+  uint64_t records_end = 0;  ///< Of the chunk record.
+  uint64_t end = 0;          ///< Of its message indexes.
+  uint64_t uncompressed_size = 0;
+  uint64_t message_start_time = 0;
+  uint64_t message_end_time = 0;
+  std::vector<ChannelCount> counts;
+};
+
+/// A finished file's index, complete enough to find every message without reading any.
+struct Summary {
+  uint64_t file_size = 0;
+  Header header;
+  std::vector<Schema> schemas;
+  std::vector<Channel> channels;
+  std::vector<ChunkSummary> chunks;  ///< In file order.
+  std::vector<AttachmentIndex> attachments;
+  std::vector<Metadata> metadata;
+};
+
+/// Nothing if the file is unfinished, or its summary is missing, fails its CRC, contradicts itself
+/// or leaves anything out. Such a file has to be scanned.
+std::optional<Summary> read_summary(const InputFile& file);
+
+/// Reads the body of the record that an index points to.
+Result<Buffer> read_record(const InputFile& file, uint64_t offset, Opcode opcode);
+
+}  // namespace tailrace::mcap

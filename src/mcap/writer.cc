@@ -1,0 +1,199 @@
+#include "mcap/writer.h"
+
+#include <algorithm>
+
+#include "mcap/codec.h"
+
+namespace tailrace::mcap {
+namespace {
+
+constexpr size_t unchunked_write_size = size_t{1} << 16;
+/// Leaves room for a chunk's other messages and its header within max_record_size.
+constexpr size_t max_payload_size = max_record_size / 2;
+
+/// Sets the CRC in the last four bytes of `out` to that of the bytes before, from `start`.
+void seal_with_crc(Buffer& out, size_t start) {
+  out.truncate(out.size() - sizeof(uint32_t));
+  out.put(crc32(out.bytes().subspan(start)));
+}
+
+Status check_size(Bytes payload) {
+  if (payload.size() <= max_payload_size) return {};
+  return unsupported("a payload of ", payload.size(), " bytes is above the limit of ",
+                     max_payload_size);
+}
+
+}  // namespace
+
+Writer::Writer(std::unique_ptr<OutputFile> file, WriterOptions options)
+    : file_(std::move(file)), options_(std::move(options)), compressor_(options_.compression) {
+  pending_.append(to_bytes(magic));
+  serialize(options_.header, pending_);
+}
+
+// Schemas and channels stay outside chunks, so that a damaged chunk costs only its own messages.
+Result<uint16_t> Writer::add(Schema schema) {
+  if (statistics_.schema_count == UINT16_MAX) return unsupported("a file holds 65535 schemas at most");
+  schema.id = ++statistics_.schema_count;
+  serialize(schema, pending_);
+  serialize(schema, summary_[Opcode::schema]);
+  return schema.id;
+}
+
+Result<uint16_t> Writer::add(Channel channel) {
+  if (channels_.size() == UINT16_MAX) return unsupported("a file holds 65535 channels at most");
+  if (channel.schema_id > statistics_.schema_count) {
+    return invalid_argument("no schema has the id ", channel.schema_id);
+  }
+  channels_.emplace_back();
+  channel.id = static_cast<uint16_t>(++statistics_.channel_count);
+  serialize(channel, pending_);
+  serialize(channel, summary_[Opcode::channel]);
+  return channel.id;
+}
+
+Status Writer::write(const Message& message) {
+  TR_TRY(append_message(message));
+  const bool full = options_.chunk_size == 0 ? pending_.size() >= unchunked_write_size
+                                             : chunk_.size() >= options_.chunk_size;
+  return full ? flush() : Status();
+}
+
+Status Writer::append_message(const Message& message) {
+  if (!failure_.ok()) return failure_;
+  if (message.channel_id == 0 || message.channel_id > channels_.size()) {
+    return invalid_argument("no channel has the id ", message.channel_id);
+  }
+  TR_TRY(check_size(message.data));
+  if (statistics_.message_count++ == 0) statistics_.message_start_time = message.log_time;
+  statistics_.message_start_time = std::min(statistics_.message_start_time, message.log_time);
+  statistics_.message_end_time = std::max(statistics_.message_end_time, message.log_time);
+  ChannelState& channel = channels_[message.channel_id - 1];
+  ++channel.message_count;
+  if (options_.chunk_size == 0) {
+    serialize(message, pending_);
+    return {};
+  }
+  if (channel.open_entries.empty()) chunk_channels_.push_back(message.channel_id);
+  channel.open_entries.push_back({message.log_time, chunk_.size()});
+  serialize(message, chunk_);
+  return {};
+}
+
+Status Writer::write(const Attachment& attachment) {
+  TR_TRY(check_size(attachment.data));
+  const uint64_t offset = position();
+  const size_t body = pending_.size() + record_prefix_size;
+  serialize(attachment, pending_);
+  seal_with_crc(pending_, body);
+  serialize(AttachmentIndex::of(attachment, offset, position() - offset),
+            summary_[Opcode::attachment_index]);
+  ++statistics_.attachment_count;
+  return write_pending();
+}
+
+Status Writer::write(const Metadata& metadata) {
+  const uint64_t offset = position();
+  serialize(metadata, pending_);
+  serialize(MetadataIndex{offset, position() - offset, metadata.name},
+            summary_[Opcode::metadata_index]);
+  ++statistics_.metadata_count;
+  return write_pending();
+}
+
+Status Writer::flush(const std::optional<Message>& preface) {
+  if (preface) {
+    const size_t size_before = chunk_.size();
+    TR_TRY(append_message(*preface));
+    if (size_before > 0) move_last_message_first(*preface, chunk_.size() - size_before);
+  }
+  if (!chunk_.empty()) TR_TRY(seal_chunk());
+  return write_pending();
+}
+
+void Writer::move_last_message_first(const Message& message, size_t size) {
+  const size_t others = chunk_.size() - size;
+  Buffer moved;
+  moved.append(chunk_.bytes().subspan(others));
+  std::copy_backward(chunk_.data(), chunk_.data() + others, chunk_.data() + chunk_.size());
+  std::ranges::copy(moved.bytes(), chunk_.data());
+  for (const uint16_t id : chunk_channels_) {
+    for (MessageIndex::Entry& entry : channels_[id - 1].open_entries) entry.offset += size;
+  }
+  auto& entries = channels_[message.channel_id - 1].open_entries;
+  entries.back().offset = 0;
+  std::ranges::rotate(entries, entries.end() - 1);
+}
+
+Status Writer::seal_chunk() {
+  TR_ASSIGN(const Bytes compressed, compressor_.compress(chunk_.bytes()));
+  ChunkIndex index{.message_start_time = UINT64_MAX,
+                   .chunk_start_offset = position(),
+                   .compression = std::string(name_of(options_.compression)),
+                   .compressed_size = compressed.size(),
+                   .uncompressed_size = chunk_.size()};
+  for (const uint16_t id : chunk_channels_) {
+    for (const MessageIndex::Entry& entry : channels_[id - 1].open_entries) {
+      index.message_start_time = std::min(index.message_start_time, entry.log_time);
+      index.message_end_time = std::max(index.message_end_time, entry.log_time);
+    }
+  }
+  serialize(Chunk{index.message_start_time, index.message_end_time, index.uncompressed_size,
+                  crc32(chunk_.bytes()), index.compression, {compressed}},
+            pending_);
+  index.chunk_length = position() - index.chunk_start_offset;
+
+  for (const uint16_t id : chunk_channels_) {
+    auto& entries = channels_[id - 1].open_entries;
+    index.message_index_offsets[id] = position();
+    serialize(MessageIndex{id, std::as_bytes(std::span(entries))}, pending_);
+    entries.clear();
+  }
+  index.message_index_length = position() - index.chunk_start_offset - index.chunk_length;
+
+  serialize(index, summary_[Opcode::chunk_index]);
+  ++statistics_.chunk_count;
+  last_chunk_ = std::move(index);
+  chunk_.clear();
+  chunk_channels_.clear();
+  return {};
+}
+
+Status Writer::write_pending() {
+  if (failure_.ok() && !pending_.empty()) failure_ = file_->write(pending_.bytes());
+  data_crc_ = crc32(pending_.bytes(), data_crc_);
+  written_ += pending_.size();
+  pending_.clear();
+  return failure_;
+}
+
+void Writer::append_summary() {
+  for (size_t i = 0; i < channels_.size(); ++i) {
+    statistics_.channel_message_counts[static_cast<uint16_t>(i + 1)] = channels_[i].message_count;
+  }
+  serialize(statistics_, summary_[Opcode::statistics]);
+
+  const size_t summary = pending_.size();
+  Footer footer{.summary_start = position()};
+  Buffer offsets;
+  for (const auto& [opcode, group] : summary_) {
+    serialize(SummaryOffset{opcode, position(), group.size()}, offsets);
+    pending_.append(group.bytes());
+  }
+  footer.summary_offset_start = position();
+  pending_.append(offsets.bytes());
+  serialize(footer, pending_);
+  seal_with_crc(pending_, summary);
+}
+
+Status Writer::close() {
+  TR_TRY(flush());
+  serialize(DataEnd{data_crc_}, pending_);
+  append_summary();
+  pending_.append(to_bytes(magic));
+  TR_TRY(write_pending());
+  failure_ = invalid_argument("the file is closed");
+  return file_->close();
+}
+
+}  // namespace tailrace::mcap
