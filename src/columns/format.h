@@ -10,7 +10,8 @@
 namespace tailrace::columns {
 
 /// Structs and maps are objects, lists are arrays, blobs are base64, decimals are exact numbers,
-/// and timestamps, dates, times and intervals are ISO 8601 strings.
+/// and timestamps, dates, times and intervals are ISO 8601 strings. A timestamp is spelled in UTC,
+/// and one with no zone is taken to be in it.
 void write_json(JsonWriter& json, const arrow::ArrayData& column, int64_t row);
 
 /// As write_json(), except that a value that would be a JSON string has no quotes or escapes, and

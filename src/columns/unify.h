@@ -12,7 +12,8 @@
 namespace tailrace::columns {
 
 /// The narrowest type that holds the values of both. Null gives way to anything; numbers widen;
-/// lists unify their items; structs unite their fields; any other pair becomes utf8.
+/// lists unify their items; structs unite their fields; any other pair becomes utf8. The order
+/// in which types are unified changes nothing but the order of a struct's fields.
 ColumnType unify(const ColumnType& a, const ColumnType& b);
 
 /// The fields of `a`, then those that only `b` has, matched by name.

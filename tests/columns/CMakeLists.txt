@@ -1,0 +1,1 @@
+tailrace_test(columns SOURCES columns_test.cc USES tailrace::columns)
