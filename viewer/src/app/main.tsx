@@ -1,4 +1,8 @@
+import "../ui/theme.css";
+import "../ui/controls.css";
 import { createRoot } from "react-dom/client";
+import { App } from "./App";
 
 const root = document.getElementById("root");
-if (root) createRoot(root).render(<h1>Tailrace</h1>);
+if (!root) throw new Error("index.html has no #root");
+createRoot(root).render(<App />);

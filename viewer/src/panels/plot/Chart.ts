@@ -1,0 +1,119 @@
+import "uplot/dist/uPlot.min.css";
+import uPlot from "uplot";
+import type { Series } from "../../state/workspace";
+import type { CanvasTheme } from "../../ui/theme";
+import type { Size } from "../../ui/useSize";
+import { heightOf, type Line } from "./scene";
+import type { Extent, Tick } from "./ticks";
+
+/** The space around the plotted area, in CSS pixels. The left side depends on its labels. */
+export const MARGIN = { top: 10, right: 24, bottom: 26, leastLeft: 44 };
+
+/** Samples are marked with dots once they are on average this many pixels apart. */
+const DOT_SPACING = 14;
+
+export interface Frame {
+  size: Size;
+  marginLeft: number;
+  lines: Line[];
+  extent: Extent;
+  timeTicks: Tick[];
+  valueTicks: Tick[];
+}
+
+/**
+ * Draws frames with uPlot, for one set of series. Both of uPlot's scales run from 0 to 1, because
+ * its own ticks give up on the 19 digits that times and 64-bit values have.
+ */
+export class Chart {
+  readonly #plot: uPlot;
+  #frame: Frame | undefined;
+
+  /** `series` must not be empty. */
+  constructor(parent: HTMLElement, series: Series[], theme: CanvasTheme) {
+    const unit: uPlot.Scale = { time: false, auto: false, range: [0, 1] };
+    const axis = (scale: string, ticks: () => Tick[] | undefined): uPlot.Axis => ({
+      scale,
+      font: theme.font,
+      stroke: theme.text,
+      gap: 6,
+      space: 1,
+      ticks: { show: false },
+      grid: { stroke: theme.grid, width: 1 },
+      splits: () => ticks()?.map((tick) => tick.at) ?? [],
+      values: () => ticks()?.map((tick) => tick.label) ?? [],
+    });
+    const line = ({ color, stepped }: Series): uPlot.Series => ({
+      facets: [{ scale: "x" }, { scale: "y" }],
+      stroke: theme.series(color),
+      width: 1.25,
+      paths: stepped ? uPlot.paths.stepped?.({ align: 1 }) : uPlot.paths.linear?.(),
+      points: { show: () => false, filter: () => null },
+    });
+    const options: uPlot.Options = {
+      // In this mode every series has times of its own.
+      mode: 2,
+      width: 0,
+      height: 0,
+      padding: [MARGIN.top, MARGIN.right, 0, 0],
+      legend: { show: false },
+      cursor: { show: false },
+      scales: { x: unit, y: unit },
+      axes: [
+        { ...axis("x", () => this.#frame?.timeTicks), size: MARGIN.bottom },
+        { ...axis("y", () => this.#frame?.valueTicks), size: () => this.#frame?.marginLeft ?? 0 },
+      ],
+      series: [{}, ...series.map(line)],
+      hooks: { drawSeries: [(_, index) => this.#drawDots(index - 1, theme)] },
+    };
+    this.#plot = new uPlot(options, faceted(series.map(() => [[], []])), parent);
+  }
+
+  /** `frame` must have one line for each series, in their order. */
+  draw(frame: Frame): void {
+    this.#frame = frame;
+    const columns = frame.lines.map(({ xs, values }) => [
+      xs,
+      values.map((value) => (value === null ? null : heightOf(value, frame.extent))),
+    ]);
+    this.#plot.batch(() => {
+      this.#plot.setData(faceted(columns), false);
+      this.#plot.setSize(frame.size);
+      this.#plot.redraw(true, true);
+    });
+  }
+
+  destroy(): void {
+    this.#plot.destroy();
+  }
+
+  /** Marks sparse samples, and any sample between two gaps, which no line would show. */
+  #drawDots(index: number, theme: CanvasTheme): void {
+    const frame = this.#frame;
+    const line = frame?.lines[index];
+    if (!frame || !line) return;
+    const { ctx, bbox } = this.#plot;
+    const sparse = line.xs.length * DOT_SPACING < frame.size.width;
+    const isGap = (at: number) => (line.values[at] ?? null) === null;
+    const dots = new Path2D();
+    const radius = 2.5 * devicePixelRatio;
+    line.xs.forEach((x, at) => {
+      const value = line.values[at];
+      if (typeof value !== "number" || x < 0 || x > 1) return;
+      if (!sparse && !(isGap(at - 1) && isGap(at + 1))) return;
+      const left = bbox.left + x * bbox.width;
+      const top = bbox.top + (1 - heightOf(value, frame.extent)) * bbox.height;
+      dots.moveTo(left + radius, top);
+      dots.arc(left, top, radius, 0, 2 * Math.PI);
+    });
+    ctx.save();
+    ctx.fillStyle = theme.series(line.series.color);
+    ctx.fill(dots);
+    ctx.restore();
+  }
+}
+
+/** uPlot's types describe only the data of its first mode. */
+function faceted(columns: (number | null)[][][]): uPlot.AlignedData {
+  return [null, ...columns] as unknown as uPlot.AlignedData;
+}

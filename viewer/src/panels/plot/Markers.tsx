@@ -1,0 +1,47 @@
+import { formatPosition } from "../../state/timeFormat";
+import { fractionOf, spanOf, timeAt } from "../../state/timeRange";
+import type { TimeView } from "../../state/timeView";
+import { seriesColor } from "../../ui/theme";
+import type { Frame } from "./Chart";
+import { heightOf, nearestPoint } from "./scene";
+import { decimalsFor } from "./ticks";
+
+interface Props {
+  view: TimeView;
+  frame: Frame;
+  /** The pointer's position across the plot, if it is over it. */
+  hover: number | undefined;
+}
+
+const percent = (fraction: number) => `${fraction * 100}%`;
+const inSight = (fraction: number) => fraction >= 0 && fraction <= 1;
+
+/** The time cursor and what follows the pointer. They move without redrawing the canvas. */
+export function Markers({ view, frame, hover }: Props) {
+  const cursor = fractionOf(view.cursor, view.range);
+  const decimals = Math.max(3, decimalsFor(Number(spanOf(view.range)) / frame.size.width));
+  return (
+    <>
+      {!view.live && inSight(cursor) && (
+        <div className="plot-cursor" style={{ left: percent(cursor) }} />
+      )}
+      {hover !== undefined && (
+        <div className="plot-hover" style={{ left: percent(hover) }}>
+          <span style={{ translate: percent(-hover) }}>
+            {formatPosition(timeAt(hover, view.range), view.timeline, decimals)}
+          </span>
+        </div>
+      )}
+      {frame.lines.map((line) => {
+        const point = hover === undefined ? undefined : nearestPoint(line, hover);
+        if (!point || !inSight(point.x)) return null;
+        const style = {
+          left: percent(point.x),
+          top: percent(1 - heightOf(point.value, frame.extent)),
+          color: seriesColor(line.series.color),
+        };
+        return <span key={line.series.id} className="dot plot-point" style={style} />;
+      })}
+    </>
+  );
+}

@@ -1,0 +1,33 @@
+import { formatPosition } from "../../state/timeFormat";
+import type { TimeView } from "../../state/timeView";
+import { formatReading } from "../../ui/format";
+import type { Size } from "../../ui/useSize";
+import { type Frame, MARGIN } from "./Chart";
+import { extentOf, type Line, withMargin } from "./scene";
+import { timeTicks, valueTicks } from "./ticks";
+
+const PIXELS_PER_DIGIT = 7;
+
+/** Fits axes to `lines`. */
+export function composeFrame(lines: Line[], view: TimeView, size: Size): Frame {
+  const values = extentOf(lines);
+  const extent = withMargin(values ?? { min: 0, max: 0 });
+  const ticks = values ? valueTicks(extent, size.height - MARGIN.top - MARGIN.bottom) : [];
+  const labelWidths = ticks.map(({ label }) => label.length * PIXELS_PER_DIGIT + 14);
+  const marginLeft = Math.max(MARGIN.leastLeft, ...labelWidths);
+  return {
+    size,
+    marginLeft,
+    lines,
+    extent,
+    valueTicks: ticks,
+    timeTicks: timeTicks(view.range, view.timeline, size.width - marginLeft - MARGIN.right),
+  };
+}
+
+export function describePlot(lines: Line[], { range, timeline }: TimeView): string {
+  const values = extentOf(lines);
+  const times = `${formatPosition(range.start, timeline)} to ${formatPosition(range.end, timeline)}`;
+  if (!values) return `Plot of ${times}, with no values`;
+  return `Plot of ${times}, with values from ${formatReading(values.min)} to ${formatReading(values.max)}`;
+}

@@ -1,0 +1,76 @@
+import { fractionOf, spanOf } from "../../state/timeRange";
+import type { TimeView } from "../../state/timeView";
+import type { Series } from "../../state/workspace";
+import type { Extent } from "./ticks";
+import type { Trace } from "./useTraces";
+
+/** A series laid over the range on show. */
+export interface Line {
+  series: Series;
+  /** 0 at the start of the range and 1 at its end; samples beyond the ends lie outside that. */
+  xs: number[];
+  values: (number | null)[];
+  loading: boolean;
+  error?: string;
+}
+
+export interface Point {
+  x: number;
+  value: number;
+}
+
+export function layOut(series: Series, trace: Trace | undefined, view: TimeView): Line {
+  const { range, timeline } = view;
+  if (trace?.query.timeline !== timeline.name) return { series, xs: [], values: [], loading: true };
+  const start = fractionOf(trace.query.start, range);
+  const span = Number(spanOf(range));
+  const xs = trace.times.map((offset) => start + offset / span);
+  return { series, xs, values: trace.values, loading: false, error: trace.error };
+}
+
+/** The least and the greatest value, or nothing if there is no value. */
+export function extentOf(lines: Line[]): Extent | undefined {
+  let [min, max] = [Infinity, -Infinity];
+  for (const value of lines.flatMap((line) => line.values)) {
+    if (value === null) continue;
+    min = Math.min(min, value);
+    max = Math.max(max, value);
+  }
+  return min <= max ? { min, max } : undefined;
+}
+
+/** Leaves air above and below the lines, and gives a flat line a height to sit in. */
+export function withMargin({ min, max }: Extent): Extent {
+  const size = Math.max(Math.abs(min), Math.abs(max));
+  const flat = max - min <= size * 1e-13;
+  const margin = flat ? size / 10 || 1 : (max - min) * 0.06;
+  // Some programs log the largest double for "unknown"; the axis' length must stay finite.
+  const limit = Number.MAX_VALUE / 2;
+  return { min: Math.max(min - margin, -limit), max: Math.min(max + margin, limit) };
+}
+
+export function heightOf(value: number, { min, max }: Extent): number {
+  return (value - min) / (max - min);
+}
+
+function pointAt(line: Line, index: number): Point | undefined {
+  const [x, value] = [line.xs[index], line.values[index]];
+  return x === undefined || value === undefined || value === null ? undefined : { x, value };
+}
+
+/** Absorbs the rounding of a sample that is exactly at the time asked for. */
+const SAME_X = 1e-12;
+
+/** The last sample at or before `x`: the one that the message panel would show. */
+export function latestPoint(line: Line, x: number): Point | undefined {
+  return pointAt(
+    line,
+    line.xs.findLastIndex((at) => at <= x + SAME_X),
+  );
+}
+
+export function nearestPoint(line: Line, x: number): Point | undefined {
+  const before = line.xs.findLastIndex((at) => at <= x);
+  const distance = (index: number) => Math.abs((line.xs[index] ?? Infinity) - x);
+  return pointAt(line, distance(before) <= distance(before + 1) ? before : before + 1);
+}

@@ -1,0 +1,96 @@
+import "./sql.css";
+import type { KeyboardEvent } from "react";
+import type { Field, Topic } from "../../api/types";
+import type { Dispatch, Workspace } from "../../state/workspace";
+import { countOf, formatCount } from "../../ui/format";
+import { Icon } from "../../ui/Icon";
+import { ErrorText, Notice } from "../../ui/Notice";
+import { Panel } from "../../ui/Panel";
+import { ResultTable } from "./ResultTable";
+import { starterQuery } from "./starterQuery";
+import { type SqlRun, useSqlRun } from "./useSqlRun";
+
+interface Props {
+  topic: Topic | undefined;
+  fields: Field[] | undefined;
+  workspace: Workspace;
+  dispatch: Dispatch;
+}
+
+function summarize(run: SqlRun): string {
+  if (run.status !== "done") return "";
+  const { rows, truncated } = run.result;
+  const time = `${formatCount(Math.ceil(run.milliseconds))} ms`;
+  return `${truncated ? "Only the first " : ""}${countOf(rows.length, "row")} in ${time}`;
+}
+
+function Outcome({ run }: { run: SqlRun }) {
+  switch (run.status) {
+    case "idle":
+      return (
+        <Notice icon="table" title="Press Ctrl+Enter to run the query">
+          Each topic is a table, under its name in double quotes.
+        </Notice>
+      );
+    case "running":
+      return <Notice icon="table" title="Running…" />;
+    case "failed":
+      return <ErrorText>{run.error}</ErrorText>;
+    case "done":
+      return <ResultTable result={run.result} />;
+  }
+}
+
+export function SqlPanel({ topic, fields, workspace, dispatch }: Props) {
+  const { run, start, cancel } = useSqlRun();
+  const sql = workspace.sql ?? starterQuery(topic, fields ?? [], workspace.series);
+  const running = run.status === "running";
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    void start(sql);
+  }
+
+  const tools = (
+    <>
+      <span className="spacer soft clipped" aria-live="polite">
+        {summarize(run)}
+      </span>
+      {workspace.sql !== undefined && topic && (
+        <button
+          type="button"
+          className="button quiet"
+          onClick={() => dispatch({ type: "editSql", sql: undefined })}
+        >
+          Query the selected topic
+        </button>
+      )}
+      <button
+        type="button"
+        className="button primary"
+        onClick={() => (running ? cancel() : void start(sql))}
+      >
+        <Icon name={running ? "close" : "play"} />
+        {running ? "Cancel" : "Run"}
+      </button>
+    </>
+  );
+  return (
+    <Panel title="SQL" className="sql" tools={tools}>
+      <div className="sql-body">
+        <textarea
+          aria-label="SQL query"
+          spellCheck={false}
+          autoCapitalize="off"
+          value={sql}
+          onChange={(event) => dispatch({ type: "editSql", sql: event.target.value })}
+          onKeyDown={onKeyDown}
+        />
+        <div className="sql-outcome">
+          <Outcome run={run} />
+        </div>
+      </div>
+    </Panel>
+  );
+}

@@ -1,0 +1,81 @@
+import type { Time, Timeline, TimeRange } from "../api/types";
+import { clampTime, slideToHold, spanOf, timeAt } from "./timeRange";
+
+/** What the user chose about time. Every panel shares it. */
+export interface TimeChoice {
+  /** Left out for the recording's first timeline. */
+  timeline?: string;
+  /** Left out to be live: the cursor then rides the end of the data. */
+  cursor?: Time;
+  /** Left out to show everything. While live, only its length counts. */
+  zoom?: TimeRange;
+}
+
+/** A choice applied to the data that there is now. */
+export interface TimeView {
+  timeline: Timeline;
+  cursor: Time;
+  live: boolean;
+  /** What plots show. It is never empty. */
+  range: TimeRange;
+  zoomed: boolean;
+}
+
+function shortestSpan(timeline: Timeline): Time {
+  return timeline.kind === "sequence" ? 2n : 1000n;
+}
+
+function wholeRange(timeline: Timeline): TimeRange {
+  const margin = spanOf(timeline) > 0n ? 0n : timeline.kind === "sequence" ? 1n : 1_000_000_000n;
+  return { start: timeline.start - margin, end: timeline.end + margin };
+}
+
+/** Moves `zoom` into the timeline's bounds, or gives nothing if it is too long for them. */
+function fitInside(zoom: TimeRange, timeline: Timeline): TimeRange | undefined {
+  const span = spanOf(zoom);
+  if (span >= spanOf(timeline)) return undefined;
+  const start = clampTime(zoom.start, { start: timeline.start, end: timeline.end - span });
+  return { start, end: start + span };
+}
+
+/** Gives nothing while the recording has no temporal data. */
+export function resolveTime(choice: TimeChoice, timelines: Timeline[]): TimeView | undefined {
+  const timeline = timelines.find(({ name }) => name === choice.timeline) ?? timelines[0];
+  if (!timeline) return undefined;
+  const live = choice.cursor === undefined;
+  const fitted = choice.zoom && fitInside(choice.zoom, timeline);
+  const zoom = fitted && live ? slideToHold(fitted, timeline.end) : fitted;
+  return {
+    timeline,
+    cursor: clampTime(choice.cursor ?? timeline.end, timeline),
+    live,
+    range: zoom ?? wholeRange(timeline),
+    zoomed: zoom !== undefined,
+  };
+}
+
+/** Puts the cursor at `time`, taking a zoomed range along if the cursor would leave it. */
+export function seek(view: TimeView, time: Time): TimeChoice {
+  const cursor = clampTime(time, view.timeline);
+  const zoom = view.zoomed ? slideToHold(view.range, cursor) : undefined;
+  return { timeline: view.timeline.name, cursor, zoom };
+}
+
+/** Shows `range`. A live view stays live only if the range reaches the end of the data. */
+export function zoomTo(view: TimeView, range: TimeRange): TimeChoice {
+  const { timeline } = view;
+  const shortest = shortestSpan(timeline);
+  const wanted = spanOf(range) < shortest ? { start: range.end - shortest, end: range.end } : range;
+  const zoom = fitInside(wanted, timeline);
+  if (!view.live) return { timeline: timeline.name, cursor: view.cursor, zoom };
+  const leavesEdge = zoom !== undefined && zoom.end < timeline.end;
+  return { timeline: timeline.name, cursor: leavesEdge ? timeAt(0.5, zoom) : undefined, zoom };
+}
+
+export function goLive(view: TimeView): TimeChoice {
+  return { timeline: view.timeline.name, zoom: view.zoomed ? view.range : undefined };
+}
+
+export function showEverything(view: TimeView): TimeChoice {
+  return { timeline: view.timeline.name };
+}
