@@ -39,18 +39,26 @@ export function extentOf(lines: Line[]): Extent | undefined {
   return min <= max ? { min, max } : undefined;
 }
 
+// Programs log the largest double for "unknown", and unset memory reads as the smallest.
+// Between these two, an axis' arithmetic neither overflows nor underflows.
+const HUGE = 1e307;
+const TINY = 1e-290;
+
+function drawable(value: number): number {
+  return Math.abs(value) < TINY ? 0 : Math.min(HUGE, Math.max(-HUGE, value));
+}
+
 /** Leaves air above and below the lines, and gives a flat line a height to sit in. */
-export function withMargin({ min, max }: Extent): Extent {
+export function withMargin(extent: Extent): Extent {
+  const [min, max] = [drawable(extent.min), drawable(extent.max)];
   const size = Math.max(Math.abs(min), Math.abs(max));
   const flat = max - min <= size * 1e-13;
   const margin = flat ? size / 10 || 1 : (max - min) * 0.06;
-  // Some programs log the largest double for "unknown"; the axis' length must stay finite.
-  const limit = Number.MAX_VALUE / 2;
-  return { min: Math.max(min - margin, -limit), max: Math.min(max + margin, limit) };
+  return { min: min - margin, max: max + margin };
 }
 
 export function heightOf(value: number, { min, max }: Extent): number {
-  return (value - min) / (max - min);
+  return (drawable(value) - min) / (max - min);
 }
 
 function pointAt(line: Line, index: number): Point | undefined {
