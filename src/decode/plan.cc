@@ -31,6 +31,13 @@ Result<std::shared_ptr<const Plan>> compile(const Format& format) {
     if (schema_encoding != "ros1msg") return unsupported_schema(format, "ros1msg");
     return with_context(compile_ros1(name, schema));
   }
+  if (encoding == "protobuf") {
+    if (schema_encoding != "protobuf") return unsupported_schema(format, "a FileDescriptorSet");
+    return with_context(compile_protobuf(name, schema));
+  }
+  // JSON describes itself, so a schema in another language is no obstacle.
+  if (encoding == "json")
+    return with_context(compile_json(schema_encoding == "jsonschema" ? schema : ""));
   return unsupported("the message encoding '", printable(encoding), "' is not supported");
 }
 

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/errors.h"
+#include "decode/excerpt.h"
 #include "decode/limits.h"
 
 namespace tailrace::decode::ros {
@@ -25,10 +26,6 @@ std::string_view take_until(std::string_view& text, std::string_view delimiters)
   const std::string_view taken = text.substr(0, text.find_first_of(delimiters));
   text.remove_prefix(taken.size());
   return taken;
-}
-
-std::string quoted(std::string_view text) {
-  return concat("'", printable(text.substr(0, 80)), "'");
 }
 
 bool is_rule(std::string_view line, char stroke) {
@@ -99,7 +96,7 @@ Status parse_line(std::string_view line, Definition& definition) {
     field.arity = Member::Arity::array;
     field.count = count.value_or(0);
   }
-  if (!sound) return damaged("cannot read the line ", quoted(line));
+  if (!sound) return damaged("cannot read the line ", excerpt(line));
   definition.push_back(field);
   return {};
 }
@@ -121,7 +118,7 @@ Status parse_definitions(TypeName root, std::string_view text, Definitions& defi
     if (is_rule(line, '=')) {
       expects_name = true;
     } else if (expects_name) {
-      if (!line.starts_with("MSG:")) return damaged("expected 'MSG: <type>', not ", quoted(line));
+      if (!line.starts_with("MSG:")) return damaged("expected 'MSG: <type>', not ", excerpt(line));
       definitions.emplace(type, std::exchange(definition, {}));
       type = parse_type_name(trim(line.substr(4)));
       expects_name = false;
@@ -171,13 +168,13 @@ class Resolver {
 
   Status expand(const Definitions::value_type& definition, int depth, Member& message) {
     const auto& [type, declarations] = definition;
-    if (!enclosing_.insert(type).second) return damaged(quoted(type.name), " contains itself");
+    if (!enclosing_.insert(type).second) return damaged(excerpt(type.name), " contains itself");
     std::set<std::string_view> names;
     Fields fields;
     message.item_cost = cell_cost;
     for (const Declaration& field : declarations) {
       if (!names.insert(field.name).second) {
-        return damaged(quoted(type.name), " has two fields named ", quoted(field.name));
+        return damaged(excerpt(type.name), " has two fields named ", excerpt(field.name));
       }
       Member& member = message.members.emplace_back();
       TR_TRY(resolve(field, type.package, depth + 1, member));
@@ -211,8 +208,8 @@ class Resolver {
                definition != definitions_.end()) {
       TR_TRY(expand(*definition, depth + lists, member));
     } else {
-      return damaged("it does not define ", quoted(field.type), ", the type of ",
-                     quoted(field.name));
+      return damaged("it does not define ", excerpt(field.type), ", the type of ",
+                     excerpt(field.name));
     }
     if (lists > 0) {
       const bool is_blob = field.type == "uint8" || field.type == "byte" || field.type == "char";

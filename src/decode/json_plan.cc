@@ -1,0 +1,289 @@
+#include <arrow/type.h>
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+#include <utility>
+
+#include "decode/batch.h"
+#include "decode/encodings.h"
+#include "decode/excerpt.h"
+#include "decode/json_shape.h"
+
+namespace tailrace::decode::json {
+namespace {
+
+using Kind = Shape::Kind;
+using Type = Value::Type;
+
+/// A Shape, ready to decode with.
+struct Node {
+  explicit Node(const Shape& shape) : kind(shape.kind), name(shape.name) {
+    Fields fields;
+    for (const Shape& member_shape : shape.members) {
+      const Node& member = members.emplace_back(member_shape);
+      fields.push_back(arrow::field(member.name, member.type));
+      if (kind == Kind::object) cost += member.cost;
+    }
+    for (size_t i = 0; i < members.size(); ++i) places.emplace(members[i].name, i);
+    type = type_of(fields);
+  }
+  Node(Node&&) = default;
+
+  ColumnType type_of(const Fields& fields) const {
+    switch (kind) {
+      case Kind::null: return arrow::null();
+      case Kind::boolean: return arrow::boolean();
+      case Kind::integer: return arrow::int64();
+      case Kind::large_integer: return arrow::uint64();
+      case Kind::real: return arrow::float64();
+      case Kind::base64: return arrow::binary();
+      case Kind::array: return arrow::list(fields[0]->type());
+      case Kind::object: return arrow::struct_(fields);
+      default: return arrow::utf8();
+    }
+  }
+
+  Kind kind;
+  std::string name;
+  std::vector<Node> members;
+  std::unordered_map<std::string_view, size_t> places;  ///< Of the members, by name.
+  ColumnType type;
+  uint64_t cost = cell_cost;  ///< Of one value, if its arrays are empty.
+};
+
+/// Takes either alphabet, with or without padding. Only checks `text` if `out` is null.
+bool decode_base64(std::string_view text, Buffer* out) {
+  static constexpr auto sextets = [] {
+    std::array<uint8_t, 256> table{};
+    table.fill(64);
+    for (uint8_t i = 0; i < 26; ++i) {
+      table['A' + i] = i;
+      table['a' + i] = 26 + i;
+    }
+    for (uint8_t i = 0; i < 10; ++i) table['0' + i] = 52 + i;
+    table['+'] = table['-'] = 62;
+    table['/'] = table['_'] = 63;
+    return table;
+  }();
+  text = text.substr(0, text.find_last_not_of('=') + 1);
+  uint8_t seen = 0;
+  for (const char digit : text) seen |= sextets[static_cast<uint8_t>(digit)];
+  if (seen >= 64 || text.size() % 4 == 1) return false;
+  if (!out) return true;
+
+  const auto bytes = out->extend(text.size() * 3 / 4);
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    const size_t at = i + i / 3;
+    const int pair =
+        sextets[static_cast<uint8_t>(text[at])] << 6 | sextets[static_cast<uint8_t>(text[at + 1])];
+    bytes[i] = static_cast<std::byte>(pair >> (4 - 2 * (i % 3)));
+  }
+  return true;
+}
+
+/// Also takes a whole real, and digits in a string, which is how JavaScript keeps 64 bits.
+template <typename T>
+std::optional<T> to_integer(const Value& value) {
+  const auto if_fits = [](auto number) {
+    return std::in_range<T>(number) ? std::optional(static_cast<T>(number)) : std::nullopt;
+  };
+  switch (value.type) {
+    case Type::integer: return if_fits(static_cast<int64_t>(value.integer));
+    case Type::large_integer: return if_fits(value.integer);
+    case Type::string: return parse_integer<T>(value.text);
+    case Type::real:
+      if (value.real != std::trunc(value.real) || value.real < -0x1p63 || value.real >= 0x1p64)
+        break;
+      return value.real < 0 ? if_fits(static_cast<int64_t>(value.real))
+                            : if_fits(static_cast<uint64_t>(value.real));
+    default: break;
+  }
+  return std::nullopt;
+}
+
+std::optional<double> to_real(const Value& value) {
+  if (value.type == Type::integer || value.type == Type::large_integer ||
+      value.type == Type::real) {
+    return value.to_double();
+  }
+  return named_real(value.text);
+}
+
+std::optional<bool> to_bool(const Value& value) {
+  return value.type == Type::boolean ? std::optional(value.integer != 0) : std::nullopt;
+}
+
+/// Reads values into builders. Where the builder is null, it only checks them.
+class Reader {
+ public:
+  explicit Reader(Walk& walk) : walk_(walk) {}
+
+  /// `value` is null where a key is missing.
+  bool read(const Node& node, const Value* value, Builder* out) {
+    if (!value || value->type == Type::null) {
+      if (out) out->add_null();
+      return true;
+    }
+    switch (node.kind) {
+      case Kind::null: return mismatch("null", *value);
+      case Kind::boolean: return put(to_bool(*value), out) || mismatch("true or false", *value);
+      case Kind::integer:
+        return put(to_integer<int64_t>(*value), out) || mismatch("an int64", *value);
+      case Kind::large_integer:
+        return put(to_integer<uint64_t>(*value), out) || mismatch("a uint64", *value);
+      case Kind::real: return put(to_real(*value), out) || mismatch("a number", *value);
+      case Kind::array: return read_array(node, *value, out);
+      case Kind::object:
+        if (!read_members(node, *value,
+                          [&](size_t i) { return out ? &out->member(i) : nullptr; })) {
+          return false;
+        }
+        if (out) out->close_struct();
+        return true;
+      default: return read_bytes(node.kind, *value, out);
+    }
+  }
+
+  /// `column(i)` is the builder of member `i`.
+  bool read_members(const Node& node, const Value& object, const auto& column) {
+    if (object.type != Type::object) return mismatch("an object", object);
+    const size_t first = found_.size();
+    found_.resize(first + node.members.size());
+    size_t next = 0;
+    for (const Value& member : object) {
+      // Keys tend to come in the same order every time.
+      if (next == node.members.size() || node.members[next].name != member.key) {
+        const auto place = node.places.find(member.key);
+        if (place == node.places.end()) continue;
+        next = place->second;
+      }
+      found_[first + next++] = &member;
+    }
+    bool sound = true;
+    for (size_t i = 0; sound && i < node.members.size(); ++i) {
+      const Node& member = node.members[i];
+      sound = read(member, found_[first + i], column(i)) || walk_.inside(member.name);
+    }
+    found_.resize(first);
+    return sound;
+  }
+
+ private:
+  template <typename T>
+  static bool put(std::optional<T> value, Builder* out) {
+    if (value && out) out->values().put(*value);
+    return value.has_value();
+  }
+
+  bool read_array(const Node& node, const Value& array, Builder* out) {
+    if (array.type != Type::array) return mismatch("an array", array);
+    if (!walk_.charge(array.count, node.members[0].cost)) return false;
+    for (const Value& item : array) {
+      if (!read(node.members[0], &item, out ? &out->items() : nullptr)) return false;
+    }
+    if (out) out->close_list();
+    return true;
+  }
+
+  bool read_bytes(Kind kind, const Value& value, Builder* out) {
+    const bool is_string = value.type == Type::string;
+    if (kind == Kind::base64) {
+      if (!is_string || !decode_base64(value.text, out ? &out->values() : nullptr)) {
+        return mismatch("base64", value);
+      }
+    } else if (is_string && kind != Kind::json) {
+      if (out) out->values().append(to_bytes(value.text));
+    } else if (kind == Kind::string) {
+      return mismatch("a string", value);
+    } else if (out) {
+      out->values().append(to_bytes(spell(value)));
+    }
+    if (out) out->close_bytes();
+    return true;
+  }
+
+  std::string_view spell(const Value& value) {
+    text_.clear();
+    JsonWriter json(text_);
+    write(json, value);
+    return text_;
+  }
+
+  bool mismatch(std::string_view expected, const Value& value) {
+    return walk_.fail("expected ", expected, ", not ", excerpt(spell(value)));
+  }
+
+  Walk& walk_;
+  /// For each object that is being read, the value of each of its node's members.
+  std::vector<const Value*> found_;
+  std::string text_;
+};
+
+class JsonPlan final : public Plan {
+ public:
+  enum class Origin { schema, inference, unknown };
+
+  /// A `shape` that is not an object is that of the field `value`, which then takes all messages.
+  JsonPlan(Origin origin, const Shape& shape)
+      : origin_(origin),
+        wraps_objects_(shape.kind != Kind::object),
+        root_(wraps_objects_ ? Shape{Kind::object, "", {{shape.kind, std::string(value_field)}}}
+                             : shape) {}
+
+  const Fields& fields() const override { return root_.type->fields(); }
+  bool needs_inference() const override { return origin_ == Origin::unknown; }
+
+  std::shared_ptr<const Plan> infer(std::span<const Bytes> payloads) const override {
+    if (!needs_inference()) return nullptr;
+    return std::make_shared<const JsonPlan>(Origin::inference, infer_shape(payloads));
+  }
+
+  Result<Decoded> decode(std::span<const Bytes> payloads,
+                         std::span<const int> wanted) const override {
+    TR_ASSIGN(Batch batch, Batch::open(fields(), payloads, wanted));
+    Document document;
+    Reader reader(batch.walk());
+    return batch.run(root_.cost, [&](Bytes payload) {
+      const Result<const Value*> parsed = document.parse(to_text(payload));
+      if (!parsed.ok()) return batch.walk().fail(parsed.status().message());
+      const Value& message = **parsed;
+      if (origin_ == Origin::schema || (message.type == Type::object && !wraps_objects_)) {
+        return reader.read_members(root_, message, [&](size_t i) { return batch.column(i); });
+      }
+      for (size_t i = 0; i < root_.members.size(); ++i) {
+        const Node& field = root_.members[i];
+        if (!reader.read(field, field.name == value_field ? &message : nullptr, batch.column(i))) {
+          return batch.walk().inside(field.name);
+        }
+      }
+      return true;
+    });
+  }
+
+ private:
+  Origin origin_;
+  bool wraps_objects_;
+  Node root_;
+};
+
+PlanResult compile(std::string_view schema) {
+  if (!schema.empty()) {
+    Document document;
+    const Result<const Value*> root = document.parse(schema);
+    if (!root.ok()) return damaged("it is ", root.status().message());
+    if (const std::optional<Shape> shape = shape_from_schema(**root)) {
+      return std::make_shared<const JsonPlan>(JsonPlan::Origin::schema, *shape);
+    }
+  }
+  return std::make_shared<const JsonPlan>(JsonPlan::Origin::unknown, Shape{Kind::object});
+}
+
+}  // namespace
+}  // namespace tailrace::decode::json
+
+namespace tailrace::decode {
+
+PlanResult compile_json(std::string_view schema) { return json::compile(schema); }
+
+}  // namespace tailrace::decode

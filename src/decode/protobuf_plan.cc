@@ -1,0 +1,238 @@
+#include <arrow/type.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "decode/batch.h"
+#include "decode/encodings.h"
+#include "decode/protobuf_schema.h"
+
+namespace tailrace::decode::protobuf {
+namespace {
+
+using Kind = Node::Kind;
+
+/// Of groups that are passed over. libprotobuf has the same limit.
+constexpr int max_group_depth = 100;
+
+/// Null for an unknown field.
+const Node* find_field(const Node& message, uint32_t number) {
+  const std::vector<Node>& fields = message.fields;
+  if (number <= fields.size() && fields[number - 1].number == number) return &fields[number - 1];
+  const auto index = std::ranges::lower_bound(message.by_number, number, {},
+                                              [&](uint32_t i) { return fields[i].number; });
+  return index != message.by_number.end() && fields[*index].number == number ? &fields[*index]
+                                                                             : nullptr;
+}
+
+void put_enum(const Node& node, int32_t number, Builder& out) {
+  if (node.names && node.names->contains(number)) {
+    out.values().append(to_bytes(node.names->at(number)));
+  } else {
+    out.values().append(to_bytes(concat(number)));
+  }
+  out.close_bytes();
+}
+
+/// Adds a row that is not a struct.
+void put_value(const Node& node, const wire::Field& value, Builder& out) {
+  const auto low_bits = static_cast<uint32_t>(value.integer);
+  switch (node.kind) {
+    case Kind::boolean: out.values().put(value.integer != 0); break;
+    case Kind::bits32: out.values().put(low_bits); break;
+    case Kind::bits64: out.values().put(value.integer); break;
+    case Kind::zigzag32: out.values().put(static_cast<int32_t>(wire::unzigzag(low_bits))); break;
+    case Kind::zigzag64: out.values().put(wire::unzigzag(value.integer)); break;
+    case Kind::enumeration: put_enum(node, static_cast<int32_t>(low_bits), out); break;
+    case Kind::string:
+      out.put_text(to_text(value.bytes));
+      out.close_bytes();
+      break;
+    default: out.values().append(value.bytes); out.close_bytes();
+  }
+}
+
+/// Reads a message in two steps, since its fields may come in any order and any number of times.
+/// scan() notes the last value of each singular field in a slot, and adds the items of repeated
+/// ones to their open lists. flush() then turns the slots into one row. A sub-message that comes
+/// twice is scanned twice before it is flushed, which merges the two just as protobuf asks.
+class Reader {
+ public:
+  Reader(const Node& root, Batch& batch) : root_(root), walk_(batch.walk()), slots_(root.end_id) {
+    for (size_t i = 0; i < root.fields.size(); ++i) bind(root.fields[i], batch.column(i));
+  }
+
+  bool read(Bytes payload) {
+    wire::Reader in(payload);
+    if (!scan(root_, in)) {
+      forget(root_);
+      return false;
+    }
+    for (const Node& field : root_.fields) flush(field);
+    return true;
+  }
+
+ private:
+  /// What is known of one node in the message that is being read.
+  struct Slot {
+    Builder* column = nullptr;  ///< Null for a field that is not wanted.
+    Builder* values = nullptr;  ///< The column, or the items of a repeated field.
+    bool present = false;
+    wire::Field last;
+    const Node* chosen = nullptr;  ///< In a oneof's first member: the one that was last set.
+  };
+
+  void bind(const Node& node, Builder* column) {
+    if (!column) return;
+    Slot& slot = slots_[node.id];
+    slot.column = column;
+    slot.values = node.is_repeated() ? &column->items() : column;
+    for (size_t i = 0; i < node.fields.size(); ++i) bind(node.fields[i], &slot.values->member(i));
+  }
+
+  /// Reads to the end of `in`, or of the group numbered `group`.
+  bool scan(const Node& message, wire::Reader& in, uint32_t group = 0) {
+    wire::Field value;
+    while (in.next(value)) {
+      if (value.type == wire::Type::group_end) return value.number == group || malformed();
+      if (const Node* field = find_field(message, value.number)) {
+        if (!scan_field(*field, value, in)) return walk_.inside(field->name);
+      } else if (value.type == wire::Type::group_start && !take_group(in, value)) {
+        return false;
+      }
+    }
+    return (in.ok() && group == 0) || malformed();
+  }
+
+  bool scan_field(const Node& field, wire::Field& value, wire::Reader& in) {
+    if (value.type != field.wire_type) {
+      const bool packed = field.is_repeated() && value.type == wire::Type::bytes &&
+                          field.wire_type != wire::Type::group_start;
+      if (packed) return scan_packed(field, value.bytes);
+      return walk_.fail("has wire type ", static_cast<int>(value.type), " where its schema has ",
+                        static_cast<int>(field.wire_type));
+    }
+    if (field.oneof != 0 && !choose(field)) return false;
+    if (field.is_repeated() && !walk_.charge(1, field.item_cost)) return false;
+
+    Slot& slot = slots_[field.id];
+    slot.present = true;
+    const bool is_group = value.type == wire::Type::group_start;
+    if (field.kind == Kind::message) {
+      wire::Reader nested(value.bytes);
+      if (!(is_group ? scan(field, in, field.number) : scan(field, nested))) return false;
+      if (field.is_repeated()) flush_message(field);
+      return true;
+    }
+    if (is_group && !take_group(in, value)) return false;
+    if (!slot.values) return true;
+    if (field.is_repeated()) {
+      put_value(field, value, *slot.values);
+    } else if (field.kind == Kind::opaque) {
+      // Two encoded messages, end to end, are their merger.
+      slot.values->values().append(value.bytes);
+    } else {
+      slot.last = value;
+    }
+    return true;
+  }
+
+  bool scan_packed(const Node& field, Bytes packed) {
+    Builder* items = slots_[field.id].values;
+    if (field.wire_type != wire::Type::varint) {
+      if (packed.size() % (field.wire_type == wire::Type::fixed32 ? 4 : 8) != 0) return malformed();
+      if (items) items->values().append(packed);
+      return true;
+    }
+    wire::Field value;
+    while (!packed.empty()) {
+      if (!wire::take_varint(packed, value.integer)) return malformed();
+      if (!walk_.charge(1, field.item_cost)) return false;
+      if (items) put_value(field, value, *items);
+    }
+    return true;
+  }
+
+  /// Passes the group that `start` opens, and gives `start` the bytes inside it.
+  bool take_group(wire::Reader& in, wire::Field& start, int depth = 1) {
+    if (depth > max_group_depth)
+      return walk_.fail("groups nest more than ", max_group_depth, " deep");
+    const Bytes first = in.rest();
+    wire::Field value;
+    for (size_t size = 0; in.next(value); size = first.size() - in.rest().size()) {
+      if (value.type == wire::Type::group_end) {
+        start.bytes = first.first(size);
+        return value.number == start.number || malformed();
+      }
+      if (value.type == wire::Type::group_start && !take_group(in, value, depth + 1)) return false;
+    }
+    return malformed();
+  }
+
+  /// Setting a member of a oneof unsets the one before.
+  bool choose(const Node& member) {
+    const Node* former = std::exchange(slots_[member.oneof].chosen, &member);
+    if (!former || former == &member || !slots_[former->id].present) return true;
+    forget(*former);
+    if (Builder* column = slots_[former->id].column) column->truncate(column->length());
+    return walk_.charge(former->end_id - former->id, cell_cost);
+  }
+
+  void forget(const Node& node) {
+    for (uint32_t id = node.id; id < node.end_id; ++id) slots_[id].present = false;
+  }
+
+  void flush(const Node& field) {
+    Slot& slot = slots_[field.id];
+    const bool present = std::exchange(slot.present, false);
+    if (field.is_repeated()) {
+      if (slot.column) slot.column->close_list();
+    } else if (!present && field.absence == Node::Absence::null) {
+      if (slot.column) slot.column->add_null();
+    } else if (field.kind == Kind::message) {
+      flush_message(field);
+    } else if (slot.column) {
+      put_value(field, present ? slot.last : wire::Field{}, *slot.column);
+    }
+  }
+
+  void flush_message(const Node& message) {
+    for (const Node& field : message.fields) flush(field);
+    if (Builder* values = slots_[message.id].values) values->close_struct();
+  }
+
+  bool malformed() { return walk_.fail("the bytes are cut short, or are not protobuf"); }
+
+  const Node& root_;
+  Walk& walk_;
+  std::vector<Slot> slots_;  ///< By node id.
+};
+
+class ProtobufPlan final : public Plan {
+ public:
+  explicit ProtobufPlan(Node root) : root_(std::move(root)) {}
+
+  const Fields& fields() const override { return root_.type->fields(); }
+
+  Result<Decoded> decode(std::span<const Bytes> payloads,
+                         std::span<const int> wanted) const override {
+    TR_ASSIGN(Batch batch, Batch::open(fields(), payloads, wanted));
+    Reader reader(root_, batch);
+    return batch.run(root_.item_cost, [&](Bytes payload) { return reader.read(payload); });
+  }
+
+ private:
+  Node root_;
+};
+
+}  // namespace
+}  // namespace tailrace::decode::protobuf
+
+namespace tailrace::decode {
+
+PlanResult compile_protobuf(std::string_view name, std::string_view descriptor_set) {
+  TR_ASSIGN(protobuf::Node root, protobuf::parse_schema(name, descriptor_set));
+  return std::make_shared<const protobuf::ProtobufPlan>(std::move(root));
+}
+
+}  // namespace tailrace::decode

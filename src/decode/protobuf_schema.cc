@@ -1,0 +1,303 @@
+// Names are resolved here rather than by a DescriptorPool, which refuses a whole set for faults
+// that do not matter to decoding: files out of order or given twice, imports not listed, and so on.
+
+#include "decode/protobuf_schema.h"
+
+#include <arrow/type.h>
+#include <google/protobuf/descriptor.h>
+#include <google/protobuf/descriptor.pb.h>
+
+#include <algorithm>
+#include <deque>
+#include <numeric>
+#include <set>
+
+#include "base/errors.h"
+#include "decode/excerpt.h"
+#include "decode/limits.h"
+
+namespace tailrace::decode::protobuf {
+namespace {
+
+namespace pb = google::protobuf;
+using FieldProto = pb::FieldDescriptorProto;
+using Kind = Node::Kind;
+
+/// The defaults that a file gives its fields, by its syntax or edition.
+struct Features {
+  bool explicit_presence = true;
+  bool delimited_messages = false;
+
+  Features overridden_by(const pb::FeatureSet& set) const {
+    return {set.has_field_presence() ? set.field_presence() != pb::FeatureSet::IMPLICIT
+                                     : explicit_presence,
+            set.has_message_encoding() ? set.message_encoding() == pb::FeatureSet::DELIMITED
+                                       : delimited_messages};
+  }
+};
+
+/// A message type or an enum.
+struct Symbol {
+  std::string_view full_name;
+  const pb::DescriptorProto* message = nullptr;
+  Features features;
+  std::shared_ptr<const EnumNames> names;
+  size_t longest_name = 0;
+};
+
+/// The types of some files, by full name. Of two with one name, the earlier stays.
+class Symbols {
+ public:
+  /// `file` must outlive this.
+  void add(const pb::FileDescriptorProto& file) {
+    const Features features =
+        Features{file.syntax() != "proto3"}.overridden_by(file.options().features());
+    for (const auto& message : file.message_type()) add(file.package(), message, features);
+    for (const auto& enumeration : file.enum_type()) add(file.package(), enumeration);
+  }
+
+  /// Looks in `scope`, then in each scope around it, unless `name` starts with a dot.
+  const Symbol* find(std::string_view scope, std::string_view name) {
+    if (name.size() > max_name_size) return nullptr;
+    if (name.starts_with('.')) return find(name.substr(1));
+    while (!scope.empty()) {
+      if (const Symbol* symbol = find(concat(scope, '.', name))) return symbol;
+      const size_t dot = scope.rfind('.');
+      scope = scope.substr(0, dot == std::string_view::npos ? 0 : dot);
+    }
+    return find(name);
+  }
+
+ private:
+  const Symbol* find(std::string_view full_name) {
+    // Writers often leave out the well-known types, which libprotobuf has.
+    if (!symbols_.contains(full_name) && full_name.starts_with("google.protobuf.")) {
+      const auto* pool = pb::DescriptorPool::generated_pool();
+      const pb::FileDescriptor* file = pool->FindFileContainingSymbol(std::string(full_name));
+      if (file && imported_.insert(file).second) {
+        file->CopyTo(&imports_.emplace_back());
+        add(imports_.back());
+      }
+    }
+    const auto symbol = symbols_.find(full_name);
+    return symbol == symbols_.end() ? nullptr : &symbol->second;
+  }
+
+  Symbol* declare(std::string_view scope, std::string_view name) {
+    if (scope.size() + name.size() >= max_name_size) return nullptr;
+    const auto [entry, is_new] =
+        symbols_.try_emplace(concat(scope, scope.empty() ? "" : ".", name));
+    entry->second.full_name = entry->first;
+    return is_new ? &entry->second : nullptr;
+  }
+
+  void add(std::string_view scope, const pb::DescriptorProto& message, Features features) {
+    Symbol* symbol = declare(scope, message.name());
+    if (!symbol) return;
+    symbol->message = &message;
+    symbol->features = features;
+    for (const auto& nested : message.nested_type()) add(symbol->full_name, nested, features);
+    for (const auto& enumeration : message.enum_type()) add(symbol->full_name, enumeration);
+  }
+
+  void add(std::string_view scope, const pb::EnumDescriptorProto& enumeration) {
+    Symbol* symbol = declare(scope, enumeration.name());
+    if (!symbol) return;
+    EnumNames names;
+    for (const auto& value : enumeration.value()) {
+      if (value.name().size() > max_name_size) continue;
+      names.emplace(value.number(), valid_utf8(value.name()));
+      symbol->longest_name = std::max(symbol->longest_name, value.name().size());
+    }
+    symbol->names = std::make_shared<const EnumNames>(std::move(names));
+  }
+
+  std::map<std::string, Symbol, std::less<>> symbols_;
+  std::set<const pb::FileDescriptor*> imported_;
+  std::deque<pb::FileDescriptorProto> imports_;
+};
+
+struct Encoding {
+  Kind kind;
+  wire::Type wire_type;
+  ColumnType type;
+};
+
+/// Takes a message to be opaque, which it stays unless it can be expanded.
+Encoding encoding_of(FieldProto::Type type) {
+  using enum wire::Type;
+  switch (type) {
+    case FieldProto::TYPE_DOUBLE: return {Kind::bits64, fixed64, arrow::float64()};
+    case FieldProto::TYPE_FLOAT: return {Kind::bits32, fixed32, arrow::float32()};
+    case FieldProto::TYPE_INT32: return {Kind::bits32, varint, arrow::int32()};
+    case FieldProto::TYPE_INT64: return {Kind::bits64, varint, arrow::int64()};
+    case FieldProto::TYPE_UINT32: return {Kind::bits32, varint, arrow::uint32()};
+    case FieldProto::TYPE_UINT64: return {Kind::bits64, varint, arrow::uint64()};
+    case FieldProto::TYPE_SINT32: return {Kind::zigzag32, varint, arrow::int32()};
+    case FieldProto::TYPE_SINT64: return {Kind::zigzag64, varint, arrow::int64()};
+    case FieldProto::TYPE_FIXED32: return {Kind::bits32, fixed32, arrow::uint32()};
+    case FieldProto::TYPE_FIXED64: return {Kind::bits64, fixed64, arrow::uint64()};
+    case FieldProto::TYPE_SFIXED32: return {Kind::bits32, fixed32, arrow::int32()};
+    case FieldProto::TYPE_SFIXED64: return {Kind::bits64, fixed64, arrow::int64()};
+    case FieldProto::TYPE_BOOL: return {Kind::boolean, varint, arrow::boolean()};
+    case FieldProto::TYPE_ENUM: return {Kind::enumeration, varint, arrow::utf8()};
+    case FieldProto::TYPE_STRING: return {Kind::string, bytes, arrow::utf8()};
+    case FieldProto::TYPE_BYTES: return {Kind::bytes, bytes, arrow::binary()};
+    case FieldProto::TYPE_GROUP: return {Kind::opaque, group_start, arrow::binary()};
+    default: return {Kind::opaque, bytes, arrow::binary()};
+  }
+}
+
+/// How far to expand messages. Those beyond stay opaque.
+struct Reach {
+  int occurrences;  ///< Of one type, on a path from the top.
+  int depth;
+  size_t columns;  ///< With more than these, a shorter reach is tried.
+};
+
+/// Unrolling recursion is worth few columns, since each costs every row.
+constexpr std::array<Reach, 9> reaches = {{{4, max_depth, 1024},
+                                           {3, max_depth, 1024},
+                                           {2, max_depth, 1024},
+                                           {1, max_depth, max_columns},
+                                           {1, 16, max_columns},
+                                           {1, 8, max_columns},
+                                           {1, 4, max_columns},
+                                           {1, 2, max_columns},
+                                           {1, 0, max_columns}}};
+
+/// Expands a message type into a tree of nodes. Fails as `unsupported` only for too many columns.
+class Expander {
+ public:
+  Expander(Symbols& symbols, Reach reach) : symbols_(symbols), reach_(reach) {}
+
+  Status expand(const Symbol& symbol, int depth, Node& message) {
+    enclosing_.push_back(&symbol);
+    message.kind = Kind::message;
+    message.item_cost = cell_cost;
+    std::map<int, uint32_t> oneofs;
+    Fields fields;
+    for (const FieldProto& field : symbol.message->field()) {
+      Node& node = message.fields.emplace_back();
+      TR_TRY(resolve(symbol, field, depth + 1, node));
+      if (is_in_oneof(symbol, field) && !node.is_repeated()) {
+        node.oneof = oneofs.try_emplace(field.oneof_index(), node.id).first->second;
+      }
+      fields.push_back(arrow::field(node.name, node.type));
+      message.item_cost += node.is_repeated() ? cell_cost : node.item_cost;
+    }
+    message.type = arrow::struct_(fields);
+    message.end_id = next_id_;
+    enclosing_.pop_back();
+    return index_fields(symbol, message);
+  }
+
+ private:
+  static bool is_in_oneof(const Symbol& owner, const FieldProto& field) {
+    return field.has_oneof_index() && field.oneof_index() < owner.message->oneof_decl_size();
+  }
+
+  static Node::Absence absence_of(const Symbol& owner, const FieldProto& field, const Node& node,
+                                  Features features) {
+    if (field.label() == FieldProto::LABEL_REPEATED) return Node::Absence::empty_list;
+    if (owner.message->options().map_entry()) return Node::Absence::zero;
+    return node.kind == Kind::opaque || is_in_oneof(owner, field) || features.explicit_presence
+               ? Node::Absence::null
+               : Node::Absence::zero;
+  }
+
+  Status resolve(const Symbol& owner, const FieldProto& field, int depth, Node& node) {
+    const int lists = field.label() == FieldProto::LABEL_REPEATED ? 1 : 0;
+    columns_ += 1 + lists;
+    if (columns_ > reach_.columns) return unsupported("it has more than ", max_columns, " fields");
+    if (field.number() <= 0 || field.name().size() > max_name_size) {
+      return damaged("the field ", excerpt(field.name()), " has a bad name or number");
+    }
+
+    const Symbol* target =
+        field.type_name().empty() ? nullptr : symbols_.find(owner.full_name, field.type_name());
+    if (!field.has_type() && !target)
+      return damaged("it does not define ", excerpt(field.type_name()));
+    FieldProto::Type type = field.type();
+    if (!field.has_type())
+      type = target->message ? FieldProto::TYPE_MESSAGE : FieldProto::TYPE_ENUM;
+    const Features features = owner.features.overridden_by(field.options().features());
+    const bool is_map = target && target->message && target->message->options().map_entry();
+    if (type == FieldProto::TYPE_MESSAGE && features.delimited_messages && !is_map &&
+        !owner.message->options().map_entry()) {
+      type = FieldProto::TYPE_GROUP;
+    }
+
+    Encoding encoding = encoding_of(type);
+    node = {.name = valid_utf8(field.name()),
+            .number = static_cast<uint32_t>(field.number()),
+            .kind = encoding.kind,
+            .wire_type = encoding.wire_type,
+            .id = next_id_++,
+            .end_id = next_id_,
+            .type = std::move(encoding.type),
+            .item_cost = cell_cost};
+    node.absence = absence_of(owner, field, node, features);
+    if (target && node.kind == Kind::enumeration) {
+      node.names = target->names;
+      node.item_cost += target->longest_name;
+    } else if (target && node.kind == Kind::opaque && can_expand(*target, depth + lists)) {
+      TR_TRY(expand(*target, depth + lists, node));
+    }
+    if (lists > 0) node.type = arrow::list(node.type);
+    return {};
+  }
+
+  /// Leaves room for the message's fields to be lists.
+  bool can_expand(const Symbol& symbol, int depth) const {
+    return symbol.message && depth + 2 <= reach_.depth &&
+           std::ranges::count(enclosing_, &symbol) < reach_.occurrences;
+  }
+
+  static Status index_fields(const Symbol& symbol, Node& message) {
+    const auto number = [&](uint32_t index) { return message.fields[index].number; };
+    message.by_number.resize(message.fields.size());
+    std::iota(message.by_number.begin(), message.by_number.end(), 0);
+    std::ranges::sort(message.by_number, {}, number);
+    std::set<std::string_view> names;
+    for (const Node& field : message.fields) names.insert(field.name);
+    if (names.size() < message.fields.size() ||
+        std::ranges::adjacent_find(message.by_number, {}, number) != message.by_number.end()) {
+      return damaged("two fields of ", excerpt(symbol.full_name), " share a name or a number");
+    }
+    return {};
+  }
+
+  Symbols& symbols_;
+  Reach reach_;
+  std::vector<const Symbol*> enclosing_;
+  uint32_t next_id_ = 1;
+  size_t columns_ = 0;
+};
+
+}  // namespace
+
+Result<Node> parse_schema(std::string_view name, std::string_view descriptor_set) {
+  pb::FileDescriptorSet files;
+  // A full parse would write to standard error about a missing required field.
+  if (descriptor_set.size() > INT32_MAX ||
+      !files.ParsePartialFromArray(descriptor_set.data(),
+                                   static_cast<int>(descriptor_set.size()))) {
+    return damaged("it is not a FileDescriptorSet");
+  }
+  Symbols symbols;
+  for (const auto& file : files.file()) symbols.add(file);
+  const Symbol* root = symbols.find("", name);
+  if (!root || !root->message) return damaged("its descriptors define no message of that name");
+
+  Status status;
+  for (const Reach reach : reaches) {
+    Node message;
+    status = Expander(symbols, reach).expand(*root, 0, message);
+    if (status.ok()) return message;
+    if (status.code() != StatusCode::unsupported) break;
+  }
+  return status;
+}
+
+}  // namespace tailrace::decode::protobuf
