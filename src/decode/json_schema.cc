@@ -138,7 +138,7 @@ class SchemaReader {
     const Value* maximum = schema.find("maximum");
     const Value* minimum = schema.find("minimum");
     return text_at(schema, "format") == "uint64" ||
-           (maximum && maximum->type == Type::large_integer && minimum &&
+           (maximum != nullptr && maximum->type == Type::large_integer && minimum != nullptr &&
             minimum->to_double() >= 0);
   }
 

@@ -74,7 +74,7 @@ class Symbols {
     if (!symbols_.contains(full_name) && full_name.starts_with("google.protobuf.")) {
       const auto* pool = pb::DescriptorPool::generated_pool();
       const pb::FileDescriptor* file = pool->FindFileContainingSymbol(std::string(full_name));
-      if (file && imported_.insert(file).second) {
+      if (file != nullptr && imported_.insert(file).second) {
         file->CopyTo(&imports_.emplace_back());
         add(imports_.back());
       }
@@ -222,7 +222,8 @@ class Expander {
     if (!field.has_type())
       type = target->message ? FieldProto::TYPE_MESSAGE : FieldProto::TYPE_ENUM;
     const Features features = owner.features.overridden_by(field.options().features());
-    const bool is_map = target && target->message && target->message->options().map_entry();
+    const bool is_map =
+        target != nullptr && target->message != nullptr && target->message->options().map_entry();
     if (type == FieldProto::TYPE_MESSAGE && features.delimited_messages && !is_map &&
         !owner.message->options().map_entry()) {
       type = FieldProto::TYPE_GROUP;
@@ -250,7 +251,7 @@ class Expander {
 
   /// Leaves room for the message's fields to be lists.
   bool can_expand(const Symbol& symbol, int depth) const {
-    return symbol.message && depth + 2 <= reach_.depth &&
+    return symbol.message != nullptr && depth + 2 <= reach_.depth &&
            std::ranges::count(enclosing_, &symbol) < reach_.occurrences;
   }
 

@@ -26,20 +26,24 @@ class Machine {
  public:
   Machine(Bytes body, Walk& walk) : body_(body), walk_(walk) {}
 
-  /// Fails if more than `slack` bytes are left over.
-  bool run_to_end(const Program& program, size_t slack) {
+  bool run_to_end(const Program& program) {
     if (!run(program)) return false;
-    const size_t left = body_.size() - position_;
-    return left <= slack ||
-           walk_.fail("the message is ", count_of(left, "byte"), " longer than its schema says");
+    return ends_at(position_) || ends_at(estimate_) ||
+           walk_.fail("the message is ", count_of(body_.size() - position_, "byte"),
+                      " longer than its schema says");
   }
 
  private:
+  /// DDS may pad a message to a multiple of four bytes.
+  bool ends_at(uint64_t end) const {
+    return body_.size() == end || (wire != Wire::ros1 && body_.size() == end + padding(end, 4));
+  }
+
   bool run(const Program& program) {
     for (const Step& step : program) {
       bool sound = true;
       switch (step.op) {
-        case Step::Op::skip: sound = advance(step.distance[position_ % 8]); break;
+        case Step::Op::skip: sound = skip(step); break;
         case Step::Op::primitive: sound = primitive(step); break;
         case Step::Op::primitives: sound = primitives(step); break;
         case Step::Op::string: sound = string(step.out); break;
@@ -58,9 +62,15 @@ class Machine {
     return position_ <= body_.size() || walk_.fail("runs past the end of the message");
   }
 
+  bool skip(const Step& step) {
+    if (wire != Wire::ros1) estimate_ += step.distance[estimate_ % 8];
+    return advance(step.distance[position_ % 8]);
+  }
+
   /// Takes `count` values of `width` bytes. No values have no padding either.
   bool take(uint64_t width, uint32_t count, Bytes& taken) {
     const uint64_t gap = wire == Wire::ros1 || count == 0 ? 0 : padding(position_, width);
+    if (wire != Wire::ros1) estimate_ += padding(estimate_, width) + width * count;
     if (!advance(gap + width * count)) return false;
     taken = body_.subspan(position_ - width * count, width * count);
     return true;
@@ -147,6 +157,7 @@ class Machine {
     uint32_t count = 0;
     Bytes units;
     if (!take_length(count) || !take(4, count, units)) return false;
+    if (wire != Wire::ros1) estimate_ += 4;
     if (!out) return true;
     const auto unit = [&](size_t i) { return i < count ? load_uint32(&units[4 * i]) : 0; };
     for (size_t i = 0; i < count; ++i) {
@@ -175,6 +186,9 @@ class Machine {
 
   Bytes body_;
   uint64_t position_ = 0;
+  /// Under Fast DDS and Zenoh, rmw_serialize() gives a message the size that it estimated before
+  /// writing. That counts padding in empty sequences and a terminator in wide strings.
+  uint64_t estimate_ = 0;
   Walk& walk_;
 };
 
@@ -206,17 +220,16 @@ class RosPlan final : public Plan {
 
  private:
   bool run(const Program& program, Bytes payload, Walk& walk) const {
-    if (version_ == Version::ros1) return Machine<Wire::ros1>(payload, walk).run_to_end(program, 0);
+    if (version_ == Version::ros1) return Machine<Wire::ros1>(payload, walk).run_to_end(program);
 
     // Two bytes give the kind of CDR and two its options. Alignment counts from their end.
     if (payload.size() < 4) return walk.fail("the message is too short for a CDR header");
     const int kind = std::to_integer<int>(payload[0]) << 8 | std::to_integer<int>(payload[1]);
     const Bytes body = payload.subspan(4);
-    // DDS pads to a multiple of four bytes. Writers differ on an empty message's byte.
-    size_t slack = body.size() % 4 == 0 ? 3 : 0;
-    if (message_.members.empty()) slack = 4;
-    if (kind == 0) return Machine<Wire::cdr_big_endian>(body, walk).run_to_end(program, slack);
-    if (kind == 1) return Machine<Wire::cdr_little_endian>(body, walk).run_to_end(program, slack);
+    // Writers differ on whether a message with no members has a byte.
+    if (kind <= 1 && message_.members.empty() && body.size() <= 4) return true;
+    if (kind == 0) return Machine<Wire::cdr_big_endian>(body, walk).run_to_end(program);
+    if (kind == 1) return Machine<Wire::cdr_little_endian>(body, walk).run_to_end(program);
     return walk.fail("the message has encapsulation kind ", kind, encapsulation_name(kind),
                      ", and only plain CDR is supported");
   }

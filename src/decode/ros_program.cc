@@ -16,7 +16,7 @@ void Assembler::add_value(const Member& member, Builder* out, Program& program) 
   } else if (member.kind != Member::Kind::primitive) {
     Step& repeat = program.emplace_back(Step{Step::Op::repeat, &member, out});
     add_item(member, out ? &out->items() : nullptr, repeat.body);
-  } else if (out || member.arity == Member::Arity::sequence) {
+  } else if (out || member.arity == Member::Arity::sequence || member.count == 0) {
     program.push_back({Step::Op::primitives, &member, out});
   } else {
     add_skip(member.width, member.count, program);
@@ -46,7 +46,6 @@ void Assembler::add_item(const Member& member, Builder* out, Program& program) c
 }
 
 void Assembler::add_skip(uint32_t width, uint32_t count, Program& program) const {
-  if (count == 0) return;
   if (program.empty() || program.back().op != Step::Op::skip) program.emplace_back();
   auto& distance = program.back().distance;
   for (size_t start = 0; start < distance.size(); ++start) {

@@ -165,6 +165,17 @@ TEST(Ros2, FailsMessagesThatTheSchemaDoesNotDescribe) {
                      "failed: the message is too short for a CDR header", decoded}));
 }
 
+TEST(Ros2, TakesTheSpareBytesThatRmwSerializeLeaves) {
+  const Format joints = ros2("float64[] position\nfloat64[] velocity\nfloat64[] effort");
+  const std::string exact = cdr(1, 0.5, 0, 0);
+  const std::string decoded = R"({"position":[0.5],"velocity":[],"effort":[]})";
+  EXPECT_EQ(
+      rows(joints, {exact, exact + "12345678", exact + "1234"}),
+      (Strings{decoded, decoded, "failed: the message is 4 bytes longer than its schema says"}));
+  EXPECT_EQ(row(ros2("wstring w\nfloat64 x"), cdr(1, 0x61, 0.5) + "12345678"),
+            R"({"w":"a","x":0.5})");
+}
+
 TEST(Ros2, FailsAMessageAlignedFromItsHeader) {
   EXPECT_EQ(row(ros2("float64 x"), cdr(0, 0, 0)),
             "failed: the message is 4 bytes longer than its schema says");
