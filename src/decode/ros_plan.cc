@@ -28,7 +28,7 @@ class Machine {
 
   bool run_to_end(const Program& program) {
     if (!run(program)) return false;
-    return ends_at(position_) || ends_at(estimate_) ||
+    return ends_at(position_) || ends_at(position_ + surplus_) ||
            walk_.fail("the message is ", count_of(body_.size() - position_, "byte"),
                       " longer than its schema says");
   }
@@ -63,14 +63,18 @@ class Machine {
   }
 
   bool skip(const Step& step) {
-    if (wire != Wire::ros1) estimate_ += step.distance[estimate_ % 8];
-    return advance(step.distance[position_ % 8]);
+    const uint64_t distance = step.distance[position_ % 8];
+    if (surplus_ != 0) surplus_ += step.distance[(position_ + surplus_) % 8] - distance;
+    return advance(distance);
   }
 
   /// Takes `count` values of `width` bytes. No values have no padding either.
-  bool take(uint64_t width, uint32_t count, Bytes& taken) {
+  [[gnu::always_inline]] bool take(uint64_t width, uint32_t count, Bytes& taken) {
     const uint64_t gap = wire == Wire::ros1 || count == 0 ? 0 : padding(position_, width);
-    if (wire != Wire::ros1) estimate_ += padding(estimate_, width) + width * count;
+    // The surplus is a multiple of four, so it changes the padding of nothing narrower.
+    if (wire != Wire::ros1 && width == 8 && (count == 0 || surplus_ != 0)) {
+      surplus_ += padding(position_ + surplus_, width) - gap;
+    }
     if (!advance(gap + width * count)) return false;
     taken = body_.subspan(position_ - width * count, width * count);
     return true;
@@ -157,7 +161,7 @@ class Machine {
     uint32_t count = 0;
     Bytes units;
     if (!take_length(count) || !take(4, count, units)) return false;
-    if (wire != Wire::ros1) estimate_ += 4;
+    if (wire != Wire::ros1) surplus_ += 4;
     if (!out) return true;
     const auto unit = [&](size_t i) { return i < count ? load_uint32(&units[4 * i]) : 0; };
     for (size_t i = 0; i < count; ++i) {
@@ -188,7 +192,8 @@ class Machine {
   uint64_t position_ = 0;
   /// Under Fast DDS and Zenoh, rmw_serialize() gives a message the size that it estimated before
   /// writing. That counts padding in empty sequences and a terminator in wide strings.
-  uint64_t estimate_ = 0;
+  /// This is how far the estimate is ahead of `position_`.
+  uint64_t surplus_ = 0;
   Walk& walk_;
 };
 
