@@ -15,6 +15,9 @@ Status unsupported(const auto&... parts) { return {StatusCode::unsupported, conc
 Status damaged(const auto&... parts) { return {StatusCode::damaged, concat(parts...)}; }
 Status cancelled(const auto&... parts) { return {StatusCode::cancelled, concat(parts...)}; }
 
+/// Such as: no topic is named "imu"; the nearest are "/imu", "/imu/raw".
+Status unknown_name(std::string_view kind, std::string_view name, std::vector<std::string> known);
+
 /// The error that `errno` holds now, as "<action> <path>: <reason>".
 Status os_error(std::string_view action, std::string_view path);
 

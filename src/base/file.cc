@@ -82,13 +82,16 @@ Result<std::unique_ptr<OutputFile>> create_output(const std::string& path, IfExi
 }
 
 std::unique_ptr<OutputFile> standard_output() {
-  return std::make_unique<PosixFile>(Descriptor(STDOUT_FILENO), "standard output");
+  return std::make_unique<PosixFile>(Descriptor(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)), "standard output");
+}
+
+std::string scratch_folder() {
+  const char* chosen = ::secure_getenv("TMPDIR");
+  return chosen != nullptr && *chosen != '\0' ? chosen : "/var/tmp";
 }
 
 Result<std::shared_ptr<InputFile>> spool(const std::function<Status(OutputFile&)>& fill) {
-  // /tmp is often held in memory, and this file may be larger than memory.
-  const char* chosen = ::secure_getenv("TMPDIR");
-  const std::string folder = chosen != nullptr && *chosen != '\0' ? chosen : "/var/tmp";
+  const std::string folder = scratch_folder();
   std::string path = folder + "/tailrace-XXXXXX";
   Descriptor descriptor(::mkostemp(path.data(), O_CLOEXEC));
   if (!descriptor.valid()) return os_error("cannot create a temporary file in", folder);

@@ -59,8 +59,10 @@ Result<std::shared_ptr<InputFile>> open_input(const std::string& path);
 enum class IfExists { fail, replace };
 Result<std::unique_ptr<OutputFile>> create_output(const std::string& path, IfExists if_exists);
 
-/// The process's standard output, which close() closes.
 std::unique_ptr<OutputFile> standard_output();
+
+/// Where large temporary files go: $TMPDIR, or else /var/tmp, since /tmp is often held in memory.
+std::string scratch_folder();
 
 /// A nameless file on disk that holds what `fill` writes, and is gone with its last reference.
 Result<std::shared_ptr<InputFile>> spool(const std::function<Status(OutputFile&)>& fill);

@@ -38,6 +38,12 @@ std::string ascii_lower(std::string_view text) {
   return out;
 }
 
+std::string enclose(std::string_view text, char mark) {
+  std::string out(1, mark);
+  for (const char c : text) out.append(c == mark ? 2 : 1, c);
+  return out + mark;
+}
+
 std::string count_of(uint64_t count, std::string_view noun) {
   return concat(count, " ", noun, count == 1 ? "" : "s");
 }
@@ -85,6 +91,14 @@ std::string printable(std::string_view text) {
     text.remove_prefix(length);
   }
   return out;
+}
+
+std::string UniqueNames::take(std::string_view name) {
+  std::string candidate(name);
+  for (size_t suffix = 1; !taken_.insert(ascii_lower(candidate)).second; ++suffix) {
+    candidate = concat(name, "_", suffix);
+  }
+  return candidate;
 }
 
 std::vector<std::string> nearest_names(std::string_view wanted, std::vector<std::string> names,

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -44,6 +45,9 @@ std::optional<T> parse_integer(std::string_view text, int base = 10) {
 std::string join(std::span<const std::string> parts, std::string_view separator);
 std::string ascii_lower(std::string_view text);
 
+/// `text` between two of `mark`, with each one inside it doubled, as SQL and CSV quote.
+std::string enclose(std::string_view text, char mark);
+
 /// "1 message", "2 messages".
 std::string count_of(uint64_t count, std::string_view noun);
 
@@ -55,6 +59,16 @@ std::string valid_utf8(std::string_view text);
 
 /// `text` with control characters escaped, so that it stays one line and cannot steer a terminal.
 std::string printable(std::string_view text);
+
+/// Hands out names that differ even when case is ignored, as SQL needs them to.
+class UniqueNames {
+ public:
+  /// `name`, or else the first of name_1, name_2 and so on that is free.
+  std::string take(std::string_view name);
+
+ private:
+  std::set<std::string> taken_;
+};
 
 /// Up to `limit` of `names`, the most like `wanted` first.
 std::vector<std::string> nearest_names(std::string_view wanted, std::vector<std::string> names,

@@ -122,10 +122,10 @@ void widen(std::vector<TimelineBounds>& bounds, std::string_view name, TimelineK
   }
 }
 
-Time saturating_add(Time a, Time b) {
-  Time sum = 0;
-  if (__builtin_add_overflow(a, b, &sum)) return b > 0 ? max_time : min_time;
-  return sum;
+Time saturating_subtract(Time a, Time b) {
+  Time difference = 0;
+  if (__builtin_sub_overflow(a, b, &difference)) return b < 0 ? max_time : min_time;
+  return difference;
 }
 
 Time wall_clock() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -47,9 +48,10 @@ inline constexpr std::string_view log_time_timeline = "log_time";
 inline constexpr std::string_view publish_time_timeline = "publish_time";
 inline constexpr std::string_view header_stamp_timeline = "header_stamp";
 
+inline constexpr std::array built_in_timelines = {log_time_timeline, publish_time_timeline, header_stamp_timeline};
+
 inline bool is_built_in_timeline(std::string_view name) {
-  return name == log_time_timeline || name == publish_time_timeline ||
-         name == header_stamp_timeline;
+  return std::ranges::count(built_in_timelines, name) > 0;
 }
 
 /// A range that holds all the times of some rows on one timeline.
@@ -63,7 +65,7 @@ struct TimelineBounds {
 void widen(std::vector<TimelineBounds>& bounds, std::string_view name, TimelineKind kind,
            TimeRange range);
 
-Time saturating_add(Time a, Time b);
+Time saturating_subtract(Time a, Time b);
 
 /// Nanoseconds since the Unix epoch, now.
 Time wall_clock();

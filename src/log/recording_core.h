@@ -19,7 +19,7 @@ class RecordingCore {
   RecordingCore& operator=(const RecordingCore&) = delete;
   ~RecordingCore();
 
-  const mcap::RecordingInfo& info() const { return info_; }
+  const RecordingInfo& info() const { return info_; }
   Registry& registry() { return registry_; }
   Dispatcher& dispatcher() { return dispatcher_; }
 
@@ -37,7 +37,7 @@ class RecordingCore {
   void serve_sinks(const std::stop_token& stop);
 
   const RecordingOptions options_;
-  const mcap::RecordingInfo info_;
+  const RecordingInfo info_;
   const uint64_t writer_id_;
   const uint64_t serial_;  ///< Unlike an address, it is never that of an earlier recording.
   std::atomic<bool> has_sinks_ = false;

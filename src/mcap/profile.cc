@@ -41,7 +41,7 @@ Result<std::optional<ChannelTag>> read_tag(const KeyValues& metadata) {
   if (!writer || !number || role == role_names.end()) {
     return damaged("its tailrace.writer, tailrace.channel or tailrace.role is malformed");
   }
-  return ChannelTag{std::string(value_of(metadata, "tailrace.recording")), *writer, *number,
+  return ChannelTag{valid_utf8(value_of(metadata, "tailrace.recording")), *writer, *number,
                     static_cast<Role>(role - role_names.begin()),
                     value_of(metadata, "tailrace.copy") == "true"};
 }
@@ -57,11 +57,12 @@ Metadata to_metadata(const RecordingInfo& recording, uint64_t unique) {
 }
 
 std::optional<RecordingInfo> read_recording_info(const Metadata& metadata) {
-  RecordingInfo recording{std::string(value_of(metadata.metadata, "id")),
-                          std::string(value_of(metadata.metadata, "name"))};
+  RecordingInfo recording{valid_utf8(value_of(metadata.metadata, "id")),
+                          valid_utf8(value_of(metadata.metadata, "name"))};
   if (!metadata.name.starts_with(recording_prefix) || recording.id.empty()) return std::nullopt;
   for (const auto& [key, value] : metadata.metadata) {
-    if (key.starts_with(label_prefix)) recording.labels[key.substr(label_prefix.size())] = value;
+    if (!key.starts_with(label_prefix)) continue;
+    recording.labels[valid_utf8(key.substr(label_prefix.size()))] = valid_utf8(value);
   }
   return recording;
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/recording_info.h"
 #include "mcap/records.h"
 #include "tailrace/status.h"
 
@@ -40,12 +41,6 @@ struct ChannelTag {
 void write_tag(const ChannelTag& tag, KeyValues& metadata);
 /// Nothing for another program's channel. Fails on a later version, or a malformed tag.
 Result<std::optional<ChannelTag>> read_tag(const KeyValues& metadata);
-
-struct RecordingInfo {
-  std::string id;
-  std::string name;
-  KeyValues labels;
-};
 
 /// `unique` keeps the record's name apart from other files', which a stock merge demands.
 Metadata to_metadata(const RecordingInfo& recording, uint64_t unique);

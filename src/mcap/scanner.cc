@@ -1,8 +1,10 @@
 #include "mcap/scanner.h"
 
 #include <algorithm>
+#include <array>
 
 #include "mcap/codec.h"
+#include "mcap/compression.h"
 
 namespace tailrace::mcap {
 namespace {
@@ -23,8 +25,6 @@ bool awaits_sizes(Bytes chunk_body) {
           load<uint64_t>(&chunk_body[compressed_size_at]) == size_to_come);
 }
 
-}  // namespace
-
 Status check_magic(Bytes head) {
   const std::string_view text = to_text(head).substr(0, magic.size());
   if (magic.starts_with(text)) return {};
@@ -44,6 +44,14 @@ Status check_magic(Bytes head) {
     if (text.starts_with(start)) return unsupported("not an MCAP file: it is ", kind);
   }
   return unsupported("not an MCAP file: it does not begin with MCAP's magic bytes");
+}
+
+}  // namespace
+
+Status check_file(const InputFile& file) {
+  std::array<std::byte, magic.size()> head{};
+  TR_ASSIGN(const size_t size, file.read_at(0, head));
+  return check_magic(Bytes(head).first(size));
 }
 
 Result<std::optional<Record>> Scanner::next() {
@@ -98,6 +106,8 @@ Result<std::optional<Record>> Scanner::frame_record() {
   }
   const Record record{opcode, bytes.subspan(record_prefix_size, length), offset_};
   if (opcode == Opcode::chunk && awaits_sizes(record.body)) return std::nullopt;
+  TR_ASSIGN(const bool torn, is_torn(record));
+  if (torn) return std::nullopt;
   if (opcode == Opcode::footer) {
     if (to_text(bytes.last(magic.size())) != magic) {
       if (bytes.back() == std::byte{0}) return std::nullopt;
@@ -110,14 +120,16 @@ Result<std::optional<Record>> Scanner::frame_record() {
   return record;
 }
 
-Result<bool> Scanner::put_back_if_torn(const Record& record) {
-  TR_ASSIGN(const bool torn, only_zeros_from(record.end() - 1));
-  if (torn) {
-    offset_ = record.offset;
-    crc_ = crc_before_record_;
-    window_.clear();
-  }
-  return torn;
+// A crash can leave zeros where the last bytes written should be, and some writers fill the file
+// with zeros ahead of their data.
+Result<bool> Scanner::is_torn(const Record& record) const {
+  if (!record.body.empty() && record.body.back() != std::byte{0}) return false;
+  TR_ASSIGN(const bool zeros, only_zeros_from(record.end()));
+  if (!zeros) return false;
+  if (record.opcode != Opcode::chunk) return record.end() < file_size_;
+  Chunk chunk;
+  Buffer scratch;
+  return !parse_into(chunk, record.body) || chunk.records.empty() || !unpack(chunk, scratch).ok();
 }
 
 Status Scanner::check_data_end(const Record& record) const {

@@ -8,9 +8,8 @@
 
 namespace tailrace::mcap {
 
-/// Ok if `head`, a file's first eight bytes or all that it has, can begin an MCAP file. Otherwise
-/// says what the file is instead.
-Status check_magic(Bytes head);
+/// Ok if what the file holds so far can begin an MCAP file. Otherwise says what it is instead.
+Status check_file(const InputFile& file);
 
 /// Reads a file's top-level records in order, while it grows. Where files were joined end to end,
 /// it goes on from one's footer to the next one's header.
@@ -23,10 +22,6 @@ class Scanner {
   /// The next record, valid until the next call. Nothing if no whole record is there yet: call
   /// again once the file has changed. After an error, the rest of the file cannot be framed.
   Result<std::optional<Record>> next();
-
-  /// Takes back `record`, which next() just returned and which turned out malformed, if zeros run
-  /// from inside it to the end of the file: it was torn by a crash, or is still being written.
-  Result<bool> put_back_if_torn(const Record& record);
 
   /// Checks the data section against the CRC in `record`, which next() just returned.
   Status check_data_end(const Record& record) const;
@@ -41,6 +36,7 @@ class Scanner {
   Result<bool> enter_file();
   /// The `count` bytes at offset_, or fewer if the file ends first.
   Result<Bytes> peek(size_t count);
+  Result<bool> is_torn(const Record& record) const;
   Result<bool> only_zeros_from(uint64_t offset) const;
   Result<bool> ends_with_footer() const;
 

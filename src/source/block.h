@@ -1,0 +1,70 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <string>
+
+#include "base/file.h"
+#include "source/context.h"
+#include "source/unpack.h"
+
+namespace tailrace::source {
+
+/// One MCAP file, from its header to its footer. Files joined end to end have one each.
+struct Segment {
+  Context context;
+  std::string path;
+  std::shared_ptr<const InputFile> file;
+  uint64_t origin = 0;
+  std::unique_ptr<ChannelTable> channels;
+
+  void report_damage(std::string message, uint64_t count = 1) const {
+    context.problems->report({Problem::Kind::damaged_bytes, path, std::move(message), count});
+  }
+};
+
+/// Counts faults that each reading finds again, so that each is reported once. Thread-safe.
+class FaultCount {
+ public:
+  /// How many of these `found` faults are new.
+  uint64_t raise_to(uint64_t found) {
+    uint64_t known = count_;
+    while (known < found && !count_.compare_exchange_weak(known, found)) {
+    }
+    return known < found ? found - known : 0;
+  }
+
+ private:
+  std::atomic<uint64_t> count_ = 0;
+};
+
+/// Consecutive records of a file, which load as one: an MCAP chunk, several small ones, or
+/// messages outside chunks. The store's chunks of all its channels share it. Thread-safe.
+class Block {
+ public:
+  /// How many uncompressed bytes a block gathers before it ends.
+  static constexpr uint64_t target_size = uint64_t{1} << 20;
+
+  Block(std::shared_ptr<const Segment> segment, uint64_t offset, uint64_t end)
+      : segment_(std::move(segment)), offset_(offset), end_(end), resident_(segment_->context.residency) {}
+
+  const Segment& segment() const { return *segment_; }
+
+  /// Loads the block for the first time, while the file is read in order, from `records`, which are
+  /// its bytes. It must not be shared yet.
+  std::shared_ptr<const Unpacked> scan(Buffer records, RunTable& runs, store::Keep keep);
+
+  Result<std::shared_ptr<const Unpacked>> load(store::Keep keep) const;
+
+ private:
+  Unpacked unpack_and_report(Buffer records, RunTable& runs) const;
+
+  std::shared_ptr<const Segment> segment_;
+  uint64_t offset_;
+  uint64_t end_;
+  RunTable inherited_runs_;
+  mutable FaultCount faults_;
+  store::Residency::Owner resident_;
+};
+
+}  // namespace tailrace::source

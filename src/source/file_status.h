@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace tailrace::source {
+
+/// What is known of one file, apart from its messages.
+struct FileStatus {
+  enum class State {
+    unfinished,  ///< It has no footer: it is still being written, or its writer died.
+    finished,
+    failed,  ///< Reading stopped for good, as a problem explains.
+  };
+  struct Attachment {
+    std::string name;
+    std::string media_type;
+    uint64_t bytes = 0;
+  };
+  struct Metadata {
+    std::string name;
+    std::map<std::string, std::string, std::less<>> values;
+  };
+
+  std::string path;
+  State state = State::unfinished;
+  uint64_t bytes = 0;
+  uint64_t bytes_read = 0;  ///< Up to the end of the last whole record.
+  std::string profile;
+  std::string library;
+  // Without the records that the `tailrace` profile keeps for itself.
+  std::vector<Attachment> attachments;
+  std::vector<Metadata> metadata;
+};
+
+}  // namespace tailrace::source

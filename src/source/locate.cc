@@ -1,0 +1,113 @@
+#include "source/locate.h"
+
+#include <glob.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+#include <set>
+
+#include "base/errors.h"
+#include "mcap/compression.h"
+
+namespace tailrace::source {
+namespace {
+
+namespace fs = std::filesystem;
+
+void sort_naturally(std::vector<std::string>& paths) {
+  std::ranges::sort(paths, [](const std::string& a, const std::string& b) {
+    return ::strverscmp(a.c_str(), b.c_str()) < 0;
+  });
+}
+
+bool begins_with(const InputFile& file, std::string_view start) {
+  const Result<Buffer> head = file.read(0, start.size());
+  return head.ok() && to_text(head->bytes()) == start;
+}
+
+bool is_recording(const fs::path& path) {
+  const std::string name = ascii_lower(path.filename().string());
+  if (name.starts_with('.')) return false;
+  for (const auto* ending : {".mcap", ".mcap.zstd", ".mcap.zst"}) {
+    if (name.ends_with(ending)) return true;
+  }
+  const auto file = open_input(path);
+  return file.ok() && begins_with(**file, mcap::magic);
+}
+
+Result<std::vector<std::string>> expand(const std::string& source) {
+  if (source == "-" || ::access(source.c_str(), F_OK) == 0) return std::vector{source};
+  const Status missing = os_error("cannot open", source);
+  if (source.find_first_of("*?[") == std::string::npos) return missing;
+  glob_t matches{};
+  ::glob(source.c_str(), 0, nullptr, &matches);  // NOLINT(concurrency-mt-unsafe): no tilde is read
+  std::vector<std::string> paths(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
+  ::globfree(&matches);
+  if (paths.empty()) return not_found("no file matches ", source);
+  return paths;
+}
+
+}  // namespace
+
+Result<std::vector<std::string>> list_folder(const std::string& folder) {
+  std::vector<std::string> files;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    std::error_code vanished;
+    if (entry->is_regular_file(vanished) && is_recording(entry->path())) {
+      files.push_back(entry->path());
+    }
+  }
+  if (error) return Status(StatusCode::io_error, concat("cannot list ", folder, ": ", error.message()));
+  sort_naturally(files);
+  return files;
+}
+
+Result<Locations> locate(const std::vector<std::string>& sources) {
+  Locations found;
+  std::error_code unknown;
+  for (const std::string& source : sources) {
+    TR_ASSIGN(const auto paths, expand(source));
+    for (const std::string& path : paths) {
+      if (fs::is_directory(path, unknown)) {
+        TR_ASSIGN(const auto files, list_folder(path));
+        found.files.insert(found.files.end(), files.begin(), files.end());
+        found.folders.push_back(path);
+      } else {
+        found.files.push_back(path);
+      }
+    }
+  }
+  sort_naturally(found.files);
+  std::set<fs::path> seen;
+  std::erase_if(found.files, [&](const std::string& path) {
+    const fs::path canonical = fs::canonical(path, unknown);
+    return !seen.insert(unknown ? fs::path(path) : canonical).second;
+  });
+  return found;
+}
+
+Result<Opened> open_recording(const std::string& path) {
+  Opened opened;
+  std::error_code unknown;
+  opened.can_grow = path != "-" && !fs::is_fifo(path, unknown);
+  if (opened.can_grow) {
+    TR_ASSIGN(opened.file, open_input(path));
+  } else {
+    TR_ASSIGN(opened.file, spool([&](OutputFile& out) { return copy_stream(path, out); }));
+  }
+  if (!begins_with(*opened.file, mcap::zstd_magic)) return opened;
+
+  opened.can_grow = false;
+  TR_ASSIGN(opened.file, spool([&](OutputFile& out) {
+              Status status = mcap::decompress_file(*opened.file, out);
+              if (status.code() == StatusCode::damaged) std::swap(status, opened.damage);
+              return status;
+            }));
+  return opened;
+}
+
+}  // namespace tailrace::source

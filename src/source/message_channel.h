@@ -1,0 +1,73 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <tuple>
+#include <vector>
+
+#include "base/problems.h"
+#include "decode/plan.h"
+#include "store/rows.h"
+
+namespace tailrace::source {
+
+using PlanPtr = std::shared_ptr<const decode::Plan>;
+
+/// A format that is compiled when first used, so that opening a file compiles nothing.
+class LazyPlan {
+ public:
+  explicit LazyPlan(decode::Format format) : format_(std::move(format)) {}
+
+  const decode::Format& format() const { return format_; }
+  const Result<PlanPtr>& get();
+
+ private:
+  const decode::Format format_;
+  std::once_flag compiled_;
+  Result<PlanPtr> plan_ = nullptr;
+};
+
+/// A channel of encoded messages. Thread-safe.
+class MessageChannel final : public store::Channel {
+ public:
+  MessageChannel(std::string recording_id, std::string topic_name,
+                 std::shared_ptr<LazyPlan> plan, std::shared_ptr<Problems> problems);
+
+  Result<std::optional<Fields>> fields() const override;
+  /// Reports a failure as a problem, the first time.
+  const Result<PlanPtr>& plan() const;
+
+  void report_bad_messages(uint64_t count, const std::string& reason) const;
+
+  const std::string recording;
+
+ private:
+  std::shared_ptr<LazyPlan> plan_;
+  std::shared_ptr<Problems> problems_;
+  mutable std::once_flag reported_;
+};
+
+using ChannelPtr = std::shared_ptr<const MessageChannel>;
+
+/// Makes one channel of all that have the same recording, topic and format, in whatever file, and
+/// one plan for each format. Thread-safe.
+class ChannelPool {
+ public:
+  explicit ChannelPool(std::shared_ptr<Problems> problems) : problems_(std::move(problems)) {}
+
+  ChannelPtr find_or_add(const std::string& recording, const std::string& topic,
+                         const decode::Format& format);
+  /// The channels that were added since the last call.
+  std::vector<ChannelPtr> take_new();
+
+ private:
+  const std::shared_ptr<Problems> problems_;
+  std::mutex mutex_;
+  std::map<decode::Format, std::shared_ptr<LazyPlan>> plans_;
+  std::map<std::tuple<std::string, std::string, const LazyPlan*>, ChannelPtr> channels_;
+  std::vector<ChannelPtr> new_channels_;
+};
+
+}  // namespace tailrace::source
