@@ -1,0 +1,1 @@
+tailrace_layer(cache SOURCES resolver.cc USES tailrace::store)

@@ -1,0 +1,200 @@
+#include "cli/arguments.h"
+
+#include <CLI/CLI.hpp>
+#include <functional>
+
+#include "base/text.h"
+#include "base/time.h"
+#include "cli/commands.h"
+#include "cli/terminal.h"
+
+namespace tailrace::cli {
+namespace {
+
+constexpr size_t min_memory_limit = size_t{64} << 20;
+
+/// The commands, and the one that was chosen.
+struct Program {
+  CLI::App app{"Watch and query robot recordings, also while they are being written.", "tailrace"};
+  std::function<int()> chosen;
+
+  template <typename Arguments>
+  std::pair<CLI::App&, Arguments&> add(const char* name, const char* summary, const char* footer) {
+    auto arguments = std::make_shared<Arguments>();
+    CLI::App& command = *app.add_subcommand(name, summary)->footer(footer);
+    command.final_callback([this, arguments] { chosen = [arguments] { return run(*arguments); }; });
+    return {command, *arguments};
+  }
+};
+
+void add_labels(CLI::App& command, SourceArguments& sources) {
+  const auto take = [&sources](const std::vector<std::string>& labels) {
+    for (const std::string& label : labels) {
+      const size_t equals = label.find('=');
+      if (equals == 0 || equals == std::string::npos) {
+        throw CLI::ValidationError("--label", "'" + label + "' is not KEY=VALUE");
+      }
+      sources.labels[valid_utf8(label.substr(0, equals))] = valid_utf8(label.substr(equals + 1));
+    }
+  };
+  command.add_option_function<std::vector<std::string>>("--label", take, "Label the recordings; a column in SQL")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+}
+
+void add_sources(CLI::App& command, SourceArguments& sources) {
+  command.add_option("SOURCE", sources.paths, "MCAP files, folders of them, globs, or - for standard input")
+      ->type_name("")
+      ->required();
+}
+
+void add_memory_limit(CLI::App& command, SourceArguments& sources, const char* help) {
+  const CLI::Validator at_least_the_minimum(
+      [](const std::string& bytes) {
+        return parse_integer<size_t>(bytes) >= min_memory_limit ? "" : "give at least 64MiB";
+      },
+      "");
+  command.add_option("--memory-limit", sources.memory_limit, help)
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true).description(""))
+      ->check(at_least_the_minimum)
+      ->type_name("SIZE");
+}
+
+void add_server(CLI::App& command, ServerArguments& server) {
+  command.add_option("--port", server.port, "Listen on 127.0.0.1 here; 0 for any free port (default: 8764, if free)")
+      ->type_name("N");
+  command.add_flag("--no-open", server.no_open, "Do not open a browser");
+}
+
+void add_choice(CLI::App& command, const char* flag, std::string& choice, const char* help,
+                const std::vector<std::string>& choices) {
+  command.add_option(flag, choice, help)
+      ->check(CLI::IsMember(choices).description(""))
+      ->type_name(join(choices, "|"));
+}
+
+void add_demo(Program& program) {
+  auto [command, arguments] = program.add<DemoArguments>(
+      "demo", "Watch a simulated rover's recording grow, in the browser",
+      "The rover logs through the C++ SDK to a file, and the viewer follows that file.");
+  add_server(command, arguments.server);
+  command.add_option("--seconds", arguments.seconds, "Exit after this long (default: on Ctrl-C)")
+      ->check(CLI::PositiveNumber.description(""))
+      ->type_name("N");
+  command.add_option("-o,--output", arguments.output, "Record to this new file, and keep it")
+      ->type_name("FILE");
+}
+
+void add_view(Program& program) {
+  auto [command, arguments] = program.add<ViewArguments>(
+      "view", "Plot, inspect and query recordings in the browser, as they grow",
+      "Example:\n  tailrace view run.mcap");
+  add_sources(command, arguments.sources);
+  add_server(command, arguments.server);
+  arguments.sources.memory_limit = size_t{2} << 30;
+  add_memory_limit(command, arguments.sources, "For loaded data, caches and SQL (default: 2GiB)");
+  add_labels(command, arguments.sources);
+}
+
+void add_info(Program& program) {
+  auto [command, arguments] = program.add<InfoArguments>(
+      "info", "List the topics, times and files of recordings", "Example:\n  tailrace info run/");
+  add_sources(command, arguments.sources);
+  add_choice(command, "--format", arguments.format, "How to print it (default: text)", {"text", "json"});
+  add_labels(command, arguments.sources);
+}
+
+void add_cat(Program& program) {
+  auto [command, arguments] = program.add<CatArguments>(
+      "cat", "Print messages as JSON, one on each line",
+      "Messages come in time order, or with --follow in the order that they were written.\n\n"
+      "Example:\n  tailrace cat run.mcap --topic /battery --follow");
+  add_sources(command, arguments.sources);
+  command.add_option("-t,--topic", arguments.topics, "Only this topic; may be repeated")
+      ->type_name("TOPIC")
+      ->allow_extra_args(false);
+  command.add_flag("-f,--follow", arguments.follow, "Wait for more messages while a file has no footer");
+  add_choice(command, "--until", arguments.until,
+             "Stop following at the first footer, at a footer that ends the file (the default), or never",
+             {"first-end", "end", "never"});
+  command.get_option("--until")->needs("--follow");
+}
+
+void add_get(Program& program) {
+  auto [command, arguments] = program.add<GetArguments>(
+      "get", "Print a topic's latest fields at a time, as JSON",
+      "Prints null if the topic has nothing at or before that time.\n\n"
+      "Example:\n  tailrace get run.mcap --topic /odom --at 2024-05-15T08:30:00Z");
+  add_sources(command, arguments.sources);
+  command.add_option("-t,--topic", arguments.topic, "The topic")->type_name("TOPIC")->required();
+  command.add_option("--timeline", arguments.timeline, "log_time (the default), publish_time, header_stamp or your own")
+      ->type_name("NAME");
+  const auto take_time = [&at = arguments.at](const std::string& text) {
+    const Result<Time> time = parse_time(text);
+    if (!time.ok()) throw CLI::ValidationError("--at", time.status().message());
+    at = *time;
+  };
+  command.add_option_function<std::string>("--at", take_time,
+             "Nanoseconds or a sequence number, a duration such as 1.5s, or ISO 8601 (default: the end)")
+      ->type_name("TIME");
+  command.add_option("--recording", arguments.recording, "Which recording, if several have the topic")
+      ->type_name("ID");
+}
+
+void add_query(Program& program) {
+  auto [command, arguments] = program.add<QueryArguments>(
+      "query", "Run SQL, with each topic as a table",
+      "The dialect is DuckDB's. SHOW TABLES lists the topics, and DESCRIBE \"/imu\" one's columns.\n\n"
+      "Example:\n  tailrace query run.mcap 'SELECT avg(linear_acceleration.x) FROM \"/imu\"'");
+  command.usage("tailrace query [OPTIONS] SOURCE... SQL");
+  const auto take_words = [&query = arguments](std::vector<std::string> words) {
+    if (words.size() < 2) throw CLI::ValidationError("give at least one SOURCE, and then the SQL");
+    query.sql = words.back();
+    words.pop_back();
+    query.sources.paths = std::move(words);
+  };
+  command.add_option_function<std::vector<std::string>>(
+             "SOURCE", take_words, "MCAP files, folders, globs or -; and last the SQL")
+      ->type_name("")
+      ->required();
+  add_choice(command, "--format", arguments.format, "By default table, or what the output's name ends in",
+             {"table", "csv", "json", "jsonl", "parquet"});
+  command.add_option("-o,--output", arguments.output, "Write the result to this file")->type_name("FILE");
+  command.add_flag("--raw-csv", arguments.raw_csv, "Put no ' before text that a spreadsheet would run");
+  add_memory_limit(command, arguments.sources, "Spill sorts and joins to disk to stay near this");
+  add_labels(command, arguments.sources);
+}
+
+std::string explain(const CLI::App& app, const CLI::ParseError& error) {
+  if (!app.get_subcommands().empty()) {
+    return concat(error.what(), "; see 'tailrace ", app.get_subcommands()[0]->get_name(), " --help'");
+  }
+  const std::vector<std::string> rest = app.remaining();
+  return concat(rest.empty() ? "name a command" : "'" + rest[0] + "' is not a command",
+                "; see 'tailrace --help'");
+}
+
+}  // namespace
+
+int parse_and_run(int argc, char** argv) {
+  Program program;
+  CLI::App& app = program.app;
+  app.set_version_flag("--version", "tailrace " TAILRACE_VERSION);
+  app.require_subcommand(1);
+  app.get_formatter()->enable_footer_formatting(false);
+  for (const auto add : {add_demo, add_view, add_info, add_cat, add_get, add_query}) add(program);
+  app.footer(
+      "Exit status: 0 done, 1 failed, 2 wrong call, 3 done but damaged data was skipped.\n"
+      "'tailrace COMMAND --help' describes a command.");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help) {
+    return app.exit(help);
+  } catch (const CLI::ParseError& error) {
+    print_note(explain(app, error));
+    return exit_wrong_call;
+  }
+  return program.chosen();
+}
+
+}  // namespace tailrace::cli

@@ -1,0 +1,33 @@
+#include "cli/outcome.h"
+#include "cli/output.h"
+#include "cli/terminal.h"
+
+namespace tailrace::cli {
+namespace {
+
+/// Only the blocks whose topics are being printed are worth holding.
+constexpr size_t memory_limit = size_t{64} << 20;
+
+source::Until parse_until(std::string_view name) {
+  if (name == "first-end") return source::Until::first_end;
+  return name == "never" ? source::Until::never : source::Until::end;
+}
+
+}  // namespace
+
+int run(const CatArguments& arguments) {
+  engine::Engine engine({{arguments.sources.paths}, memory_limit});
+  engine::CatOptions options{{arguments.topics.begin(), arguments.topics.end()}};
+  std::optional<ProgressLine> progress;
+  if (arguments.follow) {
+    options.follow_until = parse_until(arguments.until);
+    options.stop = stop_on_interrupt();
+  } else {
+    progress.emplace(engine.progress());
+  }
+  Output output;
+  const Status status = engine.cat(options, output);
+  return conclude(engine, status.ok() ? output.close() : status);
+}
+
+}  // namespace tailrace::cli

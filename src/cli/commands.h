@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+/// Each command takes its parsed arguments, and returns the exit status.
+namespace tailrace::cli {
+
+enum ExitStatus : int {
+  exit_done = 0,
+  exit_failed = 1,
+  exit_wrong_call = 2,
+  exit_damage_skipped = 3,
+  exit_interrupted = 130,
+};
+
+struct SourceArguments {
+  std::vector<std::string> paths;
+  std::map<std::string, std::string> labels;
+  std::optional<size_t> memory_limit;
+};
+
+struct ServerArguments {
+  std::optional<uint16_t> port;
+  bool no_open = false;
+};
+
+struct InfoArguments {
+  SourceArguments sources;
+  std::string format = "text";
+};
+
+struct CatArguments {
+  SourceArguments sources;
+  std::vector<std::string> topics;
+  bool follow = false;
+  std::string until = "end";
+};
+
+struct GetArguments {
+  SourceArguments sources;
+  std::string topic;
+  std::string recording;
+  std::string timeline = "log_time";
+  std::optional<int64_t> at;
+};
+
+struct QueryArguments {
+  SourceArguments sources;
+  std::string sql;
+  std::string format;  ///< Empty for the one that the output's name suggests.
+  std::string output;
+  bool raw_csv = false;
+};
+
+struct ViewArguments {
+  SourceArguments sources;
+  ServerArguments server;
+};
+
+struct DemoArguments {
+  ServerArguments server;
+  std::optional<double> seconds;
+  std::string output;
+};
+
+int run(const InfoArguments& arguments);
+int run(const CatArguments& arguments);
+int run(const GetArguments& arguments);
+int run(const QueryArguments& arguments);
+int run(const ViewArguments& arguments);
+int run(const DemoArguments& arguments);
+
+}  // namespace tailrace::cli

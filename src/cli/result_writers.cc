@@ -1,0 +1,191 @@
+#include "cli/result_writers.h"
+
+#include <arrow/array/data.h>
+#include <arrow/type.h>
+
+#include "cli/text_table.h"
+#include "columns/format.h"
+#include "columns/numbers.h"
+#include "engine/json_output.h"
+
+namespace tailrace::cli {
+namespace {
+
+/// A column of the result, or a member of a struct at any depth in one.
+struct Leaf {
+  std::string name;
+  std::vector<size_t> path;
+  bool is_number = false;
+
+  /// Nothing for null.
+  std::optional<std::string> text(std::span<const Column> columns, int64_t row) const {
+    const arrow::ArrayData* data = columns[path[0]].get();
+    for (const size_t member : std::span(path).subspan(1)) {
+      if (data->IsNull(row)) return std::nullopt;
+      row += data->offset;
+      data = data->child_data[member].get();
+    }
+    if (data->IsNull(row)) return std::nullopt;
+    std::string out;
+    columns::append_text(out, *data, row);
+    return out;
+  }
+};
+
+void flatten(const Fields& fields, const Leaf& parent, std::vector<Leaf>& leaves) {
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const arrow::DataType& type = *fields[i]->type();
+    // DuckDB's unnamed structs have members with no names.
+    const std::string name = fields[i]->name().empty() ? concat(i + 1) : fields[i]->name();
+    Leaf leaf{parent.path.empty() ? name : parent.name + "." + name, parent.path,
+              type.id() == arrow::Type::DECIMAL128 || columns::visit_number_type(type.id(), [](auto) {})};
+    leaf.path.push_back(i);
+    if (type.id() == arrow::Type::STRUCT) {
+      flatten(type.fields(), leaf, leaves);
+    } else {
+      leaves.push_back(std::move(leaf));
+    }
+  }
+}
+
+class TableWriter final : public sql::ResultSink {
+ public:
+  explicit TableWriter(Output& output) : output_(output) {}
+
+  Status begin(const Fields& fields) override {
+    flatten(fields, {}, leaves_);
+    std::vector<TextTable::Align> alignments;
+    TextTable::Cells& header = held_.emplace_back();
+    for (const Leaf& leaf : leaves_) {
+      alignments.push_back(leaf.is_number ? TextTable::Align::right : TextTable::Align::left);
+      header.push_back(printable(leaf.name));
+    }
+    table_ = TextTable(std::move(alignments));
+    return {};
+  }
+
+  Status write(std::span<const Column> columns, int64_t rows) override {
+    for (int64_t row = 0; row < rows; ++row) {
+      TextTable::Cells& cells = held_.emplace_back();
+      for (const Leaf& leaf : leaves_) {
+        std::string cell = printable(leaf.text(columns, row).value_or("NULL"));
+        cells.push_back(output_.is_terminal() ? shorten(std::move(cell), widest_cell) : std::move(cell));
+        held_bytes_ += cells.back().size();
+      }
+      if (held_bytes_ >= bytes_to_fit) TR_TRY(release());
+    }
+    return {};
+  }
+
+  Status end() override { return release(); }
+
+ private:
+  static constexpr size_t widest_cell = 100;
+  /// A longer result streams, and its columns widen as they have to.
+  static constexpr size_t bytes_to_fit = size_t{1} << 20;
+
+  Status release() {
+    for (const auto& cells : held_) table_.fit(cells);
+    for (const auto& cells : std::exchange(held_, {})) {
+      TR_TRY(output_.write(table_.line(cells)));
+      if (!std::exchange(has_rule_, true)) TR_TRY(output_.write(table_.rule()));
+    }
+    held_bytes_ = 0;
+    return {};
+  }
+
+  Output& output_;
+  std::vector<Leaf> leaves_;
+  TextTable table_{{}};
+  std::vector<TextTable::Cells> held_;
+  size_t held_bytes_ = 0;
+  bool has_rule_ = false;
+};
+
+class CsvWriter final : public sql::ResultSink {
+ public:
+  CsvWriter(Output& output, bool raw) : output_(output), raw_(raw) {}
+
+  Status begin(const Fields& fields) override {
+    flatten(fields, {}, leaves_);
+    UniqueNames names;
+    for (const Leaf& leaf : leaves_) add_cell(names.take(leaf.name), /*is_number=*/false);
+    return end_line();
+  }
+
+  Status write(std::span<const Column> columns, int64_t rows) override {
+    for (int64_t row = 0; row < rows; ++row) {
+      for (const Leaf& leaf : leaves_) add_cell(leaf.text(columns, row), leaf.is_number);
+      TR_TRY(end_line());
+    }
+    return {};
+  }
+
+  Status end() override { return {}; }
+
+ private:
+  /// Null is nothing, and empty text is "".
+  void add_cell(std::optional<std::string> cell, bool is_number) {
+    if (cell) {
+      if (!raw_ && !is_number && cell->find_first_of("=+-@\t\r") == 0) cell->insert(0, "'");
+      const bool needs_quotes = cell->empty() || cell->find_first_of(",;\"\t\r\n") != std::string::npos;
+      line_ += needs_quotes ? enclose(*cell, '"') : *cell;
+    }
+    line_ += ',';
+  }
+
+  Status end_line() {
+    line_.back() = '\n';
+    return output_.write(std::exchange(line_, {}));
+  }
+
+  Output& output_;
+  bool raw_;
+  std::vector<Leaf> leaves_;
+  std::string line_;
+};
+
+class JsonRowsWriter final : public sql::ResultSink {
+ public:
+  JsonRowsWriter(Output& output, bool lines) : output_(output), lines_(lines) {}
+
+  Status begin(const Fields& fields) override {
+    fields_ = fields;
+    return {};
+  }
+
+  Status write(std::span<const Column> columns, int64_t rows) override {
+    std::string text;
+    for (int64_t row = 0; row < rows; ++row) {
+      if (!lines_) text += std::exchange(is_empty_, false) ? "[\n" : ",\n";
+      JsonWriter json(text);
+      engine::write_row(json, fields_, columns, row);
+      if (lines_) text += '\n';
+    }
+    return output_.write(text);
+  }
+
+  Status end() override { return lines_ ? Status() : output_.write(is_empty_ ? "[]\n" : "\n]\n"); }
+
+ private:
+  Output& output_;
+  bool lines_;
+  bool is_empty_ = true;
+  Fields fields_;
+};
+
+}  // namespace
+
+std::unique_ptr<sql::ResultSink> table_writer(Output& output) {
+  return std::make_unique<TableWriter>(output);
+}
+
+std::unique_ptr<sql::ResultSink> csv_writer(Output& output, bool raw) {
+  return std::make_unique<CsvWriter>(output, raw);
+}
+
+std::unique_ptr<sql::ResultSink> json_writer(Output& output, bool lines) {
+  return std::make_unique<JsonRowsWriter>(output, lines);
+}
+
+}  // namespace tailrace::cli

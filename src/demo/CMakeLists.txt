@@ -1,0 +1,1 @@
+tailrace_layer(demo SOURCES rover.cc USES tailrace::log)

@@ -1,0 +1,3 @@
+tailrace_layer(engine
+  SOURCES cat.cc engine.cc json_output.cc message_lines.cc time_merge.cc
+  USES tailrace::source tailrace::sql tailrace::views)

@@ -1,0 +1,111 @@
+#include "engine/json_output.h"
+
+#include <arrow/type.h>
+
+#include <algorithm>
+
+#include "columns/format.h"
+
+namespace tailrace::engine {
+namespace {
+
+void write_strings(JsonWriter& json, const auto& map) {
+  json.begin_object();
+  for (const auto& [key, value] : map) json.member(key, value);
+  json.end_object();
+}
+
+void write_file(JsonWriter& json, const source::FileStatus& file, const Overview& overview) {
+  json.begin_object().member("path", file.path).member("state", state_name(file, overview));
+  json.member("bytes", file.bytes).member("profile", file.profile).member("library", file.library);
+  json.key("attachments").begin_array();
+  for (const auto& attachment : file.attachments) {
+    json.begin_object().member("name", attachment.name).member("media_type", attachment.media_type);
+    json.member("bytes", attachment.bytes).end_object();
+  }
+  json.end_array().key("metadata").begin_array();
+  for (const auto& metadata : file.metadata) {
+    write_strings(json.begin_object().member("name", metadata.name).key("values"), metadata.values);
+    json.end_object();
+  }
+  json.end_array().end_object();
+}
+
+void write_recording(JsonWriter& json, const store::RecordingSummary& recording, TimesAs style) {
+  const RecordingInfo& info = recording.info;
+  json.begin_object().member("id", info.id).member("name", info.name.empty() ? info.id : info.name);
+  write_strings(json.key("labels"), info.labels);
+  json.key("timelines").begin_array();
+  for (const TimelineBounds& timeline : recording.timelines()) {
+    json.begin_object().member("name", timeline.name).member("kind", name_of(timeline.kind));
+    write_time(json.key("start"), timeline.range.min, style);
+    write_time(json.key("end"), timeline.range.max, style);
+    json.end_object();
+  }
+  json.end_array().key("topics").begin_array();
+  for (const auto& [name, topic] : recording.topics) {
+    json.begin_object().member("name", name);
+    json.member("schema", list_of(topic, &store::Channel::schema_name));
+    json.member("encoding", list_of(topic, &store::Channel::encoding));
+    json.member("count", topic.rows()).member("static", topic.static_rows > 0);
+    json.member("version", topic.version).end_object();
+  }
+  json.end_array().end_object();
+}
+
+}  // namespace
+
+void write_time(JsonWriter& json, Time time, TimesAs style) {
+  style == TimesAs::numbers ? json.value(time) : json.value(concat(time));
+}
+
+void write_members(JsonWriter& json, const Overview& overview, TimesAs style) {
+  json.key("sources").begin_array();
+  for (const auto& file : overview.files) write_file(json, file, overview);
+  json.end_array().key("recordings").begin_array();
+  for (const auto& recording : overview.recordings) write_recording(json, recording, style);
+  json.end_array().key("problems").begin_array();
+  for (const Problem& problem : overview.problems) {
+    json.begin_object().member("subject", problem.subject).member("message", problem.describe());
+    json.member("count", problem.count).end_object();
+  }
+  json.end_array();
+}
+
+void write_values(JsonWriter& json, const store::Latest& latest) {
+  json.begin_object();
+  for (const auto& [field, column] : latest.values) {
+    if (column) {
+      columns::write_json(json.key(field), *column, 0);
+    } else {
+      json.key(field).null();
+    }
+  }
+  json.end_object();
+}
+
+void write_row(JsonWriter& json, const Fields& fields, std::span<const Column> columns, int64_t row) {
+  json.begin_object();
+  for (size_t i = 0; i < fields.size(); ++i) {
+    columns::write_json(json.key(fields[i]->name()), *columns[i], row);
+  }
+  json.end_object();
+}
+
+std::string_view state_name(const source::FileStatus& file, const Overview& overview) {
+  using State = source::FileStatus::State;
+  if (file.state == State::finished) return "finished";
+  if (file.state == State::failed) return "failed";
+  return overview.following ? "following" : "unfinished";
+}
+
+std::string list_of(const store::TopicSummary& topic, const std::string store::Channel::* member) {
+  std::vector<std::string> values;
+  for (const auto& channel : topic.channels) {
+    const std::string& value = (*channel).*member;
+    if (!value.empty() && std::ranges::count(values, value) == 0) values.push_back(value);
+  }
+  return join(values, ", ");
+}
+
+}  // namespace tailrace::engine

@@ -1,0 +1,219 @@
+#include "server/api.h"
+
+#include <arrow/type.h>
+
+#include "base/sleep.h"
+#include "columns/numbers.h"
+#include "engine/json_output.h"
+#include "server/request_body.h"
+
+namespace tailrace::server {
+namespace {
+
+using engine::TimesAs;
+
+constexpr std::chrono::seconds longest_poll{20};
+constexpr std::chrono::seconds longest_query{60};
+constexpr int64_t max_result_rows = 10'000;
+constexpr size_t max_result_bytes = size_t{32} << 20;
+
+std::string_view kind_of(const arrow::DataType& type) {
+  if (columns::visit_number_type(type.id(), [](auto) {})) return "number";
+  switch (type.id()) {
+    case arrow::Type::BOOL: return "boolean";
+    case arrow::Type::STRING: return "string";
+    case arrow::Type::BINARY: return "bytes";
+    case arrow::Type::STRUCT: return "struct";
+    case arrow::Type::LIST: return "list";
+    default: return "null";
+  }
+}
+
+void write_fields(JsonWriter& json, const Fields& fields) {
+  json.begin_array();
+  for (const auto& field : fields) {
+    const arrow::DataType& type = *field->type();
+    const std::string_view kind = kind_of(type);
+    json.begin_object().member("name", field->name()).member("kind", kind);
+    json.member("type", kind == "number" ? type.name() : std::string(kind));
+    write_fields(json.key("children"), type.fields());
+    json.end_object();
+  }
+  json.end_array();
+}
+
+class JsonResult final : public sql::ResultSink {
+ public:
+  Status begin(const Fields& fields) override {
+    fields_ = fields;
+    json_.begin_object().key("columns").begin_array();
+    for (const auto& field : fields) {
+      json_.begin_object().member("name", field->name()).member("type", field->type()->name());
+      json_.end_object();
+    }
+    json_.end_array().key("rows").begin_array();
+    return {};
+  }
+
+  Status write(std::span<const Column> columns, int64_t rows) override {
+    for (int64_t row = 0; row < rows && !truncated_; ++row) {
+      truncated_ = rows_++ == max_result_rows || text.size() > max_result_bytes;
+      if (!truncated_) engine::write_row(json_, fields_, columns, row);
+    }
+    return {};
+  }
+
+  bool has_enough() const override { return truncated_; }
+
+  Status end() override {
+    json_.end_array().member("truncated", truncated_).end_object();
+    return {};
+  }
+
+  std::string text;
+
+ private:
+  JsonWriter json_{text};
+  Fields fields_;
+  int64_t rows_ = 0;
+  bool truncated_ = false;
+};
+
+/// A stop token that follows another, and also fires after a time.
+class Deadline {
+ public:
+  Deadline(const std::stop_token& outer, std::chrono::seconds limit)
+      : timer_([this, limit](const std::stop_token& cancelled) {
+          sleep_unless_stopped(limit, cancelled);
+          source_.request_stop();
+        }),
+        forward_(outer, [this] { timer_.request_stop(); }) {}
+
+  std::stop_token token() const { return source_.get_token(); }
+
+ private:
+  std::stop_source source_;
+  std::jthread timer_;
+  std::stop_callback<std::function<void()>> forward_;
+};
+
+Result<engine::TopicRef> parse_topic(const Request& request, RequestBody& body) {
+  TR_TRY(body.parse(request.body));
+  engine::TopicRef topic;
+  TR_ASSIGN(topic.recording, body.text("recording", ""));
+  TR_ASSIGN(topic.topic, body.text("topic"));
+  return topic;
+}
+
+}  // namespace
+
+Api::Api(engine::Engine& engine) : engine_(engine), version_prefix_(concat(wall_clock(), "-")) {}
+
+Result<std::string> Api::state(const Request& request) {
+  const std::string start = "after=" + version_prefix_;
+  if (request.query.starts_with(start)) {
+    if (const auto known = parse_integer<uint64_t>(std::string_view(request.query).substr(start.size()))) {
+      engine_.wait_for_change(*known, longest_poll, request.stop);
+    }
+  }
+  const engine::Overview overview = engine_.overview();
+  std::string out;
+  JsonWriter json(out);
+  json.begin_object().member("version", concat(version_prefix_, overview.version));
+  engine::write_members(json, overview, TimesAs::strings);
+  json.end_object();
+  return out;
+}
+
+Result<std::string> Api::stats(const Request& /*request*/) {
+  const auto [resident_bytes, cache] = engine_.statistics();
+  std::string out;
+  JsonWriter json(out);
+  json.begin_object().member("resident_bytes", resident_bytes).key("cache").begin_object();
+  json.member("hits", cache.hits).member("misses", cache.misses);
+  json.member("entries", cache.entries).member("bytes", cache.bytes);
+  json.member("evicted_by_change", cache.evicted_by_change);
+  json.member("evicted_for_space", cache.evicted_for_space).end_object().end_object();
+  return out;
+}
+
+Result<std::string> Api::fields(const Request& request) {
+  RequestBody body;
+  TR_ASSIGN(const engine::TopicRef topic, parse_topic(request, body));
+  TR_ASSIGN(const Fields fields, engine_.fields(topic));
+  std::string out;
+  JsonWriter json(out);
+  write_fields(json.begin_object().key("fields"), fields);
+  json.end_object();
+  return out;
+}
+
+Result<std::string> Api::message(const Request& request) {
+  RequestBody body;
+  TR_ASSIGN(const engine::TopicRef topic, parse_topic(request, body));
+  TR_ASSIGN(const std::string timeline, body.text("timeline", log_time_timeline));
+  TR_ASSIGN(const Time at, body.integer("at", max_time));
+  TR_ASSIGN(const std::optional<store::Latest> latest, engine_.latest_at(topic, timeline, at));
+
+  std::string out;
+  JsonWriter json(out);
+  json.begin_object();
+  if (latest && !latest->undecoded) {
+    engine::write_values(json.key("message"), *latest);
+  } else {
+    json.key("message").null();
+  }
+  if (latest && latest->time) {
+    engine::write_time(json.key("time"), *latest->time, TimesAs::strings);
+  } else {
+    json.key("time").null();
+  }
+  json.member("static", latest && !latest->time);
+  if (latest && latest->undecoded) {
+    json.member("error", latest->undecoded->reason).member("raw", to_bytes(latest->undecoded->payload));
+  } else {
+    json.key("error").null();
+  }
+  json.end_object();
+  return out;
+}
+
+Result<std::string> Api::series(const Request& request) {
+  RequestBody body;
+  TR_ASSIGN(const engine::TopicRef topic, parse_topic(request, body));
+  views::SeriesQuery query{topic.topic};
+  TR_ASSIGN(query.path, body.path("path"));
+  TR_ASSIGN(query.timeline, body.text("timeline", log_time_timeline));
+  TR_ASSIGN(query.times.min, body.integer("start"));
+  TR_ASSIGN(query.times.max, body.integer("end"));
+  TR_ASSIGN(query.buckets, body.integer("buckets"));
+  TR_ASSIGN(const auto points, engine_.series(topic.recording, query));
+
+  std::string out;
+  JsonWriter json(out);
+  json.begin_object().key("times").begin_array();
+  for (const views::Point& point : points) {
+    json.value(saturating_subtract(point.time, query.times.min));
+  }
+  json.end_array().key("values").begin_array();
+  for (const views::Point& point : points) point.value ? json.value(*point.value) : json.null();
+  json.end_array().end_object();
+  return out;
+}
+
+Result<std::string> Api::sql(const Request& request) {
+  RequestBody body;
+  TR_TRY(body.parse(request.body));
+  TR_ASSIGN(const std::string text, body.text("sql"));
+  const std::scoped_lock lock(sql_mutex_);
+  const Deadline deadline(request.stop, longest_query);
+  JsonResult result;
+  const Status status = engine_.sql(text, /*trusted=*/false, result, deadline.token());
+  if (status.code() == StatusCode::cancelled && !request.stop.stop_requested()) {
+    return cancelled("the query was stopped at the limit of ", longest_query.count(), " seconds");
+  }
+  TR_TRY(status);
+  return std::move(result.text);
+}
+
+}  // namespace tailrace::server

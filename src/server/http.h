@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <string>
+
+#include "tailrace/status.h"
+
+namespace tailrace::server {
+
+struct Request {
+  std::string method;
+  std::string path;
+  std::string query;  ///< After the '?', not decoded.
+  std::string host;
+  std::string origin;
+  std::string body;
+  std::stop_token stop;  ///< The server is shutting down.
+};
+
+struct Response {
+  unsigned status = 200;
+  std::string_view content_type = "application/json";
+  std::string body;
+};
+
+/// {"error": message}
+Response error_response(unsigned status, std::string_view message);
+
+/// HTTP/1.1 on the loopback interface, with a thread for each connection.
+class HttpServer {
+ public:
+  /// Called on many threads at once. It may block until the request's stop token says otherwise.
+  using Handler = std::function<Response(const Request&)>;
+
+  static constexpr size_t max_connections = 64;
+  static constexpr size_t max_body_bytes = size_t{1} << 20;
+
+  /// Starts to serve. With port 0, the system picks a free one.
+  static Result<std::unique_ptr<HttpServer>> start(uint16_t port, Handler handler);
+
+  /// Closes all connections, and waits for the handlers.
+  virtual ~HttpServer() = default;
+
+  virtual uint16_t port() const = 0;
+};
+
+}  // namespace tailrace::server

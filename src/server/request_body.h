@@ -1,0 +1,32 @@
+#pragma once
+
+#include <simdjson.h>
+
+#include <optional>
+#include <string>
+
+#include "base/time.h"
+#include "store/field_path.h"
+
+namespace tailrace::server {
+
+/// The JSON object in a request. Each error names the member that is wrong.
+class RequestBody {
+ public:
+  Status parse(const std::string& body);
+
+  /// Without `fallback`, the member is required.
+  Result<std::string> text(std::string_view key,
+                           std::optional<std::string_view> fallback = std::nullopt) const;
+  /// A number, or a string of digits.
+  Result<int64_t> integer(std::string_view key, std::optional<int64_t> fallback = std::nullopt) const;
+  Result<store::FieldPath> path(std::string_view key) const;
+
+ private:
+  bool lacks(std::string_view key) const;
+
+  simdjson::dom::parser parser_;
+  simdjson::dom::object object_;
+};
+
+}  // namespace tailrace::server

@@ -1,0 +1,83 @@
+#include "server/server.h"
+
+#include <algorithm>
+#include <array>
+
+#include "server/api.h"
+#include "server/assets.h"
+
+namespace tailrace::server {
+namespace {
+
+struct Route {
+  std::string_view method;
+  std::string_view path;
+  Result<std::string> (Api::*answer)(const Request&);
+};
+
+constexpr auto routes = std::to_array<Route>({
+    {"GET", "/api/state", &Api::state},
+    {"GET", "/api/stats", &Api::stats},
+    {"POST", "/api/fields", &Api::fields},
+    {"POST", "/api/message", &Api::message},
+    {"POST", "/api/series", &Api::series},
+    {"POST", "/api/sql", &Api::sql},
+});
+
+/// Any web page can send requests to loopback. Another site's show in Origin, and those that came
+/// by pointing a DNS name at loopback show in Host. Its port may be that of a tunnel.
+bool is_from_this_machine(const Request& request) {
+  const std::string host = ascii_lower(request.host);
+  const std::string name = host.substr(0, host.find(':', host.starts_with('[') ? host.find(']') : 0));
+  return (name == "127.0.0.1" || name == "localhost" || name == "[::1]") &&
+         (request.origin.empty() || ascii_lower(request.origin) == "http://" + host);
+}
+
+unsigned http_status(StatusCode code) {
+  switch (code) {
+    case StatusCode::invalid_argument: return 400;
+    case StatusCode::not_found: return 404;
+    case StatusCode::unsupported: return 422;
+    case StatusCode::cancelled: return 503;
+    default: return 500;
+  }
+}
+
+std::string_view media_type(std::string_view path) {
+  if (path.ends_with(".html")) return "text/html; charset=utf-8";
+  if (path.ends_with(".js")) return "text/javascript; charset=utf-8";
+  if (path.ends_with(".css")) return "text/css; charset=utf-8";
+  if (path.ends_with(".svg")) return "image/svg+xml";
+  return "application/octet-stream";
+}
+
+Response serve_file(const Request& request) {
+  if (request.path == "/healthz") return {200, "text/plain", "ok\n"};
+  const std::string path = request.path == "/" ? "/index.html" : request.path;
+  const auto asset = std::ranges::find(assets(), path, &Asset::path);
+  if (asset == assets().end()) return error_response(404, "nothing is at " + path);
+  return {200, media_type(path), std::string(asset->content)};
+}
+
+Response handle(Api& api, const Request& request) {
+  if (!is_from_this_machine(request)) {
+    return error_response(403, "this server answers only its own page, at 127.0.0.1 or localhost");
+  }
+  const auto* route = std::ranges::find(routes, request.path, &Route::path);
+  const std::string_view method = route == routes.end() ? "GET" : route->method;
+  if (request.method != method) return error_response(405, concat("use ", method, " here"));
+  if (route == routes.end()) return serve_file(request);
+  Result<std::string> answer = (api.*route->answer)(request);
+  if (!answer.ok()) return error_response(http_status(answer.status().code()), answer.status().message());
+  return {.body = *std::move(answer)};
+}
+
+}  // namespace
+
+Result<std::unique_ptr<HttpServer>> serve(engine::Engine& engine, uint16_t port) {
+  return HttpServer::start(port, [api = std::make_shared<Api>(engine)](const Request& request) {
+    return handle(*api, request);
+  });
+}
+
+}  // namespace tailrace::server

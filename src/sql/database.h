@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "sql/handle.h"
+#include "sql/query.h"
+
+namespace tailrace::sql {
+
+/// An empty DuckDB database in memory, with one connection.
+class Database {
+ public:
+  static Result<Database> open(const Options& options);
+
+  duckdb_database raw() const { return database_.get(); }
+  duckdb_connection connection() const { return connection_.get(); }
+
+  /// Runs SQL that we composed.
+  Status execute(const std::string& sql) const;
+  /// The first value that `sql`, which we composed, gives. Nothing for null.
+  Result<std::optional<std::string>> fetch_text(const std::string& sql) const;
+
+ private:
+  Handle<duckdb_database, duckdb_close> database_;
+  Handle<duckdb_connection, duckdb_disconnect> connection_;
+};
+
+/// DuckDB's message, as one line.
+Status sql_error(const char* message);
+
+std::string quote_name(std::string_view name);
+std::string quote_text(std::string_view text);
+
+}  // namespace tailrace::sql

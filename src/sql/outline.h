@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "sql/database.h"
+
+namespace tailrace::sql {
+
+/// A comparison between a column and a constant, which every row that the query uses passes.
+struct Condition {
+  std::string column;        ///< In lower case.
+  bool as_epoch_ns = false;  ///< The comparison is with epoch_ns(column).
+  bool is_lower_bound = false;
+  bool is_upper_bound = false;
+  std::string constant;  ///< As SQL.
+};
+
+/// What the text of a query reveals before it runs. Empty for anything but SELECT statements.
+struct Outline {
+  std::set<std::string> tables;
+  bool lists_tables = false;  ///< As SHOW TABLES does.
+  /// By table. Only for one that is scanned once, alone in its FROM, with these in the top-level
+  /// AND of that SELECT's WHERE: leaving out the rows that fail them cannot change the result.
+  std::map<std::string, std::vector<Condition>> conditions;
+};
+
+/// Reads the syntax tree that DuckDB makes of `sql`, since its C API pushes down no filters.
+Outline outline(const Database& database, const std::string& sql);
+
+}  // namespace tailrace::sql

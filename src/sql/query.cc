@@ -1,0 +1,119 @@
+#include "sql/query.h"
+
+#include <arrow/c/abi.h>
+#include <arrow/c/bridge.h>
+#include <arrow/record_batch.h>
+#include <arrow/type.h>
+
+#include "sql/session.h"
+
+namespace tailrace::sql {
+namespace {
+
+using ArrowOptions = Handle<duckdb_arrow_options, duckdb_destroy_arrow_options>;
+
+Status to_status(duckdb_error_data raw) {
+  const Handle<duckdb_error_data, duckdb_destroy_error_data> error(raw);
+  return raw && duckdb_error_data_has_error(raw) ? sql_error(duckdb_error_data_message(raw)) : Status();
+}
+
+Result<std::shared_ptr<arrow::Schema>> schema_of(QueryResult& result, const ArrowOptions& options) {
+  const idx_t count = duckdb_column_count(result.address());
+  UniqueNames taken;
+  std::vector<std::string> names(count);
+  std::vector<const char*> raw_names(count);
+  std::vector<LogicalType> types(count);
+  std::vector<duckdb_logical_type> raw_types(count);
+  for (idx_t i = 0; i < count; ++i) {
+    names[i] = taken.take(duckdb_column_name(result.address(), i));
+    types[i] = LogicalType(duckdb_column_logical_type(result.address(), i));
+    raw_names[i] = names[i].c_str();
+    raw_types[i] = types[i].get();
+  }
+  ArrowSchema exported{};
+  TR_TRY(to_status(
+      duckdb_to_arrow_schema(options.get(), raw_types.data(), raw_names.data(), count, &exported)));
+  auto schema = arrow::ImportSchema(&exported);
+  if (!schema.ok()) return unsupported("cannot show the result: ", schema.status().message());
+  return *std::move(schema);
+}
+
+Status stream(QueryResult& result, ResultSink& sink) {
+  const ArrowOptions options(duckdb_result_get_arrow_options(result.address()));
+  TR_ASSIGN(const auto schema, schema_of(result, options));
+  TR_TRY(sink.begin(schema->fields()));
+  while (!sink.has_enough()) {
+    const DataChunk chunk(duckdb_fetch_chunk(result.get()));
+    if (chunk.get() == nullptr) break;
+    ArrowArray exported{};
+    TR_TRY(to_status(duckdb_data_chunk_to_arrow(options.get(), chunk.get(), &exported)));
+    const auto batch = arrow::ImportRecordBatch(&exported, schema);
+    if (!batch.ok()) return unsupported("cannot show the result: ", batch.status().message());
+    TR_TRY(sink.write((*batch)->column_data(), (*batch)->num_rows()));
+  }
+  if (const char* error = duckdb_result_error(result.address())) return sql_error(error);
+  return sink.end();
+}
+
+Status run_statements(const Database& database, const std::string& sql, const Options& options,
+                      ResultSink& sink) {
+  Handle<duckdb_extracted_statements, duckdb_destroy_extracted> statements;
+  const idx_t count = duckdb_extract_statements(database.connection(), sql.c_str(), statements.address());
+  if (count == 0) {
+    const char* error = duckdb_extract_statements_error(statements.get());
+    return error ? sql_error(error) : invalid_argument("the query is empty");
+  }
+  for (idx_t i = 0;; ++i) {
+    Statement statement;
+    if (duckdb_prepare_extracted_statement(database.connection(), statements.get(), i,
+                                           statement.address()) != DuckDBSuccess) {
+      return sql_error(duckdb_prepare_error(statement.get()));
+    }
+    if (!options.trusted &&
+        duckdb_prepared_statement_type(statement.get()) != DUCKDB_STATEMENT_TYPE_SELECT) {
+      return invalid_argument("only SELECT is allowed here");
+    }
+    // An interrupt reaches only a statement that is running.
+    if (options.stop.stop_requested()) return cancelled("interrupted");
+    const bool is_last = i + 1 == count;
+    QueryResult result;
+    const auto execute = is_last ? duckdb_execute_prepared_streaming : duckdb_execute_prepared;
+    if (execute(statement.get(), result.address()) != DuckDBSuccess) {
+      return sql_error(duckdb_result_error(result.address()));
+    }
+    if (is_last) return stream(result, sink);
+  }
+}
+
+Status with_session(const store::Hub& hub, const std::string& sql, const Options& options,
+                    const std::function<Status(const Database&)>& run) {
+  if (sql.find('\0') != std::string::npos || valid_utf8(sql) != sql) {
+    return invalid_argument("the query is not valid UTF-8 text");
+  }
+  TR_ASSIGN(Database database, Database::open(options));
+  Session session(hub, std::move(database), options.progress);
+  const std::stop_callback interrupt(options.stop,
+                                     [&] { duckdb_interrupt(session.database().connection()); });
+  Status status = session.admit(sql);
+  if (status.ok()) status = run(session.database());
+  if (status.ok()) return status;
+  return options.stop.stop_requested() ? cancelled("interrupted") : session.explain(status);
+}
+
+}  // namespace
+
+Status query(const store::Hub& hub, const std::string& sql, const Options& options, ResultSink& sink) {
+  return with_session(hub, sql, options, [&](const Database& database) {
+    return run_statements(database, sql, options, sink);
+  });
+}
+
+Status query_to_parquet(const store::Hub& hub, const std::string& sql, const Options& options,
+                        const std::string& path) {
+  return with_session(hub, sql, options, [&](const Database& database) {
+    return database.execute(concat("COPY (FROM query(", quote_text(sql), ")) TO ", quote_text(path),
+                                   " (FORMAT parquet, COMPRESSION zstd, USE_TMP_FILE false)"));
+  });
+}
+
+}  // namespace tailrace::sql

@@ -1,0 +1,92 @@
+#include "sql/session.h"
+
+#include <arrow/type.h>
+
+#include <algorithm>
+
+namespace tailrace::sql {
+namespace {
+
+/// The words of `sql` that start with an underscore, in lower case.
+std::set<std::string> underscored_words(const std::string& sql) {
+  constexpr std::string_view word = "abcdefghijklmnopqrstuvwxyz0123456789_";
+  const std::string lower = ascii_lower(sql);
+  std::set<std::string> words;
+  for (size_t start = lower.find_first_of(word); start != std::string::npos;) {
+    const size_t end = lower.find_first_not_of(word, start);
+    if (lower[start] == '_') words.insert(lower.substr(start, end - start));
+    start = lower.find_first_of(word, end);
+  }
+  return words;
+}
+
+}  // namespace
+
+Session::Session(const store::Hub& hub, Database database, Progress* progress)
+    : hub_(hub),
+      catalog_{[this](const std::string& topic) { return find_table(topic); }, progress},
+      database_(std::move(database)) {}
+
+Status Session::admit(const std::string& sql) {
+  TR_TRY(register_scan(database_, catalog_));
+  mentioned_ = underscored_words(sql);
+  const Outline found = outline(database_, sql);
+  TR_TRY(create_views(found));
+  for (const auto& [topic, conditions] : found.conditions) {
+    const auto table = tables_.find(topic);
+    if (table == tables_.end()) continue;
+    for (const Condition& condition : conditions) prune(*table->second, condition);
+  }
+  return {};
+}
+
+// Without a view, DuckDB would take a topic called "scan.json" for a file, and list no topics.
+// Names that differ only in case cannot both be views, and are left to the scan to tell apart.
+Status Session::create_views(const Outline& outline) {
+  const std::vector<std::string> topics = hub_.topics();
+  std::map<std::string, int> spellings;
+  for (const std::string& topic : topics) ++spellings[ascii_lower(topic)];
+  for (const std::string& topic : topics) {
+    if (!outline.lists_tables && !outline.tables.contains(topic)) continue;
+    TR_TRY(find_table(topic).status());
+    if (spellings[ascii_lower(topic)] > 1 || topic.empty() || topic.find('\0') != std::string::npos) {
+      continue;
+    }
+    TR_TRY(database_.execute(concat("CREATE VIEW ", quote_name(topic), " AS FROM ", scan_function,
+                                    "(", quote_text(topic), ")")));
+  }
+  return {};
+}
+
+Result<std::shared_ptr<const Table>> Session::find_table(const std::string& topic) {
+  if (const auto known = tables_.find(topic); known != tables_.end()) return known->second;
+  TR_ASSIGN(Table table, make_table(hub_, topic, mentioned_));
+  return tables_[topic] = std::make_shared<Table>(std::move(table));
+}
+
+void Session::prune(Table& table, const Condition& condition) const {
+  const auto column = std::ranges::find(table.columns, condition.column,
+                                        [](const TableColumn& c) { return ascii_lower(c.name); });
+  if (column == table.columns.end() || column->kind != TableColumn::Kind::timeline) return;
+  const bool is_timestamp = column->type->id() == arrow::Type::TIMESTAMP;
+  if (condition.as_epoch_ns && !is_timestamp) return;
+
+  // Only for types that DuckDB compares with the column exactly: against a float, it would round
+  // the column. Rounding a decimal to the nearest integer loses no row, since both ends count.
+  const bool as_timestamp = is_timestamp && !condition.as_epoch_ns;
+  const char* value = as_timestamp ? "epoch_ns(x::TIMESTAMP_NS)" : "x::BIGINT";
+  const char* exact = as_timestamp ? "VARCHAR|DATE|TIMESTAMP(_.?S)?" : ".*INT|U?INTEGER|DECIMAL.*";
+  const auto text = database_.fetch_text(concat("SELECT ", value, "::VARCHAR FROM (", condition.constant,
+                                                ") t(x) WHERE typeof(x) SIMILAR TO '", exact, "'"));
+  const auto time = text.ok() ? parse_integer<Time>(text->value_or("")) : std::nullopt;
+  if (!time) return;
+  table.prune(column->key, {condition.is_lower_bound ? *time : min_time,
+                            condition.is_upper_bound ? *time : max_time});
+}
+
+Status Session::explain(const Status& error) {
+  const std::scoped_lock lock(catalog_.mutex);
+  return catalog_.failure.ok() ? error : catalog_.failure;
+}
+
+}  // namespace tailrace::sql

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+
+#include "sql/outline.h"
+#include "sql/scan.h"
+
+namespace tailrace::sql {
+
+/// A database in which the topics are tables, set up for one query.
+class Session {
+ public:
+  Session(const store::Hub& hub, Database database, Progress* progress);
+
+  /// Prepares the tables for running `sql`, and no other query: they may lack rows that it skips.
+  Status admit(const std::string& sql);
+
+  const Database& database() const { return database_; }
+  /// The error to give for a failure that DuckDB reported as `error`.
+  Status explain(const Status& error);
+
+ private:
+  Result<std::shared_ptr<const Table>> find_table(const std::string& topic);
+  void prune(Table& table, const Condition& condition) const;
+  Status create_views(const Outline& outline);
+
+  const store::Hub& hub_;
+  std::set<std::string> mentioned_;
+  /// Kept, so that all scans of a topic see the same moment of a growing recording.
+  std::map<std::string, std::shared_ptr<Table>> tables_;
+  Catalog catalog_;
+  Database database_;  ///< Last, so that it stops using the rest first.
+};
+
+}  // namespace tailrace::sql

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "store/hub.h"
+
+namespace tailrace::sql {
+
+struct TableColumn {
+  enum class Kind { timeline, recording, label, field, sequence, raw, error };
+
+  std::string name;  ///< In SQL.
+  Kind kind = Kind::field;
+  std::string key;  ///< The timeline's, label's or field's own name.
+  ColumnType type;
+};
+
+/// One topic in all recordings, as of one moment.
+struct Table {
+  struct Recording {
+    RecordingInfo info;
+    store::Statics statics;
+  };
+  struct Part {
+    store::ChunkPtr chunk;
+    size_t recording = 0;
+  };
+
+  std::vector<TableColumn> columns;
+  std::vector<Recording> recordings;
+  std::vector<Part> parts;  ///< Static rows first, then by ascending start.
+
+  /// Drops the parts that have no row in `range` on the timeline.
+  void prune(std::string_view timeline, TimeRange range);
+};
+
+/// `mentioned` holds the names in the query, in lower case. The columns _sequence, _raw and _error
+/// exist only if they are among them, or if some channel cannot be decoded.
+Result<Table> make_table(const store::Hub& hub, std::string_view topic,
+                         const std::set<std::string>& mentioned);
+
+/// A name that DuckDB accepts for a column or a struct's member.
+std::string column_name(std::string_view name, UniqueNames& taken);
+
+}  // namespace tailrace::sql

@@ -1,0 +1,1 @@
+tailrace_layer(views SOURCES series.cc USES tailrace::cache)

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cache/resolver.h"
+#include "store/field_path.h"
+
+namespace tailrace::views {
+
+struct SeriesQuery {
+  std::string topic;
+  store::FieldPath path;  ///< Starts with a top-level field's name.
+  std::string timeline;
+  TimeRange times;
+  int64_t buckets = 1;  ///< How many pixels wide the plot is.
+};
+
+struct Point {
+  Time time = 0;
+  std::optional<double> value;  ///< Nothing where a clear breaks the line.
+
+  bool operator==(const Point&) const = default;
+};
+
+inline constexpr int64_t max_buckets = 8192;
+
+/// A numeric field's points by ascending time, thinned to the first, lowest, highest and last of
+/// each bucket, which draw the same pixels as all of them would. A bucket is a pixel wide at most.
+/// A neighbouring point on each side may come too, so that the line reaches the plot's edges.
+/// Values that are null or not finite are left out. A static value spans the range.
+Result<std::vector<Point>> series(cache::Resolver& resolver, const store::Store& store,
+                                  const SeriesQuery& query);
+
+}  // namespace tailrace::views
