@@ -13,7 +13,26 @@ function(tailrace_test layer)
   gtest_discover_tests(${layer}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
 
+# Programs that the Python tests drive.
+foreach(program dump_records write_samples)
+  add_executable(${program} programs/${program}.cc)
+  tailrace_configure(${program})
+  target_link_libraries(${program} PRIVATE tailrace::log)
+endforeach()
+
+tailrace_test(base SOURCES base/base_test.cc USES tailrace::base)
+tailrace_test(mcap SOURCES mcap/mcap_test.cc USES tailrace::mcap)
+tailrace_test(log SOURCES log/recording_test.cc USES tailrace::log)
+
 if(TAILRACE_ENGINE)
   add_subdirectory(columns)
   add_subdirectory(decode)
+
+  add_library(test_support STATIC support/memory_chunk.cc)
+  tailrace_configure(test_support)
+  target_link_libraries(test_support PUBLIC tailrace::store)
+
+  tailrace_test(store SOURCES store/store_test.cc USES test_support)
+  tailrace_test(views SOURCES views/series_test.cc USES test_support tailrace::views)
+  tailrace_test(sql SOURCES sql/scan_test.cc USES test_support tailrace::sql)
 endif()

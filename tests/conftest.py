@@ -1,0 +1,13 @@
+import subprocess
+
+import pytest
+
+from command import BIN
+
+
+@pytest.fixture(scope="session")
+def samples(tmp_path_factory):
+    """The folder of files that programs/write_samples.cc writes."""
+    folder = tmp_path_factory.mktemp("samples")
+    subprocess.run([BIN / "write_samples"], cwd=folder, check=True)
+    return folder

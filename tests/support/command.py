@@ -1,0 +1,70 @@
+"""Runs the programs that the build made."""
+
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BIN = Path(os.environ.get("TAILRACE_BIN", ROOT / "build/release/bin"))
+SHARED = ROOT.parent / "shared"
+TIMEOUT = 120
+
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is not there")
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def objects(self):
+        return [json.loads(line) for line in self.out.split("\n") if line]
+
+    def one_line(self, status):
+        """The only line on standard error, of a command that must have ended with `status`."""
+        assert self.status == status, self.err
+        assert self.err.count("\n") == 1, self.err
+        return self.err
+
+
+def command(*arguments):
+    return [str(BIN / "tailrace"), *map(str, arguments)]
+
+
+def run(*arguments, **options):
+    done = subprocess.run(command(*arguments), capture_output=True, timeout=TIMEOUT, **options)
+    return Outcome(done.returncode, done.stdout.decode(), done.stderr.decode())
+
+
+def succeed(*arguments, **options):
+    outcome = run(*arguments, **options)
+    assert (outcome.status, outcome.err) == (0, "")
+    return outcome
+
+
+def sql(source, text, *options):
+    return succeed("query", source, text, "--format", "jsonl", *options).objects
+
+
+def row(source, text):
+    """The values of a query's only row."""
+    (only,) = sql(source, text)
+    return list(only.values())
+
+
+def cat(*arguments):
+    return succeed("cat", *arguments).objects
+
+
+def get(source, topic, *options):
+    return json.loads(succeed("get", source, "--topic", topic, *options).out)
+
+
+def info(*sources):
+    return json.loads(succeed("info", *sources, "--format", "json").out)

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/hub.h"
+
+namespace tailrace::test {
+
+/// A row of a topic whose fields are the integers a, b and c.
+struct TestRow {
+  store::RowId id;
+  Time log_time = 0;
+  std::optional<Time> frame;
+  std::map<std::string, int64_t> values;
+  bool partial = false;
+};
+
+/// Fills a hub with chunks held in memory, and counts what is asked of them.
+class TestSource {
+ public:
+  struct Counts {
+    std::atomic<int> loads = 0;
+    std::array<std::atomic<int>, 3> decodes{};  ///< For a, b and c.
+  };
+
+  void add(const std::string& topic, std::vector<TestRow> rows);
+  void add_static(const std::string& topic, TestRow row);
+  void add(store::Clear clear);
+
+  const store::Store& store() const { return *hub.find("test"); }
+
+  Counts counts;
+  store::Hub hub;
+
+ private:
+  void apply(const std::string& topic, store::ChunkInfo info, std::vector<TestRow> rows);
+
+  // With no budget, every use of a chunk shows as a load.
+  std::shared_ptr<store::Residency> residency_ = std::make_shared<store::Residency>(0);
+  std::map<std::string, std::shared_ptr<const store::Channel>> channels_;
+};
+
+}  // namespace tailrace::test

@@ -1,0 +1,75 @@
+"""Checks that C++ includes go one way between the layers."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+# What each folder of src/ stands on. It may also include what those stand on.
+LAYERS: dict[str, list[str]] = {
+    "base": [],
+    "mcap": ["base"],
+    "log": ["mcap"],
+    "demo": ["base"],
+    "columns": ["base"],
+    "decode": ["columns"],
+    "store": ["columns"],
+    "source": ["mcap", "decode", "store"],
+    "cache": ["store"],
+    "sql": ["cache"],
+    "views": ["cache"],
+    "engine": ["source", "sql", "views"],
+    "server": ["engine"],
+    "cli": ["server", "demo"],
+}
+
+# A front reaches recordings only through the engine. It may still spell the engine's answers.
+FRONTS = {"server", "cli"}
+HIDDEN_FROM_FRONTS = {"mcap", "log", "decode", "source", "cache"}
+
+# The only layers that may include each library. None of them is on the robot's side.
+LIBRARIES: dict[str, set[str]] = {
+    "arrow/": set(LAYERS) - {"base", "mcap", "log", "demo"},
+    "simdjson": {"decode", "source", "sql", "engine", "server"},
+    "google/protobuf/": {"decode"},
+    "duckdb": {"sql"},
+    "boost/": {"server"},
+    "CLI/": {"cli"},
+}
+
+INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)')
+
+
+def reach(layer: str) -> set[str]:
+    return {layer}.union(*map(reach, LAYERS[layer]))
+
+
+def is_allowed(layer: str | None, bracket: str, header: str) -> bool:
+    """`layer` is None for a public header, which may use only its own kind and the system's."""
+    if bracket == "<":
+        return all(layer in users for name, users in LIBRARIES.items() if header.startswith(name))
+    folder = header.split("/")[0]
+    if folder == "tailrace":
+        return True
+    if layer is None or (layer in FRONTS and folder in HIDDEN_FROM_FRONTS):
+        return False
+    return folder in reach(layer)
+
+
+def violations(root: Path) -> Iterator[str]:
+    for path in sorted([*root.glob("src/**/*"), *root.glob("include/**/*")]):
+        if path.suffix not in {".h", ".cc"}:
+            continue
+        name = path.relative_to(root)
+        layer = name.parts[1] if name.parts[0] == "src" else None
+        if layer is not None and layer not in LAYERS:
+            yield f"{name}: {layer} is not a layer"
+            continue
+        for number, line in enumerate(path.read_text().splitlines(), start=1):
+            match = INCLUDE.match(line)
+            if match and not is_allowed(layer, match[1], match[2]):
+                yield f"{name}:{number}: {layer or 'a public header'} may not include {match[2]}"
+
+
+if __name__ == "__main__":
+    sys.exit("\n".join(violations(Path(__file__).resolve().parent.parent)) or 0)
