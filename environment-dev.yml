@@ -13,7 +13,6 @@ dependencies:
       - mcap-protobuf-support==0.6.0
       - mcap-ros2-support==0.6.0
       - mypy==2.5.0
-      - numpy==2.5.5
       - protobuf==7.37.1
       - pytest==9.2.0
       - rosbags==0.11.9

@@ -13,6 +13,7 @@ dependencies:
   - libprotobuf=7.35
   - lz4-c=1.10
   - mold=2.40
+  - nanobind=2.12
   - ninja=1.13
   - nodejs=24
   - pip=26
@@ -21,5 +22,6 @@ dependencies:
   - zlib=1.3
   - zstd=1.5.7
   - pip:
+      - numpy==2.5.5
       # For its libarrow, which is one library. conda-forge's loads about 130 at each start.
       - pyarrow==25.0.1

@@ -1,7 +1,7 @@
 """The imu workload: one average over a ROS 2 bag of a million IMU messages.
 
-    imu.py generate FILE COUNT    writes the bag
-    imu.py average FILE           answers with rosbags
+imu.py generate FILE COUNT    writes the bag
+imu.py average FILE           answers with rosbags
 """
 
 import sys

@@ -82,7 +82,8 @@ def main() -> int:
     answers = [float(run.output.split()[-1]) for run in ours.runs + peer.runs]
     targets = {
         "the answers agree": all(math.isclose(a, answers[0], rel_tol=1e-9) for a in answers),
-        f"at least {MIN_SPEEDUP} times as fast as rosbags": peer.seconds / ours.seconds >= MIN_SPEEDUP,
+        f"at least {MIN_SPEEDUP} times as fast as rosbags": peer.seconds / ours.seconds
+        >= MIN_SPEEDUP,
         f"under {MAX_MEGABYTES} MB": ours.megabytes < MAX_MEGABYTES,
     }
     print()

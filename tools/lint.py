@@ -26,7 +26,13 @@ def main() -> int:
     checks = {
         "layers": [sys.executable, "tools/check_layers.py"],
         "clang-format": ["clang-format", "--dry-run", "--Werror", *cpp],
-        "shellcheck": ["shellcheck", "--external-sources", "run", ".ci/run", "tools/environment.sh"],
+        "shellcheck": [
+            "shellcheck",
+            "--external-sources",
+            "run",
+            ".ci/run",
+            "tools/environment.sh",
+        ],
         "ruff format": ["ruff", "format", "--check"],
         "ruff": ["ruff", "check"],
         "mypy": ["mypy"],

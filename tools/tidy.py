@@ -58,7 +58,8 @@ def main() -> int:
     setup = output_of("clang-tidy", "--version") + (ROOT / ".clang-tidy").read_text()
     inputs = inputs_by_object()
     stamps = {
-        entry["file"]: passed / fingerprint(setup, entry["command"], inputs[BUILD / entry["output"]])
+        entry["file"]: passed
+        / fingerprint(setup, entry["command"], inputs[BUILD / entry["output"]])
         for entry in json.loads((BUILD / "compile_commands.json").read_text())
         if not Path(entry["file"]).is_relative_to(BUILD)
     }

@@ -26,8 +26,9 @@ class PosixFile final : public InputFile, public OutputFile {
   Result<size_t> read_at(uint64_t offset, std::span<std::byte> out) const override {
     size_t done = 0;
     while (done < out.size()) {
-      const ssize_t count = TEMP_FAILURE_RETRY(::pread(
-          descriptor_.get(), out.data() + done, out.size() - done, static_cast<off_t>(offset + done)));
+      const ssize_t count =
+          TEMP_FAILURE_RETRY(::pread(descriptor_.get(), out.data() + done, out.size() - done,
+                                     static_cast<off_t>(offset + done)));
       if (count < 0) return os_error("cannot read", path_);
       if (count == 0) break;
       done += count;
@@ -75,14 +76,16 @@ Result<std::shared_ptr<InputFile>> open_input(const std::string& path) {
 }
 
 Result<std::unique_ptr<OutputFile>> create_output(const std::string& path, IfExists if_exists) {
-  const int flags = O_WRONLY | O_CREAT | O_CLOEXEC | (if_exists == IfExists::fail ? O_EXCL : O_TRUNC);
+  const int flags =
+      O_WRONLY | O_CREAT | O_CLOEXEC | (if_exists == IfExists::fail ? O_EXCL : O_TRUNC);
   Descriptor descriptor(::open(path.c_str(), flags, 0666));
   if (!descriptor.valid()) return os_error("cannot create", path);
   return std::make_unique<PosixFile>(std::move(descriptor), path);
 }
 
 std::unique_ptr<OutputFile> standard_output() {
-  return std::make_unique<PosixFile>(Descriptor(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)), "standard output");
+  return std::make_unique<PosixFile>(Descriptor(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)),
+                                     "standard output");
 }
 
 std::string scratch_folder() {
@@ -102,7 +105,8 @@ Result<std::shared_ptr<InputFile>> spool(const std::function<Status(OutputFile&)
 }
 
 Status copy_stream(const std::string& path, OutputFile& out) {
-  const Descriptor in(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const Descriptor in(path == "-" ? ::dup(STDIN_FILENO)
+                                  : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!in.valid()) return os_error("cannot open", path);
   Buffer buffer;
   const std::span<std::byte> space = buffer.extend(size_t{1} << 16);

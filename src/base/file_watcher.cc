@@ -44,7 +44,8 @@ void FileWatcher::watch(const std::string& path) {
 
 void FileWatcher::wait(const std::stop_token& stop) {
   const std::stop_callback interrupt(stop, [this] { ::eventfd_write(interruption_.get(), 1); });
-  std::array<pollfd, 2> waits = {{{notifications_.get(), POLLIN, 0}, {interruption_.get(), POLLIN, 0}}};
+  std::array<pollfd, 2> waits = {
+      {{notifications_.get(), POLLIN, 0}, {interruption_.get(), POLLIN, 0}}};
   ::poll(waits.data(), waits.size(), polling_ ? static_cast<int>(poll_interval.count()) : -1);
   std::array<char, 4096> discarded;
   for (const pollfd& source : waits) {

@@ -48,7 +48,8 @@ inline constexpr std::string_view log_time_timeline = "log_time";
 inline constexpr std::string_view publish_time_timeline = "publish_time";
 inline constexpr std::string_view header_stamp_timeline = "header_stamp";
 
-inline constexpr std::array built_in_timelines = {log_time_timeline, publish_time_timeline, header_stamp_timeline};
+inline constexpr std::array built_in_timelines = {log_time_timeline, publish_time_timeline,
+                                                  header_stamp_timeline};
 
 inline bool is_built_in_timeline(std::string_view name) {
   return std::ranges::count(built_in_timelines, name) > 0;

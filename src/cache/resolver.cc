@@ -70,7 +70,8 @@ void Resolver::on_events(const store::EventBatch& batch) {
   const auto& topics = readers_[batch.recording.id];
   for (const store::Event& event : batch.events) {
     const std::string* topic = topic_of(event);
-    const auto [first, last] = topic ? topics.equal_range(*topic) : std::pair(topics.begin(), topics.end());
+    const auto [first, last] =
+        topic ? topics.equal_range(*topic) : std::pair(topics.begin(), topics.end());
     for (auto readers = first; readers != last; ++readers) {
       for (const auto& [key, reads] : readers->second) {
         if (is_changed_by(reads, batch.recording.id, event)) stale.insert(key);

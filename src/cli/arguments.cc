@@ -1,6 +1,7 @@
 #include "cli/arguments.h"
 
 #include <CLI/CLI.hpp>
+
 #include <functional>
 
 #include "base/text.h"
@@ -37,13 +38,17 @@ void add_labels(CLI::App& command, SourceArguments& sources) {
       sources.labels[valid_utf8(label.substr(0, equals))] = valid_utf8(label.substr(equals + 1));
     }
   };
-  command.add_option_function<std::vector<std::string>>("--label", take, "Label the recordings; a column in SQL")
+  command
+      .add_option_function<std::vector<std::string>>("--label", take,
+                                                     "Label the recordings; a column in SQL")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
 }
 
 void add_sources(CLI::App& command, SourceArguments& sources) {
-  command.add_option("SOURCE", sources.paths, "MCAP files, folders of them, globs, or - for standard input")
+  command
+      .add_option("SOURCE", sources.paths,
+                  "MCAP files, folders of them, globs, or - for standard input")
       ->type_name("")
       ->required();
 }
@@ -61,7 +66,9 @@ void add_memory_limit(CLI::App& command, SourceArguments& sources, const char* h
 }
 
 void add_server(CLI::App& command, ServerArguments& server) {
-  command.add_option("--port", server.port, "Listen on 127.0.0.1 here; 0 for any free port (default: 8764, if free)")
+  command
+      .add_option("--port", server.port,
+                  "Listen on 127.0.0.1 here; 0 for any free port (default: 8764, if free)")
       ->type_name("N");
   command.add_flag("--no-open", server.no_open, "Do not open a browser");
 }
@@ -100,7 +107,8 @@ void add_info(Program& program) {
   auto [command, arguments] = program.add<InfoArguments>(
       "info", "List the topics, times and files of recordings", "Example:\n  tailrace info run/");
   add_sources(command, arguments.sources);
-  add_choice(command, "--format", arguments.format, "How to print it (default: text)", {"text", "json"});
+  add_choice(command, "--format", arguments.format, "How to print it (default: text)",
+             {"text", "json"});
   add_labels(command, arguments.sources);
 }
 
@@ -113,10 +121,12 @@ void add_cat(Program& program) {
   command.add_option("-t,--topic", arguments.topics, "Only this topic; may be repeated")
       ->type_name("TOPIC")
       ->allow_extra_args(false);
-  command.add_flag("-f,--follow", arguments.follow, "Wait for more messages while a file has no footer");
-  add_choice(command, "--until", arguments.until,
-             "Stop following at the first footer, at a footer that ends the file (the default), or never",
-             {"first-end", "end", "never"});
+  command.add_flag("-f,--follow", arguments.follow,
+                   "Wait for more messages while a file has no footer");
+  add_choice(
+      command, "--until", arguments.until,
+      "Stop following at the first footer, at a footer that ends the file (the default), or never",
+      {"first-end", "end", "never"});
   command.get_option("--until")->needs("--follow");
 }
 
@@ -127,24 +137,30 @@ void add_get(Program& program) {
       "Example:\n  tailrace get run.mcap --topic /odom --at 2024-05-15T08:30:00Z");
   add_sources(command, arguments.sources);
   command.add_option("-t,--topic", arguments.topic, "The topic")->type_name("TOPIC")->required();
-  command.add_option("--timeline", arguments.timeline, "log_time (the default), publish_time, header_stamp or your own")
+  command
+      .add_option("--timeline", arguments.timeline,
+                  "log_time (the default), publish_time, header_stamp or your own")
       ->type_name("NAME");
   const auto take_time = [&at = arguments.at](const std::string& text) {
     const Result<Time> time = parse_time(text);
     if (!time.ok()) throw CLI::ValidationError("--at", time.status().message());
     at = *time;
   };
-  command.add_option_function<std::string>("--at", take_time,
-             "Nanoseconds or a sequence number, a duration such as 1.5s, or ISO 8601 (default: the end)")
+  command
+      .add_option_function<std::string>("--at", take_time,
+                                        "Nanoseconds or a sequence number, a duration such as "
+                                        "1.5s, or ISO 8601 (default: the end)")
       ->type_name("TIME");
-  command.add_option("--recording", arguments.recording, "Which recording, if several have the topic")
+  command
+      .add_option("--recording", arguments.recording, "Which recording, if several have the topic")
       ->type_name("ID");
 }
 
 void add_query(Program& program) {
   auto [command, arguments] = program.add<QueryArguments>(
       "query", "Run SQL, with each topic as a table",
-      "The dialect is DuckDB's. SHOW TABLES lists the topics, and DESCRIBE \"/imu\" one's columns.\n\n"
+      "The dialect is DuckDB's. SHOW TABLES lists the topics, and DESCRIBE \"/imu\" one's "
+      "columns.\n\n"
       "Example:\n  tailrace query run.mcap 'SELECT avg(linear_acceleration.x) FROM \"/imu\"'");
   command.usage("tailrace query [OPTIONS] SOURCE... SQL");
   const auto take_words = [&query = arguments](std::vector<std::string> words) {
@@ -153,21 +169,26 @@ void add_query(Program& program) {
     words.pop_back();
     query.sources.paths = std::move(words);
   };
-  command.add_option_function<std::vector<std::string>>(
-             "SOURCE", take_words, "MCAP files, folders, globs or -; and last the SQL")
+  command
+      .add_option_function<std::vector<std::string>>(
+          "SOURCE", take_words, "MCAP files, folders, globs or -; and last the SQL")
       ->type_name("")
       ->required();
-  add_choice(command, "--format", arguments.format, "By default table, or what the output's name ends in",
+  add_choice(command, "--format", arguments.format,
+             "By default table, or what the output's name ends in",
              {"table", "csv", "json", "jsonl", "parquet"});
-  command.add_option("-o,--output", arguments.output, "Write the result to this file")->type_name("FILE");
-  command.add_flag("--raw-csv", arguments.raw_csv, "Put no ' before text that a spreadsheet would run");
+  command.add_option("-o,--output", arguments.output, "Write the result to this file")
+      ->type_name("FILE");
+  command.add_flag("--raw-csv", arguments.raw_csv,
+                   "Put no ' before text that a spreadsheet would run");
   add_memory_limit(command, arguments.sources, "Spill sorts and joins to disk to stay near this");
   add_labels(command, arguments.sources);
 }
 
 std::string explain(const CLI::App& app, const CLI::ParseError& error) {
   if (!app.get_subcommands().empty()) {
-    return concat(error.what(), "; see 'tailrace ", app.get_subcommands()[0]->get_name(), " --help'");
+    return concat(error.what(), "; see 'tailrace ", app.get_subcommands()[0]->get_name(),
+                  " --help'");
   }
   const std::vector<std::string> rest = app.remaining();
   return concat(rest.empty() ? "name a command" : "'" + rest[0] + "' is not a command",

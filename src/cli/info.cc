@@ -24,7 +24,8 @@ std::string format_bounds(const TimelineBounds& timeline) {
   const auto [start, end] = timeline.range;
   switch (timeline.kind) {
     case TimelineKind::sequence: return concat(start, " to ", end);
-    case TimelineKind::duration: return concat(format_duration(start), " to ", format_duration(end));
+    case TimelineKind::duration:
+      return concat(format_duration(start), " to ", format_duration(end));
     case TimelineKind::timestamp: break;
   }
   return concat(format_timestamp(start), " to ", format_timestamp(end), " (",
@@ -54,13 +55,15 @@ void describe_recording(std::string& out, const store::RecordingSummary& recordi
                       engine::list_of(topic, &store::Channel::encoding),
                       engine::list_of(topic, &store::Channel::schema_name)});
   }
-  facts.push_back({"messages", concat(messages, " on ", count_of(recording.topics.size(), "topic"))});
+  facts.push_back(
+      {"messages", concat(messages, " on ", count_of(recording.topics.size(), "topic"))});
 
   append(out, "Recording ", printable(info.name.empty() ? info.id : info.name), "\n");
   append_table(out, TextTable({Align::left, Align::left}), std::move(facts));
   out += '\n';
   if (recording.topics.empty()) return;
-  append_table(out, TextTable({Align::left, Align::right, Align::left, Align::left}), std::move(topics));
+  append_table(out, TextTable({Align::left, Align::right, Align::left, Align::left}),
+               std::move(topics));
   out += '\n';
 }
 
@@ -73,9 +76,11 @@ void describe_files(std::string& out, const engine::Overview& overview) {
     if (!file.library.empty()) facts.push_back("written by " + file.library);
     append(out, "  ", printable(file.path + ": " + join(facts, ", ")), "\n");
     for (const auto& attachment : file.attachments) {
-      append(out, "    attachment ", printable(attachment.name), ", ", format_bytes(attachment.bytes), "\n");
+      append(out, "    attachment ", printable(attachment.name), ", ",
+             format_bytes(attachment.bytes), "\n");
     }
-    for (const auto& metadata : file.metadata) append(out, "    metadata ", printable(metadata.name), "\n");
+    for (const auto& metadata : file.metadata)
+      append(out, "    metadata ", printable(metadata.name), "\n");
   }
 }
 

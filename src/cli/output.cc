@@ -11,7 +11,10 @@ namespace tailrace::cli {
 
 namespace fs = std::filesystem;
 
-Output::Output() : file_(standard_output()), is_terminal_(::isatty(STDOUT_FILENO) == 1), is_stream_(is_terminal_ || ::lseek(STDOUT_FILENO, 0, SEEK_CUR) < 0) {}
+Output::Output()
+    : file_(standard_output()),
+      is_terminal_(::isatty(STDOUT_FILENO) == 1),
+      is_stream_(is_terminal_ || ::lseek(STDOUT_FILENO, 0, SEEK_CUR) < 0) {}
 
 Status Output::write(std::string_view text) {
   constexpr size_t buffer_size = size_t{1} << 16;

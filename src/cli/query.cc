@@ -39,12 +39,14 @@ Status query(engine::Engine& engine, const QueryArguments& arguments) {
   if (arguments.output.empty()) return write_text(engine, arguments, Output(), stop);
 
   for (const source::FileStatus& file : engine.overview().files) {
-    if (std::error_code unknown; std::filesystem::equivalent(file.path, arguments.output, unknown)) {
+    if (std::error_code unknown;
+        std::filesystem::equivalent(file.path, arguments.output, unknown)) {
       return invalid_argument("the output ", arguments.output, " is one of the sources");
     }
   }
   return replace_file(arguments.output, [&](const std::string& path) -> Status {
-    if (choose_format(arguments) == "parquet") return engine.sql_to_parquet(arguments.sql, path, stop);
+    if (choose_format(arguments) == "parquet")
+      return engine.sql_to_parquet(arguments.sql, path, stop);
     TR_ASSIGN(auto file, create_output(path, IfExists::replace));
     return write_text(engine, arguments, Output(std::move(file)), stop);
   });

@@ -37,8 +37,9 @@ void flatten(const Fields& fields, const Leaf& parent, std::vector<Leaf>& leaves
     const arrow::DataType& type = *fields[i]->type();
     // DuckDB's unnamed structs have members with no names.
     const std::string name = fields[i]->name().empty() ? concat(i + 1) : fields[i]->name();
-    Leaf leaf{parent.path.empty() ? name : parent.name + "." + name, parent.path,
-              type.id() == arrow::Type::DECIMAL128 || columns::visit_number_type(type.id(), [](auto) {})};
+    Leaf leaf{
+        parent.path.empty() ? name : parent.name + "." + name, parent.path,
+        type.id() == arrow::Type::DECIMAL128 || columns::visit_number_type(type.id(), [](auto) {})};
     leaf.path.push_back(i);
     if (type.id() == arrow::Type::STRUCT) {
       flatten(type.fields(), leaf, leaves);
@@ -69,7 +70,8 @@ class TableWriter final : public sql::ResultSink {
       TextTable::Cells& cells = held_.emplace_back();
       for (const Leaf& leaf : leaves_) {
         std::string cell = printable(leaf.text(columns, row).value_or("NULL"));
-        cells.push_back(output_.is_terminal() ? shorten(std::move(cell), widest_cell) : std::move(cell));
+        cells.push_back(output_.is_terminal() ? shorten(std::move(cell), widest_cell)
+                                              : std::move(cell));
         held_bytes_ += cells.back().size();
       }
       if (held_bytes_ >= bytes_to_fit) TR_TRY(release());
@@ -128,7 +130,8 @@ class CsvWriter final : public sql::ResultSink {
   void add_cell(std::optional<std::string> cell, bool is_number) {
     if (cell) {
       if (!raw_ && !is_number && cell->find_first_of("=+-@\t\r") == 0) cell->insert(0, "'");
-      const bool needs_quotes = cell->empty() || cell->find_first_of(",;\"\t\r\n") != std::string::npos;
+      const bool needs_quotes =
+          cell->empty() || cell->find_first_of(",;\"\t\r\n") != std::string::npos;
       line_ += needs_quotes ? enclose(*cell, '"') : *cell;
     }
     line_ += ',';

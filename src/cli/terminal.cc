@@ -3,10 +3,10 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include <utility>
 #include <csignal>
 #include <cstdio>
 #include <mutex>
+#include <utility>
 
 #include "base/sleep.h"
 #include "base/text.h"

@@ -77,10 +77,11 @@ class Rover {
   }
 
   Message imu() {
-    return object({{"linear_acceleration",
-                    vector3(acceleration_ + noise(0.05), speed_ * turn_rate_ + noise(0.05),
-                            gravity + jolt_ + noise(0.08))},
-                   {"angular_velocity", vector3(noise(0.01), noise(0.01), turn_rate_ + noise(0.01))}});
+    return object(
+        {{"linear_acceleration",
+          vector3(acceleration_ + noise(0.05), speed_ * turn_rate_ + noise(0.05),
+                  gravity + jolt_ + noise(0.08))},
+         {"angular_velocity", vector3(noise(0.01), noise(0.01), turn_rate_ + noise(0.01))}});
   }
 
   Message odometry() const {
@@ -125,10 +126,13 @@ Status drive_rover(Recording& recording, std::optional<std::chrono::duration<dou
   const Message geometry = object({{"wheel_radius", number(0.11)},
                                    {"track_width", number(0.54)},
                                    {"imu_offset", vector3(0.12, 0, 0.2)}});
-  TR_ASSIGN(const Channel calibration, declare(recording, "/calibration", "rover.Calibration", geometry, true));
+  TR_ASSIGN(const Channel calibration,
+            declare(recording, "/calibration", "rover.Calibration", geometry, true));
   TR_ASSIGN(const Channel imu, declare(recording, "/imu", "rover.Imu", rover.imu()));
-  TR_ASSIGN(const Channel odometry, declare(recording, "/odom", "rover.Odometry", rover.odometry()));
-  TR_ASSIGN(const Channel battery, declare(recording, "/battery", "rover.Battery", rover.battery()));
+  TR_ASSIGN(const Channel odometry,
+            declare(recording, "/odom", "rover.Odometry", rover.odometry()));
+  TR_ASSIGN(const Channel battery,
+            declare(recording, "/battery", "rover.Battery", rover.battery()));
   TR_ASSIGN(const Channel log, declare(recording, "/log", "rover.Log", event("", "")));
   calibration.log(geometry.json);
 

@@ -84,7 +84,8 @@ void write_values(JsonWriter& json, const store::Latest& latest) {
   json.end_object();
 }
 
-void write_row(JsonWriter& json, const Fields& fields, std::span<const Column> columns, int64_t row) {
+void write_row(JsonWriter& json, const Fields& fields, std::span<const Column> columns,
+               int64_t row) {
   json.begin_object();
   for (size_t i = 0; i < fields.size(); ++i) {
     columns::write_json(json.key(fields[i]->name()), *columns[i], row);

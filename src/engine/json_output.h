@@ -21,7 +21,8 @@ void write_members(JsonWriter& json, const Overview& overview, TimesAs style);
 void write_values(JsonWriter& json, const store::Latest& latest);
 
 /// One row of a result, as an object.
-void write_row(JsonWriter& json, const Fields& fields, std::span<const Column> columns, int64_t row);
+void write_row(JsonWriter& json, const Fields& fields, std::span<const Column> columns,
+               int64_t row);
 
 /// "finished", "unfinished", "following" or "failed".
 std::string_view state_name(const source::FileStatus& file, const Overview& overview);

@@ -46,7 +46,8 @@ void MessageLines::append_line(std::string& out, size_t row) const {
   json.member("log_time", message.log_time).member("publish_time", message.publish_time);
   json.member("sequence", message.sequence).member("static", chunk_->info().static_row.has_value());
   json.key("message");
-  const auto failure = std::ranges::lower_bound(decoded_.failures, row, {}, &store::DecodeFailure::row);
+  const auto failure =
+      std::ranges::lower_bound(decoded_.failures, row, {}, &store::DecodeFailure::row);
   if (failure != decoded_.failures.end() && failure->row == row) {
     json.null().member("error", failure->reason).member("raw", message.payload);
   } else if (chunk_->info().channel->encoding != "json" ||

@@ -29,7 +29,8 @@ Frame parse_frame(Bytes bytes) {
 std::optional<Frame> Lane::front() {
   if (assembled_.empty()) {
     const Bytes bytes = ring.readable(sizeof(FrameHeader));
-    if (bytes.size() >= sizeof(FrameHeader) && bytes.size() >= load<FrameHeader>(bytes.data()).size) {
+    if (bytes.size() >= sizeof(FrameHeader) &&
+        bytes.size() >= load<FrameHeader>(bytes.data()).size) {
       const Frame frame = parse_frame(bytes);
       size_in_ring_ = frame.header.size;
       return frame;
@@ -78,7 +79,8 @@ void add_thread_lane(uint64_t recording, std::shared_ptr<Lane> lane) {
     thread_lanes = new ThreadLanes;
     pthread_setspecific(key, thread_lanes);
   }
-  std::erase_if(*thread_lanes, [](const auto& entry) { return entry.second->recording_ended.load(); });
+  std::erase_if(*thread_lanes,
+                [](const auto& entry) { return entry.second->recording_ended.load(); });
   thread_lanes->emplace_back(recording, std::move(lane));
 }
 

@@ -99,7 +99,8 @@ Status Recording::set_time(std::string_view timeline, std::chrono::nanoseconds d
 
 Status Recording::set_time(std::string_view timeline,
                            std::chrono::sys_time<std::chrono::nanoseconds> time) {
-  return set_thread_time(*core_, timeline, TimelineKind::timestamp, time.time_since_epoch().count());
+  return set_thread_time(*core_, timeline, TimelineKind::timestamp,
+                         time.time_since_epoch().count());
 }
 
 void Recording::reset_time() {

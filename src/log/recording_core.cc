@@ -24,7 +24,7 @@ uint64_t next_serial() {
 
 RecordingInfo describe(std::string_view name, const RecordingOptions& options) {
   RecordingInfo info{options.id.empty() ? mcap::to_hex(random_id()) : valid_utf8(options.id),
-                           valid_utf8(name)};
+                     valid_utf8(name)};
   for (const auto& [key, value] : options.labels) info.labels[valid_utf8(key)] = valid_utf8(value);
   return info;
 }

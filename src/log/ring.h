@@ -40,7 +40,8 @@ class Ring {
 
   // The reader's side.
 
-  /// The unread bytes that lie in one piece. Asks the writer only if it knows of fewer than `wanted`.
+  /// The unread bytes that lie in one piece. Asks the writer only if it knows of fewer than
+  /// `wanted`.
   Bytes readable(size_t wanted) {
     const uint64_t read = read_.load(std::memory_order_relaxed);
     if (known_written_ - read < wanted) known_written_ = written_.load(std::memory_order_acquire);

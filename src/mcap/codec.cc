@@ -6,9 +6,9 @@ namespace tailrace::mcap {
 
 std::string_view name_of(Opcode opcode) {
   constexpr std::array<std::string_view, 16> names = {
-      "invalid",    "header",   "footer",         "schema",         "channel",
-      "message",    "chunk",    "message index",  "chunk index",    "attachment",
-      "attachment index", "statistics", "metadata", "metadata index", "summary offset",
+      "invalid",          "header",     "footer",        "schema",         "channel",
+      "message",          "chunk",      "message index", "chunk index",    "attachment",
+      "attachment index", "statistics", "metadata",      "metadata index", "summary offset",
       "data end"};
   const auto index = static_cast<size_t>(opcode);
   return index < names.size() ? names[index] : "unknown";

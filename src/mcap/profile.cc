@@ -32,8 +32,9 @@ Result<std::optional<ChannelTag>> read_tag(const KeyValues& metadata) {
   const std::string_view version = value_of(metadata, "tailrace.version");
   if (version.empty()) return std::nullopt;
   if (parse_integer<uint32_t>(version) != profile_version) {
-    return unsupported("it follows version ", version, " of the tailrace profile, and this program ",
-                       "reads version ", profile_version);
+    return unsupported("it follows version ", version,
+                       " of the tailrace profile, and this program ", "reads version ",
+                       profile_version);
   }
   const auto writer = parse_integer<uint64_t>(value_of(metadata, "tailrace.writer"), 16);
   const auto number = parse_integer<uint32_t>(value_of(metadata, "tailrace.channel"));

@@ -13,7 +13,8 @@ constexpr size_t spans_per_attachment = 256;
 
 bool continues(const Run& run, const Row& row) {
   // A reader finds a run by the 32 bits that a message stores, so none may cross their wrap.
-  return row.sequence == run.first_sequence + run.count && static_cast<uint32_t>(row.sequence) != 0 &&
+  return row.sequence == run.first_sequence + run.count &&
+         static_cast<uint32_t>(row.sequence) != 0 &&
          std::ranges::equal(run.timelines, row.timelines, {}, &Run::Timeline::name,
                             &TimelineValue::name);
 }
@@ -27,7 +28,8 @@ ProfileWriter::ProfileWriter(std::unique_ptr<OutputFile> file, ProfileOptions op
                                 .compression = options_.compression,
                                 .chunk_size = SIZE_MAX}) {}
 
-Result<ProfileWriter> ProfileWriter::open(std::unique_ptr<OutputFile> file, ProfileOptions options) {
+Result<ProfileWriter> ProfileWriter::open(std::unique_ptr<OutputFile> file,
+                                          ProfileOptions options) {
   ProfileWriter opened(std::move(file), std::move(options));
   TR_TRY(opened.writer_.write(to_metadata(opened.options_.recording, opened.options_.file_id)));
   return opened;
@@ -55,8 +57,11 @@ Status ProfileWriter::write(const Row& row) {
     TR_ASSIGN(channel.id, declare(*row.channel));
   }
   const auto log_time = static_cast<uint64_t>(row.log_time);
-  TR_TRY(writer_.write(Message{channel.id, static_cast<uint32_t>(row.sequence), log_time,
-                               static_cast<uint64_t>(row.publish_time), {row.payload}}));
+  TR_TRY(writer_.write(Message{channel.id,
+                               static_cast<uint32_t>(row.sequence),
+                               log_time,
+                               static_cast<uint64_t>(row.publish_time),
+                               {row.payload}}));
   if (channel.log_times.empty()) chunk_channels_.push_back(number);
   channel.log_times.include(row.log_time);
   channel.publish_times.include(row.publish_time);

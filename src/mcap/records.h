@@ -69,7 +69,9 @@ struct Footer {
   uint64_t summary_offset_start = 0;
   uint32_t summary_crc = 0;
 
-  static void visit(auto& r, auto&& f) { f(r.summary_start, r.summary_offset_start, r.summary_crc); }
+  static void visit(auto& r, auto&& f) {
+    f(r.summary_start, r.summary_offset_start, r.summary_crc);
+  }
 };
 
 struct Schema {

@@ -22,7 +22,14 @@ constexpr uint32_t name = 1, kind = 2, times = 3;
 }
 
 /// As in google.protobuf.FieldDescriptorProto.
-enum class FieldType { uint64 = 4, boolean = 8, string = 9, message = 11, uint32 = 13, sint64 = 18 };
+enum class FieldType {
+  uint64 = 4,
+  boolean = 8,
+  string = 9,
+  message = 11,
+  uint32 = 13,
+  sint64 = 18
+};
 enum class Label { single = 1, repeated = 3 };
 
 struct FieldSpec {
@@ -39,7 +46,8 @@ wire::Writer describe(std::string_view name, std::initializer_list<FieldSpec> fi
   for (const FieldSpec& spec : fields) {
     wire::Writer field;
     field.text(1, spec.name).integer(3, spec.number);
-    field.integer(4, static_cast<uint64_t>(spec.label)).integer(5, static_cast<uint64_t>(spec.type));
+    field.integer(4, static_cast<uint64_t>(spec.label))
+        .integer(5, static_cast<uint64_t>(spec.type));
     if (spec.type == FieldType::message) field.text(6, spec.message_type);
     message.message(2, field);
   }
@@ -163,18 +171,20 @@ Schema runs_schema() {
   constexpr Label repeated = Label::repeated;
   wire::Writer file;
   file.text(1, "tailrace/runs.proto").text(2, "tailrace").text(12, "proto3");
-  file.message(4, describe("Runs", {{"version", runs_field::version, uint32},
-                                    {"runs", runs_field::runs, message, repeated, ".tailrace.Run"}}));
+  file.message(4,
+               describe("Runs", {{"version", runs_field::version, uint32},
+                                 {"runs", runs_field::runs, message, repeated, ".tailrace.Run"}}));
   file.message(
-      4, describe("Run", {{"channel", run_field::channel, uint32},
-                          {"copy", run_field::copy, boolean},
-                          {"first_sequence", run_field::first_sequence, uint64},
-                          {"count", run_field::count, uint32},
-                          {"order", run_field::order, sint64, repeated},
-                          {"log_time", run_field::log_time, sint64, repeated},
-                          {"timelines", run_field::timelines, message, repeated, ".tailrace.Timeline"},
-                          {"partial", run_field::partial, boolean},
-                          {"fields", run_field::fields, string, repeated}}));
+      4,
+      describe("Run", {{"channel", run_field::channel, uint32},
+                       {"copy", run_field::copy, boolean},
+                       {"first_sequence", run_field::first_sequence, uint64},
+                       {"count", run_field::count, uint32},
+                       {"order", run_field::order, sint64, repeated},
+                       {"log_time", run_field::log_time, sint64, repeated},
+                       {"timelines", run_field::timelines, message, repeated, ".tailrace.Timeline"},
+                       {"partial", run_field::partial, boolean},
+                       {"fields", run_field::fields, string, repeated}}));
   file.message(4, describe("Timeline", {{"name", timeline_field::name, string},
                                         {"kind", timeline_field::kind, uint32},
                                         {"times", timeline_field::times, sint64, repeated}}));

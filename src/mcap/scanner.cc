@@ -147,7 +147,8 @@ Result<Bytes> Scanner::peek(size_t count) {
     const uint64_t wanted = count <= available ? std::max(count, read_ahead) : magic.size();
     window_.clear();
     window_offset_ = offset_;
-    TR_ASSIGN(const size_t got, file_->read_at(offset_, window_.extend(std::min(wanted, available))));
+    TR_ASSIGN(const size_t got,
+              file_->read_at(offset_, window_.extend(std::min(wanted, available))));
     window_.truncate(got);
   }
   const Bytes ahead = window_.bytes().subspan(offset_ - window_offset_);

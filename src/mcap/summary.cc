@@ -21,9 +21,12 @@ bool summarize(const ChunkIndex& index, uint64_t data_end, ChunkSummary& chunk) 
       index.chunk_length > max_record_size || index.message_start_time > index.message_end_time) {
     return false;
   }
-  chunk = {index.chunk_start_offset, index.chunk_start_offset + index.chunk_length,
-           index.end(),              index.uncompressed_size,
-           index.message_start_time, index.message_end_time};
+  chunk = {index.chunk_start_offset,
+           index.chunk_start_offset + index.chunk_length,
+           index.end(),
+           index.uncompressed_size,
+           index.message_start_time,
+           index.message_end_time};
   std::vector<std::pair<uint64_t, uint16_t>> starts;
   for (const auto& [id, offset] : index.message_index_offsets) starts.emplace_back(offset, id);
   std::ranges::sort(starts, std::greater());
@@ -118,7 +121,8 @@ Result<std::optional<Summary>> try_read_summary(const InputFile& file) {
   constexpr size_t data_end_size = record_prefix_size + sizeof(uint32_t);
   TR_TRY(read_parsed<DataEnd>(file, footer->summary_start - data_end_size).status());
 
-  TR_ASSIGN(const Buffer bytes, file.read(footer->summary_start, summary_end - footer->summary_start));
+  TR_ASSIGN(const Buffer bytes,
+            file.read(footer->summary_start, summary_end - footer->summary_start));
   const uint32_t crc = crc32(tail.bytes().first(Footer::size - sizeof crc), crc32(bytes.bytes()));
   if (footer->summary_crc != 0 && footer->summary_crc != crc) return std::nullopt;
 

@@ -33,7 +33,8 @@ Writer::Writer(std::unique_ptr<OutputFile> file, WriterOptions options)
 
 // Schemas and channels stay outside chunks, so that a damaged chunk costs only its own messages.
 Result<uint16_t> Writer::add(Schema schema) {
-  if (statistics_.schema_count == UINT16_MAX) return unsupported("a file holds 65535 schemas at most");
+  if (statistics_.schema_count == UINT16_MAX)
+    return unsupported("a file holds 65535 schemas at most");
   schema.id = ++statistics_.schema_count;
   serialize(schema, pending_);
   serialize(schema, summary_[Opcode::schema]);
@@ -138,8 +139,12 @@ Status Writer::seal_chunk() {
       index.message_end_time = std::max(index.message_end_time, entry.log_time);
     }
   }
-  serialize(Chunk{index.message_start_time, index.message_end_time, index.uncompressed_size,
-                  crc32(chunk_.bytes()), index.compression, {compressed}},
+  serialize(Chunk{index.message_start_time,
+                  index.message_end_time,
+                  index.uncompressed_size,
+                  crc32(chunk_.bytes()),
+                  index.compression,
+                  {compressed}},
             pending_);
   index.chunk_length = position() - index.chunk_start_offset;
 

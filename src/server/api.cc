@@ -112,7 +112,8 @@ Api::Api(engine::Engine& engine) : engine_(engine), version_prefix_(concat(wall_
 Result<std::string> Api::state(const Request& request) {
   const std::string start = "after=" + version_prefix_;
   if (request.query.starts_with(start)) {
-    if (const auto known = parse_integer<uint64_t>(std::string_view(request.query).substr(start.size()))) {
+    if (const auto known =
+            parse_integer<uint64_t>(std::string_view(request.query).substr(start.size()))) {
       engine_.wait_for_change(*known, longest_poll, request.stop);
     }
   }
@@ -170,7 +171,8 @@ Result<std::string> Api::message(const Request& request) {
   }
   json.member("static", latest && !latest->time);
   if (latest && latest->undecoded) {
-    json.member("error", latest->undecoded->reason).member("raw", to_bytes(latest->undecoded->payload));
+    json.member("error", latest->undecoded->reason)
+        .member("raw", to_bytes(latest->undecoded->payload));
   } else {
     json.key("error").null();
   }

@@ -19,7 +19,8 @@ class RequestBody {
   Result<std::string> text(std::string_view key,
                            std::optional<std::string_view> fallback = std::nullopt) const;
   /// A number, or a string of digits.
-  Result<int64_t> integer(std::string_view key, std::optional<int64_t> fallback = std::nullopt) const;
+  Result<int64_t> integer(std::string_view key,
+                          std::optional<int64_t> fallback = std::nullopt) const;
   Result<store::FieldPath> path(std::string_view key) const;
 
  private:

@@ -28,7 +28,8 @@ constexpr auto routes = std::to_array<Route>({
 /// by pointing a DNS name at loopback show in Host. Its port may be that of a tunnel.
 bool is_from_this_machine(const Request& request) {
   const std::string host = ascii_lower(request.host);
-  const std::string name = host.substr(0, host.find(':', host.starts_with('[') ? host.find(']') : 0));
+  const std::string name =
+      host.substr(0, host.find(':', host.starts_with('[') ? host.find(']') : 0));
   return (name == "127.0.0.1" || name == "localhost" || name == "[::1]") &&
          (request.origin.empty() || ascii_lower(request.origin) == "http://" + host);
 }
@@ -68,7 +69,8 @@ Response handle(Api& api, const Request& request) {
   if (request.method != method) return error_response(405, concat("use ", method, " here"));
   if (route == routes.end()) return serve_file(request);
   Result<std::string> answer = (api.*route->answer)(request);
-  if (!answer.ok()) return error_response(http_status(answer.status().code()), answer.status().message());
+  if (!answer.ok())
+    return error_response(http_status(answer.status().code()), answer.status().message());
   return {.body = *std::move(answer)};
 }
 

@@ -3,7 +3,8 @@
 namespace tailrace::source {
 
 Unpacked Block::unpack_and_report(Buffer records, RunTable& runs) const {
-  Unpacked unpacked = unpack(std::move(records), {segment_->origin, offset_}, *segment_->channels, runs);
+  Unpacked unpacked =
+      unpack(std::move(records), {segment_->origin, offset_}, *segment_->channels, runs);
   if (const uint64_t count = faults_.raise_to(unpacked.faults.size())) {
     segment_->report_damage(unpacked.faults.front(), count);
   }
@@ -11,10 +12,8 @@ Unpacked Block::unpack_and_report(Buffer records, RunTable& runs) const {
 }
 
 std::shared_ptr<const Unpacked> Block::scan(Buffer records, RunTable& runs, store::Keep keep) {
-  auto unpacked =
-      *resident_.get<Unpacked>("", keep, [&]() -> Result<Unpacked> {
-        return unpack_and_report(std::move(records), runs);
-      });
+  auto unpacked = *resident_.get<Unpacked>(
+      "", keep, [&]() -> Result<Unpacked> { return unpack_and_report(std::move(records), runs); });
   inherited_runs_ = unpacked->runs.inherited;
   return unpacked;
 }

@@ -46,7 +46,10 @@ class Block {
   static constexpr uint64_t target_size = uint64_t{1} << 20;
 
   Block(std::shared_ptr<const Segment> segment, uint64_t offset, uint64_t end)
-      : segment_(std::move(segment)), offset_(offset), end_(end), resident_(segment_->context.residency) {}
+      : segment_(std::move(segment)),
+        offset_(offset),
+        end_(end),
+        resident_(segment_->context.residency) {}
 
   const Segment& segment() const { return *segment_; }
 

@@ -17,7 +17,8 @@ size_t count_covered(Chunks chunks, const mcap::Span& span) {
   while (count < chunks.size() && chunks[count].end <= span.end) {
     size += chunks[count++].uncompressed_size;
   }
-  return count > 0 && chunks[count - 1].end == span.end && size == span.uncompressed_size ? count : 0;
+  return count > 0 && chunks[count - 1].end == span.end && size == span.uncompressed_size ? count
+                                                                                          : 0;
 }
 
 size_t count_gathered(Chunks chunks) {

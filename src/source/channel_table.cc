@@ -25,8 +25,7 @@ void ChannelTable::add(const mcap::Channel& channel) {
   if (binding.role() == mcap::Role::runs) return;
   const bool names_recording = binding.tag && !binding.tag->recording.empty();
   binding.channel = pool_->find_or_add(
-      names_recording ? binding.tag->recording : foreign_recording_, topic,
-      format_of(channel));
+      names_recording ? binding.tag->recording : foreign_recording_, topic, format_of(channel));
 }
 
 decode::Format ChannelTable::format_of(const mcap::Channel& channel) const {

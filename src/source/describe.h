@@ -20,7 +20,8 @@ void describe_unpacked(const std::shared_ptr<const Block>& block, const Unpacked
                        Updates& updates);
 
 /// Whether the index tells all that the store must know of these chunks. It does not for static
-/// rows, clears and copies, nor for our own channels where `span`, their entry in our index, is null.
+/// rows, clears and copies, nor for our own channels where `span`, their entry in our index, is
+/// null.
 bool index_suffices(const ChannelTable& channels, std::span<const mcap::ChunkSummary> chunks,
                     const mcap::Span* span);
 

@@ -61,7 +61,8 @@ Result<std::vector<std::string>> list_folder(const std::string& folder) {
       files.push_back(entry->path());
     }
   }
-  if (error) return Status(StatusCode::io_error, concat("cannot list ", folder, ": ", error.message()));
+  if (error)
+    return Status(StatusCode::io_error, concat("cannot list ", folder, ": ", error.message()));
   sort_naturally(files);
   return files;
 }

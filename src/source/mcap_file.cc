@@ -110,7 +110,8 @@ Status McapFile::take(const mcap::Record& record, const mcap::Scanner& scanner, 
     take_metadata(metadata);
   } else if (record.opcode == Opcode::attachment) {
     TR_ASSIGN(const auto attachment, mcap::parse_attachment(record.body));
-    take_attachment(mcap::AttachmentIndex::of(attachment, record.offset, record.end() - record.offset));
+    take_attachment(
+        mcap::AttachmentIndex::of(attachment, record.offset, record.end() - record.offset));
   } else if (record.opcode == Opcode::data_end && !segment_damaged_) {
     TR_TRY(scanner.check_data_end(record));
   } else if (record.opcode == Opcode::footer) {
@@ -129,7 +130,8 @@ void McapFile::gather(const mcap::Record& record) {
   records_.append(record.body);
   mcap::Chunk chunk;
   const bool is_chunk = record.opcode == Opcode::chunk && mcap::parse_into(chunk, record.body);
-  uncompressed_size_ += std::max<uint64_t>(is_chunk ? chunk.uncompressed_size : 0, record.body.size());
+  uncompressed_size_ +=
+      std::max<uint64_t>(is_chunk ? chunk.uncompressed_size : 0, record.body.size());
 }
 
 void McapFile::end_block(const Emit& emit) {

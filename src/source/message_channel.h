@@ -32,8 +32,8 @@ class LazyPlan {
 /// A channel of encoded messages. Thread-safe.
 class MessageChannel final : public store::Channel {
  public:
-  MessageChannel(std::string recording_id, std::string topic_name,
-                 std::shared_ptr<LazyPlan> plan, std::shared_ptr<Problems> problems);
+  MessageChannel(std::string recording_id, std::string topic_name, std::shared_ptr<LazyPlan> plan,
+                 std::shared_ptr<Problems> problems);
 
   Result<std::optional<Fields>> fields() const override;
   /// Reports a failure as a problem, the first time.

@@ -53,7 +53,8 @@ class MessageChunk::MessageRows final : public store::Rows {
     if (group == unpacked_->groups.end()) return;
     rows_ = group->second.rows;
     if (const auto& row = chunk_->info().static_row) {
-      rows_ = std::ranges::equal_range(rows_, store::Rank{row->logged_at, row->id}, {}, &store::Row::rank);
+      rows_ = std::ranges::equal_range(rows_, store::Rank{row->logged_at, row->id}, {},
+                                       &store::Row::rank);
       rows_ = rows_.first(std::min<size_t>(rows_.size(), 1));
     } else {
       matches_ = group->second.matches;

@@ -6,7 +6,8 @@ namespace tailrace::source {
 
 void RunTable::add(uint64_t writer, mcap::Run run) {
   // A run comes twice where a stock tool merged overlapping files, and then so do its rows.
-  Entry& entry = entries_[{writer, run.channel, run.copy, static_cast<uint32_t>(run.first_sequence)}];
+  Entry& entry =
+      entries_[{writer, run.channel, run.copy, static_cast<uint32_t>(run.first_sequence)}];
   entry.rows_to_come += run.count;
   if (!entry.run) entry.run = std::make_shared<const mcap::Run>(std::move(run));
 }

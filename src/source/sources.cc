@@ -59,8 +59,9 @@ Status Sources::add(const std::string& path) {
     return was_named(path) ? within(path, head) : head;
   }
   const size_t index = files_.size();
-  files_.push_back(std::make_unique<File>(File{
-      index, opened.can_grow, McapFile({context_, pool_, path, opened.file, index, recording_for(path)})}));
+  files_.push_back(std::make_unique<File>(
+      File{index, opened.can_grow,
+           McapFile({context_, pool_, path, opened.file, index, recording_for(path)})}));
   const std::scoped_lock lock(mutex_);
   statuses_.push_back(files_.back()->reader.status());
   return {};
@@ -69,7 +70,8 @@ Status Sources::add(const std::string& path) {
 // Other programs' files in one folder are one recording, which is called after the folder.
 std::string Sources::recording_for(const std::string& path) {
   std::error_code unknown;
-  const fs::path file = path == "-" ? "/stdin/stdin" : fs::absolute(path, unknown).lexically_normal();
+  const fs::path file =
+      path == "-" ? "/stdin/stdin" : fs::absolute(path, unknown).lexically_normal();
   const std::string folder = valid_utf8(file.parent_path().string());
   const std::string name = valid_utf8(file.parent_path().filename().string());
   const auto namesake = foreign_recordings_.find(name);
@@ -110,9 +112,11 @@ Status Sources::poll(File& file, const Sink& sink, const Pass& pass) {
 
 void Sources::report_if_unfinished(const FileStatus& file) const {
   if (file.state != State::unfinished) return;
-  std::string message = "unfinished: it has no footer, so it was cut short or is still being written";
+  std::string message =
+      "unfinished: it has no footer, so it was cut short or is still being written";
   if (file.bytes > file.bytes_read) {
-    append(message, " (no whole record in the last ", count_of(file.bytes - file.bytes_read, "byte"), ")");
+    append(message, " (no whole record in the last ",
+           count_of(file.bytes - file.bytes_read, "byte"), ")");
   }
   context_.problems->report({Problem::Kind::unfinished, file.path, message});
 }
@@ -123,7 +127,8 @@ Status Sources::read(const Sink& sink) {
   for (const auto& file : files_) {
     TR_TRY(poll(*file, sink, {progress_}));
     const FileStatus& status = file->reader.status();
-    if (status.bytes == 0 && was_named(status.path)) return damaged(status.path, ": the file is empty");
+    if (status.bytes == 0 && was_named(status.path))
+      return damaged(status.path, ": the file is empty");
     report_if_unfinished(status);
   }
   return {};

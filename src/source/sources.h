@@ -27,7 +27,7 @@ enum class Until {
 };
 
 struct SourceOptions {
-  std::vector<std::string> paths;  ///< Files, folders, globs, or "-".
+  std::vector<std::string> paths;             ///< Files, folders, globs, or "-".
   std::map<std::string, std::string> labels;  ///< For every recording.
 };
 

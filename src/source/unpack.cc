@@ -63,7 +63,8 @@ class Unpacker {
   };
 
   void note(uint64_t offset, std::string_view what, const Status& status) {
-    if (!status.ok()) out_.faults.push_back(concat(what, " at byte ", offset, ": ", status.message()));
+    if (!status.ok())
+      out_.faults.push_back(concat(what, " at byte ", offset, ": ", status.message()));
   }
 
   Status add_chunk(Bytes body) {

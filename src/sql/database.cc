@@ -14,13 +14,15 @@ namespace {
 std::vector<std::pair<const char*, std::string>> settings_for(const Options& options) {
   static std::atomic<uint64_t> databases = 0;
   // DuckDB makes the folder if it has to spill, and removes it again.
-  const std::string spill_folder = concat(scratch_folder(), "/tailrace-", ::getpid(), "-", ++databases);
+  const std::string spill_folder =
+      concat(scratch_folder(), "/tailrace-", ::getpid(), "-", ++databases);
   std::vector<std::pair<const char*, std::string>> settings = {
       {"autoinstall_known_extensions", "false"},
       {"autoload_known_extensions", "false"},
       {"temp_directory", options.trusted ? spill_folder : ""},
   };
-  if (options.memory_bytes) settings.emplace_back("memory_limit", concat(*options.memory_bytes, "B"));
+  if (options.memory_bytes)
+    settings.emplace_back("memory_limit", concat(*options.memory_bytes, "B"));
   return settings;
 }
 
@@ -36,7 +38,8 @@ Result<Database> Database::open(const Options& options) {
   }
   Database database;
   char* message = nullptr;
-  if (duckdb_open_ext(nullptr, database.database_.address(), config.get(), &message) != DuckDBSuccess) {
+  if (duckdb_open_ext(nullptr, database.database_.address(), config.get(), &message) !=
+      DuckDBSuccess) {
     const Status error = sql_error(message);
     duckdb_free(message);
     return error;

@@ -67,8 +67,8 @@ class WhereReader {
  private:
   void add(const Node& operand, const Node& constant, bool is_lower_bound, bool is_upper_bound) {
     const std::vector<Node> arguments = items(operand["children"]);
-    const bool as_epoch_ns = text(operand["function_name"]) == "epoch_ns" && arguments.size() == 1 &&
-                             text(operand["schema"]).empty();
+    const bool as_epoch_ns = text(operand["function_name"]) == "epoch_ns" &&
+                             arguments.size() == 1 && text(operand["schema"]).empty();
     const std::vector<Node> names = items((as_epoch_ns ? arguments[0] : operand)["column_names"]);
     const bool is_own_column =
         names.size() == 1 || (names.size() == 2 && ascii_lower(text(names[0])) == alias_);
@@ -127,7 +127,8 @@ class TreeReader {
       read_where(node);
     }
     // A WITH may give a topic's name to something else.
-    for (const Node& entry : items(node["cte_map"]["map"])) ++uses_[ascii_lower(text(entry["key"]))];
+    for (const Node& entry : items(node["cte_map"]["map"]))
+      ++uses_[ascii_lower(text(entry["key"]))];
     ++uses_[ascii_lower(text(node["cte_name"]))];
   }
 

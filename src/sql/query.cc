@@ -14,7 +14,8 @@ using ArrowOptions = Handle<duckdb_arrow_options, duckdb_destroy_arrow_options>;
 
 Status to_status(duckdb_error_data raw) {
   const Handle<duckdb_error_data, duckdb_destroy_error_data> error(raw);
-  return raw && duckdb_error_data_has_error(raw) ? sql_error(duckdb_error_data_message(raw)) : Status();
+  return raw && duckdb_error_data_has_error(raw) ? sql_error(duckdb_error_data_message(raw))
+                                                 : Status();
 }
 
 Result<std::shared_ptr<arrow::Schema>> schema_of(QueryResult& result, const ArrowOptions& options) {
@@ -58,7 +59,8 @@ Status stream(QueryResult& result, ResultSink& sink) {
 Status run_statements(const Database& database, const std::string& sql, const Options& options,
                       ResultSink& sink) {
   Handle<duckdb_extracted_statements, duckdb_destroy_extracted> statements;
-  const idx_t count = duckdb_extract_statements(database.connection(), sql.c_str(), statements.address());
+  const idx_t count =
+      duckdb_extract_statements(database.connection(), sql.c_str(), statements.address());
   if (count == 0) {
     const char* error = duckdb_extract_statements_error(statements.get());
     return error ? sql_error(error) : invalid_argument("the query is empty");
@@ -102,7 +104,8 @@ Status with_session(const store::Hub& hub, const std::string& sql, const Options
 
 }  // namespace
 
-Status query(const store::Hub& hub, const std::string& sql, const Options& options, ResultSink& sink) {
+Status query(const store::Hub& hub, const std::string& sql, const Options& options,
+             ResultSink& sink) {
   return with_session(hub, sql, options, [&](const Database& database) {
     return run_statements(database, sql, options, sink);
   });

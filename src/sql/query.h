@@ -40,7 +40,8 @@ class ResultSink {
 
 /// Runs the statements in `sql`, and gives `sink` the result of the last. Each call has a database
 /// of its own, so nothing carries over from one to the next.
-Status query(const store::Hub& hub, const std::string& sql, const Options& options, ResultSink& sink);
+Status query(const store::Hub& hub, const std::string& sql, const Options& options,
+             ResultSink& sink);
 
 /// Writes the result of one SELECT to a Parquet file. Needs a trusted caller.
 Status query_to_parquet(const store::Hub& hub, const std::string& sql, const Options& options,

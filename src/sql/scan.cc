@@ -35,7 +35,8 @@ void bind(duckdb_bind_info info) {
   auto& catalog = *static_cast<Catalog*>(duckdb_bind_get_extra_info(info));
   const Value argument(duckdb_bind_get_parameter(info, 0));
   const std::unique_ptr<char, decltype(&duckdb_free)> topic(
-      duckdb_is_null_value(argument.get()) ? nullptr : duckdb_get_varchar(argument.get()), duckdb_free);
+      duckdb_is_null_value(argument.get()) ? nullptr : duckdb_get_varchar(argument.get()),
+      duckdb_free);
   const Result<TablePtr> table = catalog.find(topic ? topic.get() : "");
   if (!table.ok()) {
     duckdb_bind_set_error(info, fail(catalog, table.status()));
@@ -101,8 +102,8 @@ Status register_scan(const Database& database, Catalog& catalog) {
       duckdb_create_table_function());
   duckdb_table_function function = owner.get();
   duckdb_table_function_set_name(function, scan_function);
-  duckdb_table_function_add_parameter(function,
-                                      LogicalType(duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR)).get());
+  duckdb_table_function_add_parameter(
+      function, LogicalType(duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR)).get());
   duckdb_table_function_set_extra_info(function, &catalog, nullptr);
   duckdb_table_function_supports_projection_pushdown(function, true);
   duckdb_table_function_set_bind(function, bind);

@@ -49,7 +49,8 @@ Status Session::create_views(const Outline& outline) {
   for (const std::string& topic : topics) {
     if (!outline.lists_tables && !outline.tables.contains(topic)) continue;
     TR_TRY(find_table(topic).status());
-    if (spellings[ascii_lower(topic)] > 1 || topic.empty() || topic.find('\0') != std::string::npos) {
+    if (spellings[ascii_lower(topic)] > 1 || topic.empty() ||
+        topic.find('\0') != std::string::npos) {
       continue;
     }
     TR_TRY(database_.execute(concat("CREATE VIEW ", quote_name(topic), " AS FROM ", scan_function,
@@ -76,8 +77,9 @@ void Session::prune(Table& table, const Condition& condition) const {
   const bool as_timestamp = is_timestamp && !condition.as_epoch_ns;
   const char* value = as_timestamp ? "epoch_ns(x::TIMESTAMP_NS)" : "x::BIGINT";
   const char* exact = as_timestamp ? "VARCHAR|DATE|TIMESTAMP(_.?S)?" : ".*INT|U?INTEGER|DECIMAL.*";
-  const auto text = database_.fetch_text(concat("SELECT ", value, "::VARCHAR FROM (", condition.constant,
-                                                ") t(x) WHERE typeof(x) SIMILAR TO '", exact, "'"));
+  const auto text =
+      database_.fetch_text(concat("SELECT ", value, "::VARCHAR FROM (", condition.constant,
+                                  ") t(x) WHERE typeof(x) SIMILAR TO '", exact, "'"));
   const auto time = text.ok() ? parse_integer<Time>(text->value_or("")) : std::nullopt;
   if (!time) return;
   table.prune(column->key, {condition.is_lower_bound ? *time : min_time,

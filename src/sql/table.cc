@@ -21,8 +21,10 @@ std::vector<TableColumn> make_columns(const store::TopicSchema& schema,
   };
   for (const std::string& timeline : schema.timelines()) {
     const auto user = schema.user_timelines.find(timeline);
-    const bool is_timestamp = user == schema.user_timelines.end() || user->second == TimelineKind::timestamp;
-    add(Kind::timeline, timeline, is_timestamp ? arrow::timestamp(arrow::TimeUnit::NANO) : arrow::int64());
+    const bool is_timestamp =
+        user == schema.user_timelines.end() || user->second == TimelineKind::timestamp;
+    add(Kind::timeline, timeline,
+        is_timestamp ? arrow::timestamp(arrow::TimeUnit::NANO) : arrow::int64());
   }
   add(Kind::recording, "recording", arrow::utf8());
   for (const std::string& label : labels) add(Kind::label, label, arrow::utf8());
@@ -38,7 +40,8 @@ std::vector<TableColumn> make_columns(const store::TopicSchema& schema,
 }  // namespace
 
 void Table::prune(std::string_view timeline, TimeRange range) {
-  std::erase_if(parts, [&](const Part& part) { return !part.chunk->bounds(timeline).overlaps(range); });
+  std::erase_if(parts,
+                [&](const Part& part) { return !part.chunk->bounds(timeline).overlaps(range); });
 }
 
 Result<Table> make_table(const store::Hub& hub, std::string_view topic,

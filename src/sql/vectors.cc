@@ -72,7 +72,8 @@ struct Copy {
   }
 
   void copy_validity() const {
-    if (parent_validity == nullptr && column.type->id() != Type::NA && !column.MayHaveNulls()) return;
+    if (parent_validity == nullptr && column.type->id() != Type::NA && !column.MayHaveNulls())
+      return;
     for (int64_t row = 0; row < count; ++row) {
       if (column.IsNull(first + row) || !duckdb_validity_row_is_valid(parent_validity, row)) {
         set_null(vector, row);
@@ -146,7 +147,8 @@ void set_null(duckdb_vector vector, int64_t row) {
 }
 
 void set_bytes(duckdb_vector vector, int64_t row, std::string_view bytes) {
-  duckdb_vector_assign_string_element_len(vector, row, bytes.empty() ? "" : bytes.data(), bytes.size());
+  duckdb_vector_assign_string_element_len(vector, row, bytes.empty() ? "" : bytes.data(),
+                                          bytes.size());
 }
 
 }  // namespace tailrace::sql

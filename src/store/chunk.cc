@@ -38,20 +38,22 @@ TimeRange Chunk::bounds(std::string_view timeline) const {
 }
 
 Result<std::shared_ptr<const TimeOrder>> Chunk::order(std::string_view timeline) const {
-  return resident_.get<TimeOrder>(concat("order ", timeline), Keep::yes, [&]() -> Result<TimeOrder> {
-    TR_ASSIGN(const auto loaded, load(Keep::yes));
-    TR_ASSIGN(const auto times, loaded->times(timeline));
-    TimeOrder order;
-    order.entries.reserve(times.size());
-    for (size_t row = 0; row < times.size(); ++row) {
-      if (const auto& time = times[row]) order.entries.push_back({*time, row});
-    }
-    const auto rank = [rows = loaded->rows()](const TimeOrder::Entry& entry) {
-      return Rank{entry.time, rows[entry.row].id};
-    };
-    if (!std::ranges::is_sorted(order.entries, {}, rank)) std::ranges::sort(order.entries, {}, rank);
-    return order;
-  });
+  return resident_.get<TimeOrder>(
+      concat("order ", timeline), Keep::yes, [&]() -> Result<TimeOrder> {
+        TR_ASSIGN(const auto loaded, load(Keep::yes));
+        TR_ASSIGN(const auto times, loaded->times(timeline));
+        TimeOrder order;
+        order.entries.reserve(times.size());
+        for (size_t row = 0; row < times.size(); ++row) {
+          if (const auto& time = times[row]) order.entries.push_back({*time, row});
+        }
+        const auto rank = [rows = loaded->rows()](const TimeOrder::Entry& entry) {
+          return Rank{entry.time, rows[entry.row].id};
+        };
+        if (!std::ranges::is_sorted(order.entries, {}, rank))
+          std::ranges::sort(order.entries, {}, rank);
+        return order;
+      });
 }
 
 Result<Column> Chunk::column(std::string_view field) const {

@@ -35,7 +35,8 @@ void Clears::insert(const Clear& clear) {
   Scope& scope =
       clear.recursive ? recursive_[std::string(subtree_of(clear.topic))] : flat_[clear.topic];
   if (clear.times.empty()) scope.last_static = std::max(scope.last_static, std::optional(clear.id));
-  for (const auto& [timeline, time] : clear.times) scope.temporal[timeline].insert({time, clear.id});
+  for (const auto& [timeline, time] : clear.times)
+    scope.temporal[timeline].insert({time, clear.id});
 }
 
 std::vector<const Clears::Scope*> Clears::scopes_of(std::string_view topic) const {

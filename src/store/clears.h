@@ -22,7 +22,8 @@ class Clears {
   Floor floor(std::string_view topic, std::string_view timeline, Time at) const;
 
   /// The times of the temporal clears in `range`, ascending.
-  std::vector<Time> within(std::string_view topic, std::string_view timeline, TimeRange range) const;
+  std::vector<Time> within(std::string_view topic, std::string_view timeline,
+                           TimeRange range) const;
 
  private:
   struct Scope {

@@ -27,7 +27,8 @@ NumberReader::NumberReader(const arrow::ArrayData& column, std::span<const PathS
   for (const PathStep& step : path) {
     std::optional<int> child;
     if (const auto* name = std::get_if<std::string>(&step)) {
-      if (leaf_->type->id() == arrow::Type::STRUCT) child = find_field(leaf_->type->fields(), *name);
+      if (leaf_->type->id() == arrow::Type::STRUCT)
+        child = find_field(leaf_->type->fields(), *name);
       hops_.push_back({leaf_, std::nullopt});
     } else {
       if (leaf_->type->id() == arrow::Type::LIST) child = 0;

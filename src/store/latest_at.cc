@@ -82,7 +82,8 @@ void set(Latest& latest, const std::string& field, Column column) {
 /// Lays the row's fields over those of the rows that rank below it.
 Status overlay(Latest& latest, const Hit& hit, const Statics& statics) {
   TR_ASSIGN(const DecodedRow decoded, hit.rows->decode_row(hit.index));
-  if (decoded.failure) latest.undecoded = {*decoded.failure, std::string(to_text(hit.row().payload))};
+  if (decoded.failure)
+    latest.undecoded = {*decoded.failure, std::string(to_text(hit.row().payload))};
   if (hit.rank) latest.time = hit.rank->time;
   const auto write = [&](const std::string& field) {
     // Also where a clear hides the static row, since the temporal data may be gone.

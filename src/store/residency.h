@@ -36,7 +36,8 @@ class Residency {
     /// The entry called `name`, or else the Result<T> of `make`. T has a bytes() member.
     template <typename T>
     Result<std::shared_ptr<const T>> get(std::string name, Keep keep, const auto& make) const {
-      if (auto found = residency_->find({id_, name})) return std::static_pointer_cast<const T>(found);
+      if (auto found = residency_->find({id_, name}))
+        return std::static_pointer_cast<const T>(found);
       TR_ASSIGN(T made, make());
       auto shared = std::make_shared<const T>(std::move(made));
       if (keep == Keep::yes) residency_->admit({id_, std::move(name)}, shared, shared->bytes());

@@ -103,7 +103,8 @@ void Store::insert_static(const ChunkPtr& chunk, std::vector<Event>& events) {
     events.emplace_back(0, ChunkDeleted{old, Reason::overwritten});
   }
   if (!topic.statics.hide_everything()) return;
-  for (const ChunkPtr& old : topic.indexes[std::string(log_time_timeline)].overlapping(TimeRange::all())) {
+  for (const ChunkPtr& old :
+       topic.indexes[std::string(log_time_timeline)].overlapping(TimeRange::all())) {
     events.emplace_back(0, ChunkDeleted{old, Reason::hidden});
   }
   topic.indexes.clear();

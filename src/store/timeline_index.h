@@ -18,7 +18,8 @@ class TimelineIndex {
 
   struct Recent {
     std::vector<ChunkPtr> chunks;
-    std::optional<Time> others_reach;  ///< No earlier chunk has a later row. Nothing if none is left.
+    std::optional<Time>
+        others_reach;  ///< No earlier chunk has a later row. Nothing if none is left.
   };
   /// The last `count` of the chunks that start at or before `time`.
   Recent recent(Time time, size_t count) const;

@@ -87,7 +87,9 @@ class Tiler {
   Tiler(const store::Store& store, const SeriesQuery& query, const std::string& field)
       : store_(store), query_(query), field_(field) {
     // Each name follows its length, so that no two queries spell the same.
-    const auto add_name = [this](std::string_view name) { append(identity_, name.size(), ':', name); };
+    const auto add_name = [this](std::string_view name) {
+      append(identity_, name.size(), ':', name);
+    };
     for (const auto& name : {store.id(), query.topic, query.timeline}) add_name(name);
     for (const store::PathStep& step : query.path) {
       if (const auto* name = std::get_if<std::string>(&step)) {
@@ -105,12 +107,13 @@ class Tiler {
 
  private:
   Result<Tile> compute(cache::Scope& scope, TileId id) const {
-    const store::Selection selection = scope.select(store_, query_.topic, query_.timeline, id.times());
+    const store::Selection selection =
+        scope.select(store_, query_.topic, query_.timeline, id.times());
     const auto whole_chunks = std::ranges::count_if(selection.chunks, [&](const auto& chunk) {
       return id.times().contains(chunk->bounds(query_.timeline));
     });
-    const bool split = id.level > 0 && whole_chunks > chunks_worth_splitting &&
-                       !selection.statics.owner(field_);
+    const bool split =
+        id.level > 0 && whole_chunks > chunks_worth_splitting && !selection.statics.owner(field_);
     return split ? merge_halves(scope, id) : read_rows(scope, id);
   }
 
@@ -150,7 +153,8 @@ class Tiler {
   }
 
   static void thin_clears(Tile& tile, TileId id) {
-    const auto repeats = std::ranges::unique(tile.clears, {}, [&](Time time) { return time >> id.level; });
+    const auto repeats =
+        std::ranges::unique(tile.clears, {}, [&](Time time) { return time >> id.level; });
     tile.clears.erase(repeats.begin(), repeats.end());
   }
 

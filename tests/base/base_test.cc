@@ -41,7 +41,8 @@ TEST(JsonWriter, WritesWhatJsonHasNoFormForAsStrings) {
   json.begin_object().member("a\"", "\x01\xff").key("b").begin_array();
   json.value(NAN).value(-INFINITY).value(0.1F).value(UINT64_MAX).value(to_bytes("ab")).null();
   json.end_array().end_object();
-  EXPECT_EQ(out, R"({"a\"":"\u0001�","b":["NaN","-Infinity",0.1,18446744073709551615,"YWI=",null]})");
+  EXPECT_EQ(out,
+            R"({"a\"":"\u0001�","b":["NaN","-Infinity",0.1,18446744073709551615,"YWI=",null]})");
 }
 
 TEST(Time, ParsesAsPeopleWriteIt) {
@@ -51,7 +52,8 @@ TEST(Time, ParsesAsPeopleWriteIt) {
   EXPECT_EQ(*parse_time("-0.25ms"), -250'000);
   EXPECT_EQ(*parse_time("2024-05-15T08:30:00.000000001Z"), half_past_eight + 1);
   EXPECT_EQ(*parse_time("2024-05-15 10:30+02:00"), half_past_eight);
-  for (const char* wrong : {"", "1.5", "5 parsecs", "2024-02-30", "2024-05-15T25:00", "9999-01-01"}) {
+  for (const char* wrong :
+       {"", "1.5", "5 parsecs", "2024-02-30", "2024-05-15T25:00", "9999-01-01"}) {
     EXPECT_FALSE(parse_time(wrong).ok()) << wrong;
   }
 }

@@ -153,7 +153,9 @@ def test_wrong_sql(path, text, cause):
     assert cause in run("query", path, text).one_line(1)
 
 
-@pytest.mark.parametrize("reader", [["cat", "-t", "imu"], ["get", "-t", "imu"], ["query", "FROM imu"]])
+@pytest.mark.parametrize(
+    "reader", [["cat", "-t", "imu"], ["get", "-t", "imu"], ["query", "FROM imu"]]
+)
 def test_an_unknown_topic_lists_the_nearest(path, reader):
     with record(path) as recorder:
         for topic in ["/camera/image", "/gps", "/imu/data", "/imu/mag", "/battery/state"]:

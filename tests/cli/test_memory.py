@@ -43,5 +43,8 @@ def test_sql_streams(path):
 
 
 def test_cat_merges_overlapping_chunks_in_time_order(path):
-    times = [int(line[:60].split(b",")[1].split(b":")[1]) for line in lines_in_bounded_memory("cat", path)]
+    times = [
+        int(line[:60].split(b",")[1].split(b":")[1])
+        for line in lines_in_bounded_memory("cat", path)
+    ]
     assert times == list(range(CHUNKS * PER_CHUNK))

@@ -79,14 +79,18 @@ def test_a_topic_is_a_table_under_its_exact_name(path):
             recorder.log(recorder.channel(topic), 0, {"n": n})
         recorder.channel("/silent")
     names = ['"' + topic.replace('"', '""') + '"' for topic in topics]
-    assert row(path, "SELECT " + ", ".join(f"(SELECT n FROM {name})" for name in names)) == list(range(6))
+    assert row(path, "SELECT " + ", ".join(f"(SELECT n FROM {name})" for name in names)) == list(
+        range(6)
+    )
     assert row(path, 'SELECT count(*) FROM "/silent"') == [0]
     assert {"name": "scan.json"} in sql(path, "SHOW TABLES")
 
 
 def test_chunks_outside_the_time_bounds_are_not_read(tmp_path):
     with record(tmp_path / "run.mcap", chunk_size=1) as recorder:
-        channel = recorder.channel("/n", "cdr", ("p/msg/N", "ros2msg", "uint8 n\nuint8[1100000] pad"))
+        channel = recorder.channel(
+            "/n", "cdr", ("p/msg/N", "ros2msg", "uint8 n\nuint8[1100000] pad")
+        )
         for n in range(4):
             recorder.log(channel, n * 10**9, b"\0\1\0\0" + bytes([n]) + bytes(1_100_000))
     path = tmp_path / "run.mcap"
@@ -97,10 +101,7 @@ def test_chunks_outside_the_time_bounds_are_not_read(tmp_path):
 
 def test_table(path):
     assert succeed("query", path, 'SELECT pose, note FROM "/odom"').out == (
-        "pose.at.x  note\n"
-        "---------  --------\n"
-        '     -1.5  a,"b"\\nc\n'
-        "     NULL  =1+1\n"
+        'pose.at.x  note\n---------  --------\n     -1.5  a,"b"\\nc\n     NULL  =1+1\n'
     )
 
 
@@ -132,7 +133,9 @@ def test_json_holds_each_type_of_sql(path):
         "'00000000-0000-0000-0000-000000000001'::UUID": "00000000-0000-0000-0000-000000000001",
         "NULL": None,
     }
-    outcome = succeed("query", path, "SELECT " + ", ".join(f"{v} AS v" for v in values), "--format", "json")
+    outcome = succeed(
+        "query", path, "SELECT " + ", ".join(f"{v} AS v" for v in values), "--format", "json"
+    )
     assert list(json.loads(outcome.out)[0].values()) == list(values.values())
     assert succeed("query", path, "SELECT 1 WHERE false", "--format", "json").out == "[]\n"
 

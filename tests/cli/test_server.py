@@ -71,7 +71,9 @@ def test_answers_follow_a_growing_file(tmp_path):
             assert server.wait_for_count(last + 1)["sources"][0]["state"] == "following"
             assert server.ask("/api/series", plot)["values"] == list(range(last + 1))
             assert server.ask("/api/message", {"topic": "/n"})["message"] == {"n": last}
-            assert server.ask("/api/sql", {"sql": 'SELECT max(n) m FROM "/n"'})["rows"] == [{"m": last}]
+            assert server.ask("/api/sql", {"sql": 'SELECT max(n) m FROM "/n"'})["rows"] == [
+                {"m": last}
+            ]
         assert server.ask("/api/stats")["cache"]["evicted_by_change"] > 0
 
 
@@ -109,7 +111,12 @@ def test_a_long_result_is_cut_and_says_so(server):
         ("/api/sql", None, 405, "use POST"),
         ("/api/message", {"topic": "/n", "at": "soon"}, 400, '"at" must be'),
         ("/api/message", {"topic": "/n", "recording": "x"}, 404, "no recording"),
-        ("/api/series", {"topic": "/n", "path": ["n"], "start": 0, "end": 1, "buckets": 0}, 400, "buckets"),
+        (
+            "/api/series",
+            {"topic": "/n", "path": ["n"], "start": 0, "end": 1, "buckets": 0},
+            400,
+            "buckets",
+        ),
     ],
 )
 def test_a_wrong_request_is_explained(server, path, body, status, cause):
@@ -120,7 +127,10 @@ def test_a_wrong_request_is_explained(server, path, body, status, cause):
 
 @pytest.mark.parametrize(
     ("request_bytes", "status"),
-    [(b"nonsense\r\n\r\n", b"400"), (b"POST /api/sql HTTP/1.1\r\nContent-Length: 9999999\r\n\r\n", b"413")],
+    [
+        (b"nonsense\r\n\r\n", b"400"),
+        (b"POST /api/sql HTTP/1.1\r\nContent-Length: 9999999\r\n\r\n", b"413"),
+    ],
 )
 def test_a_malformed_request_costs_only_its_connection(server, request_bytes, status):
     with socket.create_connection(("127.0.0.1", server.port), TIMEOUT) as connection:
@@ -158,7 +168,9 @@ def test_the_demo_records_a_rover(tmp_path):
     path = tmp_path / "rover.mcap"
     succeed("demo", "--no-open", "--port", 0, "--seconds", 0.5, "-o", path)
     assert info(path)["sources"][0]["state"] == "finished"
-    count, last_step, gravity = row(path, 'SELECT count(*), max(step), median(linear_acceleration.z) FROM "/imu"')
+    count, last_step, gravity = row(
+        path, 'SELECT count(*), max(step), median(linear_acceleration.z) FROM "/imu"'
+    )
     assert (count, last_step) == (50, 49)
     assert gravity == pytest.approx(9.81, abs=0.5)
     assert get(path, "/calibration", "--at", 0)["wheel_radius"] == 0.11

@@ -65,7 +65,9 @@ def test_ros_messages(path, wire):
         "points": [{"x": 2, "y": 0, "z": 0}, {"x": 2, "y": 1, "z": 0}],
         "large": 2**64 - 1,
     }
-    selected = sql(path, 'SELECT * EXCLUDE (log_time, publish_time, header_stamp, recording) FROM "/survey"')
+    selected = sql(
+        path, 'SELECT * EXCLUDE (log_time, publish_time, header_stamp, recording) FROM "/survey"'
+    )
     assert selected == [line["message"] for line in cat(path)]
     assert row(path, 'SELECT min(header_stamp), sum(points[-1].y) FROM "/survey"') == [
         "1970-01-01T00:00:01.000000005Z",
@@ -74,7 +76,11 @@ def test_ros_messages(path, wire):
 
 
 def protobuf_schema(kind):
-    return kind.DESCRIPTOR.full_name, "protobuf", build_file_descriptor_set(kind).SerializeToString()
+    return (
+        kind.DESCRIPTOR.full_name,
+        "protobuf",
+        build_file_descriptor_set(kind).SerializeToString(),
+    )
 
 
 def test_protobuf_messages(path):
@@ -90,7 +96,9 @@ def test_protobuf_messages(path):
 
     text = 'SELECT count(*), count(source_context.file_name), sum(fields[1].number), max(syntax) FROM "/types"'
     assert row(path, text) == [10, 0, 45, "SYNTAX_PROTO3"]
-    text = 'SELECT f.key, f.value.number_value, f.value.bool_value FROM "/values", unnest(fields) u(f)'
+    text = (
+        'SELECT f.key, f.value.number_value, f.value.bool_value FROM "/values", unnest(fields) u(f)'
+    )
     assert row(path, text) == ["speed", 2.5, None]
 
 
@@ -118,11 +126,27 @@ def test_json_without_a_schema_is_typed_by_all_its_messages(path):
 
 
 def test_awkward_names_and_types_still_make_a_table(path):
-    message = {"log_time": 1, "K": 2, "k": 3, "": 4, "empty": {}, "none": None, "in": {"A": 5, "a": 6}}
+    message = {
+        "log_time": 1,
+        "K": 2,
+        "k": 3,
+        "": 4,
+        "empty": {},
+        "none": None,
+        "in": {"A": 5, "a": 6},
+    }
     with record(path) as recorder:
         recorder.log(recorder.channel("/a"), 0, message)
     assert sql(path, 'SELECT * EXCLUDE (log_time, publish_time, recording) FROM "/a"') == [
-        {"log_time_1": 1, "K": 2, "k_1": 3, "_": 4, "empty": "{}", "none": None, "in": {"A": 5, "a_1": 6}}
+        {
+            "log_time_1": 1,
+            "K": 2,
+            "k_1": 3,
+            "_": 4,
+            "empty": "{}",
+            "none": None,
+            "in": {"A": 5, "a_1": 6},
+        }
     ]
     assert cat(path)[0]["message"] == message
 

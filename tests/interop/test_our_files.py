@@ -39,7 +39,9 @@ def test_python_reads_the_summary(samples, name):
         assert statistics.channel_message_counts == {1: 500, 2: 500}
         assert (statistics.message_start_time, statistics.message_end_time) == (4001, 5000)
         assert [(a.name, a.data) for a in reader.iter_attachments()] == [("map.pgm", b"P5 data")]
-        assert [(m.name, m.metadata) for m in reader.iter_metadata()] == [("vehicle", {"serial": "7"})]
+        assert [(m.name, m.metadata) for m in reader.iter_metadata()] == [
+            ("vehicle", {"serial": "7"})
+        ]
 
 
 @pytest.mark.parametrize("name", PLAIN)

@@ -103,11 +103,21 @@ class Author:
         self.recorder = recorder
         self.log = recorder.log
         self.side = self.channel(
-            "/tailrace/runs", 0, "runs", encoding="protobuf", schema=(schema.name, "protobuf", schema.data)
+            "/tailrace/runs",
+            0,
+            "runs",
+            encoding="protobuf",
+            schema=(schema.name, "protobuf", schema.data),
         )
 
     def channel(self, topic, number, role="temporal", extra=None, **options):
-        tag = {"version": "1", "recording": "r", "writer": "f" * 16, "channel": str(number), "role": role}
+        tag = {
+            "version": "1",
+            "recording": "r",
+            "writer": "f" * 16,
+            "channel": str(number),
+            "role": role,
+        }
         metadata = {f"tailrace.{key}": value for key, value in (tag | (extra or {})).items()}
         return self.recorder.channel(topic, metadata=metadata, **options)
 
@@ -125,7 +135,9 @@ def test_partial_rows_and_clears(samples, path):
         author = Author(recorder, samples)
         arm = author.channel("/robot/arm", 1)
         clears = author.channel("/tailrace/clears", 2, "clears")
-        author.runs({"channel": 1, "first_sequence": 1, "count": 2, "partial": True, "fields": ["b"]})
+        author.runs(
+            {"channel": 1, "first_sequence": 1, "count": 2, "partial": True, "fields": ["b"]}
+        )
         author.log(arm, 10, {"a": 1, "b": 1}, sequence=0)
         author.log(arm, 20, {"a": 0, "b": 2}, sequence=1)
         author.log(clears, 30, {"topic": "/robot", "recursive": True})
@@ -147,7 +159,13 @@ def test_a_copy_shows_at_its_original_time_and_with_its_whole_sequence_number(sa
         author = Author(recorder, samples)
         copies = author.channel("/mode", 1, extra={"copy": "true"})
         author.runs(
-            {"channel": 1, "copy": True, "first_sequence": 2**32 + 5, "count": 1, "log_time": [70, 1]}
+            {
+                "channel": 1,
+                "copy": True,
+                "first_sequence": 2**32 + 5,
+                "count": 1,
+                "log_time": [70, 1],
+            }
         )
         author.log(copies, 9000, {"name": "auto"}, sequence=5)
     assert [(line["log_time"], line["sequence"]) for line in cat(path)] == [(70, 2**32 + 5)]

@@ -39,7 +39,8 @@ class StringFile final : public InputFile, public OutputFile {
 Status write_sample(std::string& content, Compression compression, size_t capacity = SIZE_MAX) {
   Writer writer(std::make_unique<StringFile>(content, capacity), {{}, compression, 100});
   TR_ASSIGN(const uint16_t channel, writer.add(Channel{.topic = "/a"}));
-  for (uint32_t n = 0; n < 9; ++n) TR_TRY(writer.write(Message{channel, n, n, n, {to_bytes("payload")}}));
+  for (uint32_t n = 0; n < 9; ++n)
+    TR_TRY(writer.write(Message{channel, n, n, n, {to_bytes("payload")}}));
   TR_TRY(writer.write(Attachment{.name = "note", .data = {to_bytes("text")}}));
   return writer.close();
 }
@@ -173,9 +174,11 @@ TEST(Series, HoldsAnyIntegersAndStoresACounterInFourBytes) {
 /// The runs in a file of rows with these sequence numbers, each logged at its call's time.
 std::vector<Run> runs_written_for(std::initializer_list<uint64_t> sequences) {
   std::string content;
-  auto writer = ProfileWriter::open(std::make_unique<StringFile>(content), {.compression = Compression::none});
+  auto writer = ProfileWriter::open(std::make_unique<StringFile>(content),
+                                    {.compression = Compression::none});
   const ChannelSpec channel{.number = 1, .topic = "/a"};
-  for (const uint64_t sequence : sequences) EXPECT_TRUE(ok(writer->write({&channel, sequence, 5, 5, 5})));
+  for (const uint64_t sequence : sequences)
+    EXPECT_TRUE(ok(writer->write({&channel, sequence, 5, 5, 5})));
   EXPECT_TRUE(ok(writer->close()));
 
   const Seen place = chunks_ending_by(read_all(content), SIZE_MAX).at(0);

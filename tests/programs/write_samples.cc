@@ -13,7 +13,8 @@ Status write_plain(const std::string& path, Compression compression, size_t chun
   TR_ASSIGN(auto file, create_output(path, IfExists::fail));
   mcap::Writer writer(std::move(file), {{"a profile", "a library"}, compression, chunk_size});
   TR_ASSIGN(const uint16_t schema, writer.add(mcap::Schema{0, "Count", "jsonschema", "{}"}));
-  TR_ASSIGN(const uint16_t even, writer.add(mcap::Channel{0, schema, "/even", "json", {{"k", "v"}}}));
+  TR_ASSIGN(const uint16_t even,
+            writer.add(mcap::Channel{0, schema, "/even", "json", {{"k", "v"}}}));
   TR_ASSIGN(const uint16_t odd, writer.add(mcap::Channel{0, 0, "/odd", "json"}));
   for (uint32_t n = 0; n < 1000; ++n) {
     const std::string json = concat(R"({"n":)", n, "}");

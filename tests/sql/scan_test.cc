@@ -114,12 +114,14 @@ TEST_F(ScanTest, RandomBoundsGiveTheSameAnswerPrunedAndUnpruned) {
     const int64_t edge = 10 * random.below(100) + random.below(3) - 1;
     const bool on_frame = random.one_in(2);
     const std::string column = on_frame ? "frame" : "log_time";
-    const std::string bound = on_frame ? concat(edge, ".", 5 * random.below(2))
-                                       : concat("make_timestamp_ns(", edge * nanos_per_second + random.below(3) - 1, ")");
+    const std::string bound =
+        on_frame ? concat(edge, ".", 5 * random.below(2))
+                 : concat("make_timestamp_ns(", edge * nanos_per_second + random.below(3) - 1, ")");
     return random.one_in(2) ? column + relation + bound : bound + relation + column;
   };
   int loads = 0;
-  for (int round = 0; round < 40; ++round) loads += loads_where(comparison() + " AND " + comparison());
+  for (int round = 0; round < 40; ++round)
+    loads += loads_where(comparison() + " AND " + comparison());
   EXPECT_LT(loads, 40 * 50);
 }
 

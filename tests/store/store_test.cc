@@ -18,7 +18,8 @@ using test::TestSource;
 using Values = std::map<std::string, int64_t>;
 using Samples = std::multiset<std::pair<Time, int64_t>>;
 
-Values latest(const TestSource& source, const std::string& topic, const std::string& timeline, Time at) {
+Values latest(const TestSource& source, const std::string& topic, const std::string& timeline,
+              Time at) {
   Values values;
   const Latest found = (*latest_at(source.store(), topic, timeline, at)).value_or(Latest());
   for (const auto& [field, column] : found.values) {
@@ -31,7 +32,8 @@ Samples between(const TestSource& source, const RangeQuery& query) {
   Samples samples;
   const auto collect = [&](const Slice& slice) {
     for (const auto& [time, row] : slice.entries) {
-      if (slice.column->IsValid(row)) samples.emplace(time, slice.column->GetValues<int64_t>(1)[row]);
+      if (slice.column->IsValid(row))
+        samples.emplace(time, slice.column->GetValues<int64_t>(1)[row]);
     }
   };
   EXPECT_TRUE(test::ok(range(source.store(), query, collect).status()));
@@ -46,7 +48,9 @@ class Twin {
     TestRow row;
     bool is_static = false;
 
-    bool writes(const std::string& field) const { return !row.partial || row.values.contains(field); }
+    bool writes(const std::string& field) const {
+      return !row.partial || row.values.contains(field);
+    }
     std::optional<Time> time(std::string_view timeline) const {
       return timeline == "frame" ? row.frame : row.log_time;
     }
@@ -109,7 +113,8 @@ class Twin {
 
   bool is_cleared(const Entry& entry, const std::string& timeline, Time at) const {
     return std::ranges::any_of(clears, [&](const Clear& clear) {
-      if (entry.topic != clear.topic && !(clear.recursive && entry.topic.starts_with(clear.topic + "/"))) {
+      if (entry.topic != clear.topic &&
+          !(clear.recursive && entry.topic.starts_with(clear.topic + "/"))) {
         return false;
       }
       if (clear.times.empty()) return entry.row.id < clear.id;

@@ -10,7 +10,8 @@ namespace tailrace::test {
 
 /// For EXPECT_TRUE, so that a failure shows its message.
 inline testing::AssertionResult ok(const Status& status) {
-  return status.ok() ? testing::AssertionSuccess() : testing::AssertionFailure() << status.message();
+  return status.ok() ? testing::AssertionSuccess()
+                     : testing::AssertionFailure() << status.message();
 }
 
 /// The same numbers in every run.

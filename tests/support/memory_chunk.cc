@@ -9,7 +9,8 @@ namespace tailrace::test {
 namespace {
 
 const Fields& test_fields() {
-  static const Fields fields = {arrow::field("a", arrow::int64()), arrow::field("b", arrow::int64()),
+  static const Fields fields = {arrow::field("a", arrow::int64()),
+                                arrow::field("b", arrow::int64()),
                                 arrow::field("c", arrow::int64())};
   return fields;
 }
@@ -23,7 +24,8 @@ store::FieldNames names_in(const TestRow& row) {
 Column column_of(std::span<const TestRow> rows, const std::string& field) {
   arrow::Int64Builder builder;
   for (const TestRow& row : rows) {
-    std::ignore = row.values.contains(field) ? builder.Append(row.values.at(field)) : builder.AppendNull();
+    std::ignore =
+        row.values.contains(field) ? builder.Append(row.values.at(field)) : builder.AppendNull();
   }
   return (*builder.Finish())->data();
 }
@@ -38,7 +40,8 @@ class TestRows final : public store::Rows {
  public:
   TestRows(std::vector<TestRow> rows, bool is_static, TestSource::Counts& counts)
       : source_(std::move(rows)), is_static_(is_static), counts_(counts) {
-    std::ranges::sort(source_, {}, [](const TestRow& row) { return store::Rank{row.log_time, row.id}; });
+    std::ranges::sort(source_, {},
+                      [](const TestRow& row) { return store::Rank{row.log_time, row.id}; });
     written_.reserve(source_.size());
     for (const TestRow& row : source_) {
       const auto* written = row.partial ? &written_.emplace_back(names_in(row)) : nullptr;
@@ -89,7 +92,8 @@ class TestChunk final : public store::Chunk {
   TestChunk(store::ChunkInfo info, std::shared_ptr<store::Residency> residency,
             std::vector<TestRow> rows, TestSource::Counts& counts)
       : Chunk(std::move(info), std::move(residency)),
-        rows_(std::make_shared<TestRows>(std::move(rows), this->info().static_row.has_value(), counts)),
+        rows_(std::make_shared<TestRows>(std::move(rows), this->info().static_row.has_value(),
+                                         counts)),
         counts_(counts) {}
 
   Result<std::shared_ptr<const store::Rows>> load(store::Keep /*keep*/) const override {
@@ -127,10 +131,12 @@ void TestSource::add(store::Clear clear) {
 void TestSource::apply(const std::string& topic, store::ChunkInfo info, std::vector<TestRow> rows) {
   store::Update update{{"test"}};
   auto& channel = channels_[topic];
-  if (!channel) channel = update.channels.emplace_back(std::make_shared<TestChannel>(topic, "", ""));
+  if (!channel)
+    channel = update.channels.emplace_back(std::make_shared<TestChannel>(topic, "", ""));
   info.channel = channel;
   info.row_count = rows.size();
-  update.chunks = {std::make_shared<TestChunk>(std::move(info), residency_, std::move(rows), counts)};
+  update.chunks = {
+      std::make_shared<TestChunk>(std::move(info), residency_, std::move(rows), counts)};
   hub.apply(update);
 }
 
