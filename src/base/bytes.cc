@@ -23,6 +23,11 @@ void Buffer::grow(size_t extra) {
   capacity_ = capacity;
 }
 
+void Buffer::erase_front(size_t count) {
+  size_ -= count;
+  if (size_ > 0 && count > 0) std::memmove(data(), data() + count, size_);
+}
+
 uint32_t crc32(Bytes bytes, uint32_t crc) {
   // Given a null pointer, libdeflate returns its initial value, not `crc`.
   return bytes.empty() ? crc : libdeflate_crc32(crc, bytes.data(), bytes.size());

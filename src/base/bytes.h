@@ -61,6 +61,8 @@ class Buffer {
   /// Keeps the first `size` bytes, and the memory.
   void truncate(size_t size) { size_ = size; }
   void clear() { size_ = 0; }
+  /// Removes the first `count` bytes.
+  void erase_front(size_t count);
 
  private:
   void grow(size_t extra);

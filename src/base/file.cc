@@ -12,7 +12,7 @@
 namespace tailrace {
 namespace {
 
-class PosixFile final : public InputFile, public OutputFile {
+class PosixFile final : public ScratchFile {
  public:
   PosixFile(Descriptor descriptor, std::string path)
       : descriptor_(std::move(descriptor)), path_(std::move(path)) {}
@@ -36,13 +36,16 @@ class PosixFile final : public InputFile, public OutputFile {
     return done;
   }
 
-  Status write(Bytes bytes) override {
-    while (!bytes.empty()) {
-      const ssize_t count =
-          TEMP_FAILURE_RETRY(::write(descriptor_.get(), bytes.data(), bytes.size()));
-      if (count < 0) return os_error("cannot write", path_);
-      bytes = bytes.subspan(count);
-    }
+  Result<size_t> write_some(Bytes bytes) override {
+    const ssize_t count =
+        TEMP_FAILURE_RETRY(::write(descriptor_.get(), bytes.data(), bytes.size()));
+    if (count < 0) return os_error("cannot write", path_);
+    return static_cast<size_t>(count);
+  }
+
+  Status sync() override {
+    // A pipe or a device has nothing to sync.
+    if (::fsync(descriptor_.get()) != 0 && errno != EINVAL) return os_error("cannot sync", path_);
     return {};
   }
 
@@ -69,6 +72,14 @@ Result<Buffer> InputFile::read(uint64_t offset, size_t count) const {
   return buffer;
 }
 
+Status OutputFile::write(Bytes bytes) {
+  while (!bytes.empty()) {
+    TR_ASSIGN(const size_t count, write_some(bytes));
+    bytes = bytes.subspan(count);
+  }
+  return {};
+}
+
 Result<std::shared_ptr<InputFile>> open_input(const std::string& path) {
   Descriptor descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!descriptor.valid()) return os_error("cannot open", path);
@@ -83,6 +94,12 @@ Result<std::unique_ptr<OutputFile>> create_output(const std::string& path, IfExi
   return std::make_unique<PosixFile>(std::move(descriptor), path);
 }
 
+Status sync_folder(const std::string& folder) {
+  Descriptor descriptor(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!descriptor.valid()) return os_error("cannot open", folder);
+  return PosixFile(std::move(descriptor), folder).sync();
+}
+
 std::unique_ptr<OutputFile> standard_output() {
   return std::make_unique<PosixFile>(Descriptor(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)),
                                      "standard output");
@@ -93,13 +110,16 @@ std::string scratch_folder() {
   return chosen != nullptr && *chosen != '\0' ? chosen : "/var/tmp";
 }
 
-Result<std::shared_ptr<InputFile>> spool(const std::function<Status(OutputFile&)>& fill) {
-  const std::string folder = scratch_folder();
-  std::string path = folder + "/tailrace-XXXXXX";
+Result<std::unique_ptr<ScratchFile>> create_scratch(const std::string& folder) {
+  std::string path = folder + "/.tailrace-XXXXXX";
   Descriptor descriptor(::mkostemp(path.data(), O_CLOEXEC));
   if (!descriptor.valid()) return os_error("cannot create a temporary file in", folder);
   ::unlink(path.c_str());
-  auto file = std::make_shared<PosixFile>(std::move(descriptor), "a temporary file in " + folder);
+  return std::make_unique<PosixFile>(std::move(descriptor), "a temporary file in " + folder);
+}
+
+Result<std::shared_ptr<InputFile>> spool(const std::function<Status(OutputFile&)>& fill) {
+  TR_ASSIGN(std::shared_ptr<ScratchFile> file, create_scratch(scratch_folder()));
   TR_TRY(fill(*file));
   return file;
 }

@@ -48,23 +48,37 @@ class OutputFile {
  public:
   virtual ~OutputFile() = default;
 
-  /// Writes all of `bytes`, or fails.
-  virtual Status write(Bytes bytes) = 0;
+  /// Writes the start of `bytes`, and returns how much of it: at least one byte, or an error.
+  virtual Result<size_t> write_some(Bytes bytes) = 0;
+  /// Waits until what was written would survive a loss of power.
+  virtual Status sync() = 0;
   /// Reports the errors that the system held back. The destructor closes too, silently.
   virtual Status close() = 0;
+
+  /// Writes all of `bytes`, or fails.
+  Status write(Bytes bytes);
 };
+
+/// A file that is read back while it is written.
+class ScratchFile : public InputFile, public OutputFile {};
 
 Result<std::shared_ptr<InputFile>> open_input(const std::string& path);
 
 enum class IfExists { fail, replace };
 Result<std::unique_ptr<OutputFile>> create_output(const std::string& path, IfExists if_exists);
 
+/// Makes the names of a folder's files survive a loss of power.
+Status sync_folder(const std::string& folder);
+
 std::unique_ptr<OutputFile> standard_output();
 
 /// Where large temporary files go: $TMPDIR, or else /var/tmp, since /tmp is often held in memory.
 std::string scratch_folder();
 
-/// A nameless file on disk that holds what `fill` writes, and is gone with its last reference.
+/// An empty, nameless file in `folder`, which is gone once it is closed.
+Result<std::unique_ptr<ScratchFile>> create_scratch(const std::string& folder);
+
+/// A scratch file that holds what `fill` writes.
 Result<std::shared_ptr<InputFile>> spool(const std::function<Status(OutputFile&)>& fill);
 
 /// Copies a pipe, or standard input for "-", to its end.

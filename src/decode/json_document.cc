@@ -170,8 +170,11 @@ Result<const Value*> Document::parse(std::string_view text) {
   simdjson::dom::element root;
   simdjson::error_code error = parser_->parse(text, root);
   if (error != simdjson::SUCCESS) error = parser_->parse(mend(text), root);
-  if (error != simdjson::SUCCESS)
+  // simdjson's own words for this are a paragraph, which ends by calling it fatal.
+  if (error == simdjson::TAPE_ERROR) return damaged("not valid JSON: its structure is wrong");
+  if (error != simdjson::SUCCESS) {
     return damaged("not valid JSON: ", simdjson::error_message(error));
+  }
   values_.clear();
   flatten(root, {}, values_);
   return values_.data();

@@ -26,6 +26,9 @@ void write_tag(const ChannelTag& tag, KeyValues& metadata) {
   metadata["tailrace.channel"] = concat(tag.number);
   metadata["tailrace.role"] = role_names.at(static_cast<size_t>(tag.role));
   if (tag.copy) metadata["tailrace.copy"] = "true";
+  if (tag.carry.latch > 0) metadata["tailrace.latch"] = concat(tag.carry.latch);
+  if (tag.carry.video) metadata["tailrace.video"] = "true";
+  if (tag.carry.max_age) metadata["tailrace.max_age"] = concat(*tag.carry.max_age);
 }
 
 Result<std::optional<ChannelTag>> read_tag(const KeyValues& metadata) {
@@ -42,9 +45,14 @@ Result<std::optional<ChannelTag>> read_tag(const KeyValues& metadata) {
   if (!writer || !number || role == role_names.end()) {
     return damaged("its tailrace.writer, tailrace.channel or tailrace.role is malformed");
   }
-  return ChannelTag{valid_utf8(value_of(metadata, "tailrace.recording")), *writer, *number,
+  return ChannelTag{valid_utf8(value_of(metadata, "tailrace.recording")),
+                    *writer,
+                    *number,
                     static_cast<Role>(role - role_names.begin()),
-                    value_of(metadata, "tailrace.copy") == "true"};
+                    value_of(metadata, "tailrace.copy") == "true",
+                    {parse_integer<uint32_t>(value_of(metadata, "tailrace.latch")).value_or(0),
+                     value_of(metadata, "tailrace.video") == "true",
+                     parse_integer<Time>(value_of(metadata, "tailrace.max_age"))}};
 }
 
 Metadata to_metadata(const RecordingInfo& recording, uint64_t unique) {

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "base/recording_info.h"
+#include "base/time.h"
 #include "mcap/records.h"
 #include "tailrace/status.h"
 
@@ -17,6 +18,7 @@ inline constexpr std::string_view profile_name = "tailrace";
 inline constexpr uint32_t profile_version = 1;
 
 inline constexpr std::string_view runs_topic = "/tailrace/runs";
+inline constexpr std::string_view clears_topic = "/tailrace/clears";
 inline constexpr std::string_view drops_topic = "/tailrace/drops";
 /// Topics and metadata keys that start with these belong to the profile.
 inline constexpr std::string_view reserved_topic_prefix = "/tailrace/";
@@ -29,6 +31,24 @@ enum class Role {
   runs,  ///< The side channel: see runs.h.
 };
 
+/// What of a channel's past a later file or a clip has to carry. Static channels need none.
+struct Carry {
+  uint32_t latch = 0;  ///< How many of the last messages, for each key.
+  bool video = false;  ///< All from the last message whose key is `keyframe_key`.
+  std::optional<Time> max_age;
+
+  bool operator==(const Carry&) const = default;
+};
+
+inline constexpr uint64_t keyframe_key = 1;
+
+/// What the profile stores for a message's key: 0 for an empty one.
+constexpr uint64_t hash_key(std::string_view key) {
+  uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
+  for (const char c : key) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+  return key.empty() ? 0 : hash;
+}
+
 /// Whose a channel is, and what it carries.
 struct ChannelTag {
   std::string recording;
@@ -36,6 +56,7 @@ struct ChannelTag {
   uint32_t number = 0;  ///< The writer's own, which stays as files rotate and ids are remapped.
   Role role = Role::temporal;
   bool copy = false;
+  Carry carry;
 };
 
 void write_tag(const ChannelTag& tag, KeyValues& metadata);

@@ -5,39 +5,12 @@
 #include <tuple>
 #include <vector>
 
-#include "mcap/profile.h"
+#include "mcap/row.h"
 #include "mcap/runs.h"
 #include "mcap/span_index.h"
 #include "mcap/writer.h"
 
 namespace tailrace::mcap {
-
-/// A writer's channel, as every file that holds it describes it.
-struct ChannelSpec {
-  uint32_t number = 0;  ///< From 1, and dense: it indexes a table.
-  Role role = Role::temporal;
-  std::string topic;
-  std::string message_encoding;
-  Schema schema;  ///< None if its encoding is empty.
-  KeyValues metadata;
-};
-
-struct TimelineValue {
-  std::string_view name;
-  TimelineKind kind = TimelineKind::sequence;
-  Time time = 0;
-};
-
-/// A message with all that the profile stores about it.
-struct Row {
-  const ChannelSpec* channel = nullptr;
-  uint64_t sequence = 0;
-  Time order = 0;
-  Time log_time = 0;
-  Time publish_time = 0;
-  std::span<const TimelineValue> timelines;
-  Bytes payload;
-};
 
 struct ProfileOptions {
   RecordingInfo recording;
@@ -45,17 +18,30 @@ struct ProfileOptions {
   uint64_t file_id = 0;  ///< Random.
   Compression compression = Compression::zstd;
   size_t chunk_size = size_t{1} << 20;
+  std::string scratch_folder = tailrace::scratch_folder();
 };
 
-/// Writes one writer's rows to one file of the `tailrace` profile.
+/// Writes one writer's rows to one file of the `tailrace` profile. It stalls as Writer does.
 class ProfileWriter {
  public:
   /// Writes the file's opening records at once, so that a follower knows the recording.
   static Result<ProfileWriter> open(std::unique_ptr<OutputFile> file, ProfileOptions options);
 
+  /// Puts the row in the open chunk, with no I/O. An error means that the row is refused.
+  Status append(const Row& row);
+  bool chunk_is_full() const { return writer_.open_chunk_size() >= options_.chunk_size; }
+  /// Appends, and flushes a chunk that is full.
   Status write(const Row& row);
+  Status write(const Attachment& attachment);
+  Status write(const Metadata& metadata) { return writer_.write(metadata); }
+
+  /// While the writer stays stalled, this leaves the chunk open.
   Status flush();
-  Status close();
+  Status sync() { return writer_.sync(); }
+  Status close(Sync sync = Sync::no);
+
+  bool stalled() const { return writer_.stalled(); }
+  uint64_t size_if_closed() const { return writer_.size_if_closed(); }
 
  private:
   struct ChannelState {
@@ -68,18 +54,19 @@ class ProfileWriter {
 
   ProfileWriter(std::unique_ptr<OutputFile> file, ProfileOptions options);
 
-  Result<uint16_t> declare(const ChannelSpec& spec);
+  Result<uint16_t> declare(const ChannelSpec& spec, bool copy);
   void extend_run(ChannelState& channel, const Row& row);
   void end_run(ChannelState& channel);
   void extend_span(const ChunkIndex& chunk);
-  Status end_span(size_t spans_worth_writing);
+  void end_span();
+  Status write_spans();
 
   ProfileOptions options_;
   Writer writer_;
   std::map<std::tuple<std::string, std::string, std::string>, uint16_t> schema_ids_;
-  std::vector<ChannelState> channels_;  ///< By number.
+  std::vector<ChannelState> channels_;  ///< By twice the number, plus one for its copies.
 
-  std::vector<uint32_t> chunk_channels_;  ///< Numbers of those with a row in the open chunk.
+  std::vector<uint32_t> chunk_channels_;  ///< Indexes of those with a row in the open chunk.
   std::vector<Run> ended_runs_;           ///< Of the open chunk.
   uint64_t chunk_start_time_ = UINT64_MAX;
   uint16_t runs_channel_id_ = 0;

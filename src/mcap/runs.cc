@@ -15,7 +15,7 @@ constexpr uint32_t version = 1, runs = 2;
 }
 namespace run_field {
 constexpr uint32_t channel = 1, copy = 2, first_sequence = 3, count = 4, order = 5, log_time = 6,
-                   timelines = 7, partial = 8, fields = 9;
+                   timelines = 7, partial = 8, fields = 9, keys = 10;
 }
 namespace timeline_field {
 constexpr uint32_t name = 1, kind = 2, times = 3;
@@ -65,6 +65,7 @@ wire::Writer encode_run(const Run& run) {
   out.integer(run_field::first_sequence, run.first_sequence).integer(run_field::count, run.count);
   write_series(out, run_field::order, run.order);
   write_series(out, run_field::log_time, run.log_time);
+  write_series(out, run_field::keys, run.keys);
   for (const Run::Timeline& timeline : run.timelines) {
     wire::Writer entry;
     entry.text(timeline_field::name, timeline.name);
@@ -105,6 +106,7 @@ bool decode_run(Bytes bytes, Run& run) {
       case run_field::count: run.count = static_cast<uint32_t>(field.integer); break;
       case run_field::order: sound = run.order.decode(field.bytes); break;
       case run_field::log_time: sound = run.log_time.decode(field.bytes); break;
+      case run_field::keys: sound = run.keys.decode(field.bytes); break;
       case run_field::partial: partial = field.integer != 0; break;
       case run_field::fields: fields.push_back(valid_utf8(to_text(field.bytes))); break;
       case run_field::timelines:
@@ -163,7 +165,8 @@ bool Series::decode(Bytes packed) {
 }
 
 bool Run::is_implied() const {
-  return !copy && timelines.empty() && !fields && order.all_zero() && first_sequence <= UINT32_MAX;
+  return !copy && timelines.empty() && !fields && order.all_zero() && keys.all_zero() &&
+         first_sequence <= UINT32_MAX;
 }
 
 Schema runs_schema() {
@@ -184,7 +187,8 @@ Schema runs_schema() {
                        {"log_time", run_field::log_time, sint64, repeated},
                        {"timelines", run_field::timelines, message, repeated, ".tailrace.Timeline"},
                        {"partial", run_field::partial, boolean},
-                       {"fields", run_field::fields, string, repeated}}));
+                       {"fields", run_field::fields, string, repeated},
+                       {"keys", run_field::keys, sint64, repeated}}));
   file.message(4, describe("Timeline", {{"name", timeline_field::name, string},
                                         {"kind", timeline_field::kind, uint32},
                                         {"times", timeline_field::times, sint64, repeated}}));

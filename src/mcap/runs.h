@@ -50,6 +50,7 @@ struct Run {
   uint32_t count = 0;
   Series order;     ///< A row's order, less its original log time.
   Series log_time;  ///< The original log times, of copies only.
+  Series keys;      ///< See hash_key() and keyframe_key.
   std::vector<Timeline> timelines;
   std::optional<std::vector<std::string>> fields;  ///< What partial rows write.
 

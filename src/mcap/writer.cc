@@ -7,14 +7,14 @@
 namespace tailrace::mcap {
 namespace {
 
-constexpr size_t unchunked_write_size = size_t{1} << 16;
+constexpr size_t write_size = size_t{1} << 16;
 /// Leaves room for a chunk's other messages and its header within max_record_size.
 constexpr size_t max_payload_size = max_record_size / 2;
 
-/// Sets the CRC in the last four bytes of `out` to that of the bytes before, from `start`.
-void seal_with_crc(Buffer& out, size_t start) {
+/// Sets the last four bytes of `out` to `crc`, continued over the bytes before them, from `start`.
+void seal_with_crc(Buffer& out, size_t start, uint32_t crc = 0) {
   out.truncate(out.size() - sizeof(uint32_t));
-  out.put(crc32(out.bytes().subspan(start)));
+  out.put(crc32(out.bytes().subspan(start), crc));
 }
 
 Status check_size(Bytes payload) {
@@ -31,13 +31,20 @@ Writer::Writer(std::unique_ptr<OutputFile> file, WriterOptions options)
   serialize(options_.header, pending_);
 }
 
+void Writer::add_to_summary(const auto& record) {
+  Buffer bytes;
+  serialize(record, bytes);
+  summary_.try_emplace(record.opcode, options_.scratch_folder).first->second.append(bytes.bytes());
+  summary_size_ += bytes.size();
+}
+
 // Schemas and channels stay outside chunks, so that a damaged chunk costs only its own messages.
 Result<uint16_t> Writer::add(Schema schema) {
   if (statistics_.schema_count == UINT16_MAX)
     return unsupported("a file holds 65535 schemas at most");
   schema.id = ++statistics_.schema_count;
   serialize(schema, pending_);
-  serialize(schema, summary_[Opcode::schema]);
+  add_to_summary(schema);
   return schema.id;
 }
 
@@ -49,19 +56,18 @@ Result<uint16_t> Writer::add(Channel channel) {
   channels_.emplace_back();
   channel.id = static_cast<uint16_t>(++statistics_.channel_count);
   serialize(channel, pending_);
-  serialize(channel, summary_[Opcode::channel]);
+  add_to_summary(channel);
   return channel.id;
 }
 
 Status Writer::write(const Message& message) {
   TR_TRY(append_message(message));
-  const bool full = options_.chunk_size == 0 ? pending_.size() >= unchunked_write_size
+  const bool full = options_.chunk_size == 0 ? pending_.size() >= write_size
                                              : chunk_.size() >= options_.chunk_size;
   return full ? flush() : Status();
 }
 
 Status Writer::append_message(const Message& message) {
-  if (!failure_.ok()) return failure_;
   if (message.channel_id == 0 || message.channel_id > channels_.size()) {
     return invalid_argument("no channel has the id ", message.channel_id);
   }
@@ -78,6 +84,7 @@ Status Writer::append_message(const Message& message) {
   if (channel.open_entries.empty()) chunk_channels_.push_back(message.channel_id);
   channel.open_entries.push_back({message.log_time, chunk_.size()});
   serialize(message, chunk_);
+  ++chunk_messages_;
   return {};
 }
 
@@ -87,8 +94,7 @@ Status Writer::write(const Attachment& attachment) {
   const size_t body = pending_.size() + record_prefix_size;
   serialize(attachment, pending_);
   seal_with_crc(pending_, body);
-  serialize(AttachmentIndex::of(attachment, offset, position() - offset),
-            summary_[Opcode::attachment_index]);
+  add_to_summary(AttachmentIndex::of(attachment, offset, position() - offset));
   ++statistics_.attachment_count;
   return write_pending();
 }
@@ -96,20 +102,18 @@ Status Writer::write(const Attachment& attachment) {
 Status Writer::write(const Metadata& metadata) {
   const uint64_t offset = position();
   serialize(metadata, pending_);
-  serialize(MetadataIndex{offset, position() - offset, metadata.name},
-            summary_[Opcode::metadata_index]);
+  add_to_summary(MetadataIndex{offset, position() - offset, metadata.name});
   ++statistics_.metadata_count;
   return write_pending();
 }
 
-Status Writer::flush(const std::optional<Message>& preface) {
+Status Writer::end_chunk(const std::optional<Message>& preface) {
   if (preface) {
     const size_t size_before = chunk_.size();
     TR_TRY(append_message(*preface));
     if (size_before > 0) move_last_message_first(*preface, chunk_.size() - size_before);
   }
-  if (!chunk_.empty()) TR_TRY(seal_chunk());
-  return write_pending();
+  return chunk_.empty() ? Status() : seal_chunk();
 }
 
 void Writer::move_last_message_first(const Message& message, size_t size) {
@@ -156,48 +160,70 @@ Status Writer::seal_chunk() {
   }
   index.message_index_length = position() - index.chunk_start_offset - index.chunk_length;
 
-  serialize(index, summary_[Opcode::chunk_index]);
+  add_to_summary(index);
   ++statistics_.chunk_count;
   last_chunk_ = std::move(index);
   chunk_.clear();
+  chunk_messages_ = 0;
   chunk_channels_.clear();
   return {};
 }
 
 Status Writer::write_pending() {
-  if (failure_.ok() && !pending_.empty()) failure_ = file_->write(pending_.bytes());
-  data_crc_ = crc32(pending_.bytes(), data_crc_);
-  written_ += pending_.size();
-  pending_.clear();
-  return failure_;
+  while (!pending_.empty()) {
+    const Result<size_t> count = file_->write_some(pending_.bytes());
+    stalled_ = !count.ok();
+    if (stalled_) return count.status();
+    crc_ = crc32(pending_.bytes().first(*count), crc_);
+    written_ += *count;
+    pending_.erase_front(*count);
+  }
+  return {};
 }
 
-void Writer::append_summary() {
+Status Writer::flush() {
+  TR_TRY(end_chunk());
+  return write_pending();
+}
+
+uint64_t Writer::size_if_closed() const {
+  // The headers, indexes and statistics that are not made until the chunk or the file ends.
+  constexpr uint64_t fixed_size = 512;
+  constexpr uint64_t size_per_channel = 40;
+  return position() + chunk_.size() + chunk_messages_ * sizeof(MessageIndex::Entry) +
+         summary_size_ + fixed_size + channels_.size() * size_per_channel;
+}
+
+Status Writer::write_summary() {
   for (size_t i = 0; i < channels_.size(); ++i) {
     statistics_.channel_message_counts[static_cast<uint16_t>(i + 1)] = channels_[i].message_count;
   }
-  serialize(statistics_, summary_[Opcode::statistics]);
+  add_to_summary(statistics_);
 
-  const size_t summary = pending_.size();
+  crc_ = 0;
   Footer footer{.summary_start = position()};
   Buffer offsets;
   for (const auto& [opcode, group] : summary_) {
     serialize(SummaryOffset{opcode, position(), group.size()}, offsets);
-    pending_.append(group.bytes());
+    TR_TRY(group.read([this](Bytes piece) {
+      pending_.append(piece);
+      return pending_.size() >= write_size ? write_pending() : Status();
+    }));
   }
   footer.summary_offset_start = position();
   pending_.append(offsets.bytes());
   serialize(footer, pending_);
-  seal_with_crc(pending_, summary);
+  seal_with_crc(pending_, 0, crc_);
+  pending_.append(to_bytes(magic));
+  return write_pending();
 }
 
-Status Writer::close() {
+Status Writer::close(Sync sync) {
   TR_TRY(flush());
-  serialize(DataEnd{data_crc_}, pending_);
-  append_summary();
-  pending_.append(to_bytes(magic));
+  serialize(DataEnd{crc_}, pending_);
   TR_TRY(write_pending());
-  failure_ = invalid_argument("the file is closed");
+  TR_TRY(write_summary());
+  if (sync == Sync::yes) TR_TRY(file_->sync());
   return file_->close();
 }
 

@@ -5,20 +5,28 @@
 #include <vector>
 
 #include "base/file.h"
+#include "base/spill_buffer.h"
 #include "mcap/compression.h"
 #include "mcap/records.h"
 
 namespace tailrace::mcap {
+
+enum class Sync : bool { no, yes };
 
 struct WriterOptions {
   Header header;
   Compression compression = Compression::zstd;
   /// A chunk ends once it holds this many bytes. With 0, messages are not put in chunks.
   size_t chunk_size = size_t{1} << 20;
+  /// Where the index of a long file's chunks waits for the summary.
+  std::string scratch_folder = tailrace::scratch_folder();
 };
 
-/// Writes one indexed MCAP file, with every CRC. It only appends, and only whole records, so the
-/// file is readable at all times. After an I/O error, every later call returns that error.
+/// Writes one indexed MCAP file, with every CRC, in memory that does not grow with its length. It
+/// only appends, so the file is readable at all times.
+///
+/// An I/O error loses nothing: the writer is then stalled, and keeps what it could not write for
+/// the next call to try again. To bound that backlog, stop giving it more.
 class Writer {
  public:
   Writer(std::unique_ptr<OutputFile> file, WriterOptions options);
@@ -31,11 +39,19 @@ class Writer {
   Status write(const Attachment& attachment);
   Status write(const Metadata& metadata);
 
-  /// Hands the open chunk to the file, with `preface` before its other messages.
-  Status flush(const std::optional<Message>& preface = std::nullopt);
-  /// Flushes, then writes the summary and the footer.
-  Status close();
+  /// Ends the open chunk, with `preface` before its other messages. Does no I/O.
+  Status end_chunk(const std::optional<Message>& preface = std::nullopt);
+  /// Hands the file all but the open chunk.
+  Status write_pending();
+  /// Does both.
+  Status flush();
+  Status sync() { return file_->sync(); }
+  /// Flushes, then writes the summary and the footer. No call may follow.
+  Status close(Sync sync = Sync::no);
 
+  bool stalled() const { return stalled_; }
+  /// About how large the file would be if it were closed now, and the open chunk did not compress.
+  uint64_t size_if_closed() const;
   size_t open_chunk_size() const { return chunk_.size(); }
   /// Of the chunk that was written last.
   const ChunkIndex& last_chunk() const { return last_chunk_; }
@@ -50,25 +66,27 @@ class Writer {
   Status append_message(const Message& message);
   void move_last_message_first(const Message& message, size_t size);
   Status seal_chunk();
-  Status write_pending();
-  void append_summary();
+  void add_to_summary(const auto& record);
+  Status write_summary();
 
   std::unique_ptr<OutputFile> file_;
   WriterOptions options_;
   Compressor compressor_;
-  Status failure_;
+  bool stalled_ = false;
 
   Buffer pending_;  ///< Whole records that the file has not been given yet.
   uint64_t written_ = 0;
-  uint32_t data_crc_ = 0;
+  uint32_t crc_ = 0;  ///< Of what is written of the data section, and then of the summary.
 
   Buffer chunk_;
+  size_t chunk_messages_ = 0;
   std::vector<ChannelState> channels_;    ///< By id, less one.
   std::vector<uint16_t> chunk_channels_;  ///< Those with a message in the open chunk.
   ChunkIndex last_chunk_;
 
   Statistics statistics_;
-  std::map<Opcode, Buffer> summary_;  ///< Serialized records, by group.
+  std::map<Opcode, SpillBuffer> summary_;  ///< Serialized records, by group.
+  uint64_t summary_size_ = 0;
 };
 
 }  // namespace tailrace::mcap

@@ -24,7 +24,9 @@ test("markup in names and messages stays text", async ({ file, tailrace, viewer,
 test("a message that cannot be decoded is named", async ({ file, tailrace, viewer, page }) => {
   await file.log("/tank", 0, { level: 1 });
   await file.log("/tank", 1, "{oops");
-  await page.goto(await tailrace(["view", file.path]).url);
+  const program = tailrace(["view", file.path]);
+  program.expectedStatus = 3;
+  await page.goto(await program.url);
 
   await expect(viewer.message.getByRole("alert")).toBeVisible();
   await expect(viewer.message).toContainText("5 bytes 7b 6f 6f 70 73");

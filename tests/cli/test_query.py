@@ -168,7 +168,7 @@ def test_an_error_late_in_a_streamed_result_is_reported(tmp_path):
 
 def test_progress_shows_on_a_terminal_and_ctrl_c_ends_the_work(path):
     ours, theirs = pty.openpty()
-    endless = "SELECT sum(hash(range)) FROM range(1e15::BIGINT)"
+    endless = 'SELECT sum(hash(range, (SELECT max(note) FROM "/odom"))) FROM range(1e15::BIGINT)'
     with subprocess.Popen(command("query", path, endless), stderr=theirs) as process:
         try:
             shown = b""

@@ -94,7 +94,8 @@ def test_protobuf_messages(path):
         nested.update({"speed": 2.5})
         recorder.log(values, 0, nested.SerializeToString())
 
-    text = 'SELECT count(*), count(source_context.file_name), sum(fields[1].number), max(syntax) FROM "/types"'
+    text = """SELECT count(*), count(source_context.file_name), sum(fields[1].number), max(syntax)
+              FROM "/types" """
     assert row(path, text) == [10, 0, 45, "SYNTAX_PROTO3"]
     text = (
         'SELECT f.key, f.value.number_value, f.value.bool_value FROM "/values", unnest(fields) u(f)'
@@ -163,7 +164,8 @@ def mixed(path):
 
 
 def test_a_bad_message_is_named_counted_and_kept(mixed):
-    text = 'SELECT n, _raw, _error IS NOT NULL AS bad, (SELECT sum(n) FROM "/good") AS total FROM "/good"'
+    text = """SELECT n, _raw, _error IS NOT NULL AS bad, (SELECT sum(n) FROM "/good") AS total
+              FROM "/good" """
     outcome = run("query", mixed, text, "--format", "jsonl")
     assert "/good: 2 messages could not be decoded: n:" in outcome.one_line(3)
     assert [(r["n"], r["bad"]) for r in outcome.objects] == [

@@ -14,7 +14,7 @@ namespace {
 using test::ok;
 
 /// A file in a string, on a disk with room for `capacity` bytes.
-class StringFile final : public InputFile, public OutputFile {
+class StringFile final : public ScratchFile {
  public:
   explicit StringFile(std::string& content, size_t capacity = SIZE_MAX)
       : content_(content), capacity_(capacity) {}
@@ -24,11 +24,13 @@ class StringFile final : public InputFile, public OutputFile {
     if (offset > content_.size()) return size_t{0};
     return content_.copy(reinterpret_cast<char*>(out.data()), out.size(), offset);
   }
-  Status write(Bytes bytes) override {
-    const size_t room = capacity_ - content_.size();
-    content_ += to_text(bytes).substr(0, room);
-    return bytes.size() <= room ? Status() : Status(StatusCode::io_error, "disk full");
+  Result<size_t> write_some(Bytes bytes) override {
+    const size_t count = std::min(bytes.size(), capacity_ - content_.size());
+    if (count == 0) return Status(StatusCode::io_error, "disk full");
+    content_ += to_text(bytes.first(count));
+    return count;
   }
+  Status sync() override { return {}; }
   Status close() override { return {}; }
 
  private:

@@ -13,6 +13,8 @@ const STOP_TIMEOUT_MS = 10_000;
 export class Program {
   /** The address that it prints once it listens. */
   readonly url: Promise<string>;
+  /** How it must exit when it is interrupted. */
+  expectedStatus = 0;
   readonly #child: ChildProcess;
   readonly #closed: Promise<unknown>;
   #stderr = "";
@@ -33,12 +35,12 @@ export class Program {
     });
   }
 
-  /** Interrupts it as Ctrl+C does, and throws unless it then ends cleanly. */
+  /** Interrupts it as Ctrl+C does, and throws unless it then ends as expected. */
   async stop(): Promise<void> {
     this.#child.kill("SIGINT");
     const deadline = setTimeout(() => this.#child.kill("SIGKILL"), STOP_TIMEOUT_MS);
     await this.#closed.finally(() => clearTimeout(deadline));
-    if (this.#child.exitCode !== 0) throw this.#failure("did not end cleanly");
+    if (this.#child.exitCode !== this.expectedStatus) throw this.#failure("ended unexpectedly");
   }
 
   #failure(what: string): Error {
