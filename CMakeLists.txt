@@ -15,6 +15,7 @@ include(cmake/targets.cmake)
 
 include(cmake/sdk_dependencies.cmake)
 add_subdirectory(src/base)
+add_subdirectory(src/types)
 add_subdirectory(src/mcap)
 add_subdirectory(src/log)
 

@@ -8,8 +8,9 @@ from pathlib import Path
 # What each folder of src/ stands on. It may also include what those stand on.
 LAYERS: dict[str, list[str]] = {
     "base": [],
+    "types": ["base"],
     "mcap": ["base"],
-    "log": ["mcap"],
+    "log": ["mcap", "types"],
     "demo": ["base"],
     "columns": ["base"],
     "decode": ["columns"],
@@ -29,13 +30,16 @@ HIDDEN_FROM_FRONTS = {"mcap", "log", "decode", "source", "cache"}
 
 # The only layers that may include each library. None of them is on the robot's side.
 LIBRARIES: dict[str, set[str]] = {
-    "arrow/": set(LAYERS) - {"base", "mcap", "log", "demo"},
+    "arrow/": set(LAYERS) - {"base", "types", "mcap", "log", "demo"},
     "simdjson": {"decode", "source", "sql", "engine", "server"},
     "google/protobuf/": {"decode"},
     "duckdb": {"sql"},
     "boost/": {"server"},
     "CLI/": {"cli"},
 }
+
+# Headers that only users include, each with the library that those users bring.
+OPT_IN_HEADERS = {"include/tailrace/protobuf.h": "google/protobuf/"}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)')
 
@@ -50,10 +54,15 @@ def is_allowed(layer: str | None, bracket: str, header: str) -> bool:
         return all(layer in users for name, users in LIBRARIES.items() if header.startswith(name))
     folder = header.split("/")[0]
     if folder == "tailrace":
-        return True
+        return f"include/{header}" not in OPT_IN_HEADERS
     if layer is None or (layer in FRONTS and folder in HIDDEN_FROM_FRONTS):
         return False
     return folder in reach(layer)
+
+
+def is_opted_in(file: Path, header: str) -> bool:
+    library = OPT_IN_HEADERS.get(file.as_posix())
+    return library is not None and header.startswith(library)
 
 
 def violations(root: Path) -> Iterator[str]:
@@ -67,7 +76,9 @@ def violations(root: Path) -> Iterator[str]:
             continue
         for number, line in enumerate(path.read_text().splitlines(), start=1):
             match = INCLUDE.match(line)
-            if match and not is_allowed(layer, match[1], match[2]):
+            if not match or is_opted_in(name, match[2]):
+                continue
+            if not is_allowed(layer, match[1], match[2]):
                 yield f"{name}:{number}: {layer or 'a public header'} may not include {match[2]}"
 
 

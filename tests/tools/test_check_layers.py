@@ -14,6 +14,10 @@ from check_layers import violations
         ("src/log/a.cc", "<arrow/type.h>", False),
         ("include/tailrace/a.h", '"base/text.h"', False),
         ("include/tailrace/a.h", "<duckdb.h>", False),
+        ("include/tailrace/protobuf.h", "<google/protobuf/message.h>", True),
+        ("include/tailrace/protobuf.h", "<duckdb.h>", False),
+        ("include/tailrace/a.h", "<google/protobuf/message.h>", False),
+        ("src/types/a.cc", '"tailrace/protobuf.h"', False),
         ("src/stray/a.cc", "<string>", False),
     ],
 )

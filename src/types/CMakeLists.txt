@@ -1,0 +1,4 @@
+tailrace_layer(types
+  SOURCES basic.cc checks.cc columns.cc descriptor.cc file_formats.cc image.cc keyframes.cc mp4.cc
+          scene.cc spatial.cc video.cc
+  USES tailrace::base)
