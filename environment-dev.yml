@@ -8,6 +8,7 @@ dependencies:
   - gtest=1.18
   - shellcheck=0.11
   - pip:
+      - av==19.1.0
       - foxglove-sdk==0.30.3
       - mcap==1.6.0
       - mcap-protobuf-support==0.6.0

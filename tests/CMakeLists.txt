@@ -27,6 +27,7 @@ tailrace_test(log SOURCES log/recording_test.cc USES tailrace::log)
 if(TAILRACE_ENGINE)
   add_subdirectory(columns)
   add_subdirectory(decode)
+  add_subdirectory(types)  # Its tests read with the libprotobuf that the engine finds.
 
   add_library(test_support STATIC support/memory_chunk.cc)
   tailrace_configure(test_support)
