@@ -64,7 +64,8 @@ struct Header {
 
 struct Footer {
   static constexpr Opcode opcode = Opcode::footer;
-  static constexpr size_t size = record_prefix_size + 20;
+  static constexpr size_t body_size = 20;
+  static constexpr size_t size = record_prefix_size + body_size;
   uint64_t summary_start = 0;
   uint64_t summary_offset_start = 0;
   uint32_t summary_crc = 0;

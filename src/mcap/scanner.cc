@@ -5,6 +5,7 @@
 
 #include "mcap/codec.h"
 #include "mcap/compression.h"
+#include "mcap/summary.h"
 
 namespace tailrace::mcap {
 namespace {
@@ -71,6 +72,7 @@ Result<bool> Scanner::enter_file() {
   }
   if (head.size() < magic.size()) return false;
   crc_ = crc32(head);
+  file_start_ = offset_;
   offset_ += magic.size();
   between_files_ = false;
   return true;
@@ -136,6 +138,14 @@ Status Scanner::check_data_end(const Record& record) const {
   TR_ASSIGN(const DataEnd end, parse<DataEnd>(record.body));
   if (end.data_section_crc == 0 || end.data_section_crc == crc_before_record_) return {};
   return damaged("the data before it fails its CRC check");
+}
+
+bool Scanner::skip_damaged_summary() {
+  const std::optional<uint64_t> end = end_of_damaged_summary(*file_, file_start_, offset_);
+  if (!end) return false;
+  offset_ = *end;
+  between_files_ = true;
+  return true;
 }
 
 Result<Bytes> Scanner::peek(size_t count) {

@@ -26,6 +26,9 @@ class Scanner {
   /// Checks the data section against the CRC in `record`, which next() just returned.
   Status check_data_end(const Record& record) const;
 
+  /// After the data end record: goes past the footer, if what lies before it is a damaged summary.
+  bool skip_damaged_summary();
+
   /// Where the next record starts.
   uint64_t offset() const { return offset_; }
   /// Whether the last thing read was a footer and its magic, or nothing has been read.
@@ -42,6 +45,7 @@ class Scanner {
 
   std::shared_ptr<const InputFile> file_;
   uint64_t offset_;
+  uint64_t file_start_ = 0;
   bool between_files_ = true;
   uint32_t crc_ = 0;
   uint32_t crc_before_record_ = 0;

@@ -107,34 +107,84 @@ class SummaryReader {
   std::optional<Statistics> statistics_;
 };
 
-Result<std::optional<Summary>> try_read_summary(const InputFile& file) {
+/// Where a file's summary lies, by the footer at the file's end.
+struct SummaryPlace {
+  uint64_t start = 0;
+  uint64_t end = 0;
+  Footer footer;
+};
+
+/// `file_start` is where the last of several joined files begins. Its footer counts from there.
+Result<SummaryPlace> find_summary(const InputFile& file, uint64_t file_start) {
   TR_ASSIGN(const uint64_t size, file.size());
-  if (size < magic.size() + tail_size) return std::nullopt;
-  const uint64_t summary_end = size - tail_size;
-  TR_ASSIGN(const Buffer tail, file.read(summary_end, tail_size));
+  if (size < file_start + magic.size() + tail_size) return not_found("the file is too short");
+  const uint64_t end = size - tail_size;
+  TR_ASSIGN(const Buffer tail, file.read(end, tail_size));
   const std::optional<Footer> footer = parse_tail(tail.bytes());
-  if (!footer || footer->summary_start <= magic.size() || footer->summary_start > summary_end) {
-    return std::nullopt;
+  if (!footer || footer->summary_start <= magic.size() ||
+      footer->summary_start > end - file_start) {
+    return not_found("no footer points to a summary");
   }
+  return SummaryPlace{file_start + footer->summary_start, end, *footer};
+}
+
+/// Gives `take` each record, a window of the file at a time, and then checks the CRC. `take`
+/// returns whether the record is sound.
+Status walk_summary(const InputFile& file, const SummaryPlace& place, const auto& take) {
+  constexpr uint64_t window_size = uint64_t{1} << 18;
+  uint32_t crc = 0;
+  uint64_t wanted = window_size;
+  for (uint64_t offset = place.start; offset < place.end;) {
+    TR_ASSIGN(const Buffer window, file.read(offset, std::min(wanted, place.end - offset)));
+    RecordCursor cursor(window.bytes());
+    uint64_t used = 0;
+    for (Record record; cursor.next(record); used = record.end()) {
+      if (!take(record)) return damaged("a record of the summary is malformed");
+    }
+    crc = crc32(window.bytes().first(used), crc);
+    offset += used;
+    wanted = window_size;
+    if (used > 0) continue;
+    const uint64_t length =
+        window.size() < record_prefix_size ? UINT64_MAX : load<uint64_t>(&window.bytes()[1]);
+    if (length > max_record_size || record_prefix_size + length > place.end - offset) {
+      return damaged("a record runs past the summary's end");
+    }
+    wanted = record_prefix_size + length;
+  }
+  Buffer footer;
+  serialize(place.footer, footer);
+  crc = crc32(footer.bytes().first(Footer::size - sizeof crc), crc);
+  if (place.footer.summary_crc == 0 || place.footer.summary_crc == crc) return {};
+  return damaged("the summary fails its CRC check");
+}
+
+bool belongs_in_summary(const Record& record) {
+  switch (record.opcode) {
+    case Opcode::schema: return parse<Schema>(record.body).ok();
+    case Opcode::channel: return parse<Channel>(record.body).ok();
+    case Opcode::chunk_index:
+    case Opcode::attachment_index:
+    case Opcode::statistics:
+    case Opcode::metadata_index:
+    case Opcode::summary_offset: return true;
+    default: return record.opcode > Opcode::data_end;
+  }
+}
+
+Result<std::optional<Summary>> try_read_summary(const InputFile& file) {
+  TR_ASSIGN(const SummaryPlace place, find_summary(file, 0));
   // In files joined end to end the footer counts from its own file's start, so it points to
   // something else. Find that out before reading all from there.
   constexpr size_t data_end_size = record_prefix_size + sizeof(uint32_t);
-  TR_TRY(read_parsed<DataEnd>(file, footer->summary_start - data_end_size).status());
+  TR_TRY(read_parsed<DataEnd>(file, place.start - data_end_size).status());
 
-  TR_ASSIGN(const Buffer bytes,
-            file.read(footer->summary_start, summary_end - footer->summary_start));
-  const uint32_t crc = crc32(tail.bytes().first(Footer::size - sizeof crc), crc32(bytes.bytes()));
-  if (footer->summary_crc != 0 && footer->summary_crc != crc) return std::nullopt;
-
-  SummaryReader reader(file, footer->summary_start);
-  RecordCursor cursor(bytes.bytes());
-  for (Record record; cursor.next(record);) {
-    if (!reader.add(record)) return std::nullopt;
-  }
+  SummaryReader reader(file, place.start);
+  TR_TRY(walk_summary(file, place, [&](const Record& record) { return reader.add(record); }));
   std::ranges::sort(reader.summary.chunks, {}, &ChunkSummary::offset);
-  if (!cursor.exhausted() || !reader.complete()) return std::nullopt;
+  if (!reader.complete()) return std::nullopt;
   TR_ASSIGN(reader.summary.header, read_parsed<Header>(file, magic.size()));
-  reader.summary.file_size = size;
+  reader.summary.file_size = place.end + tail_size;
   return std::move(reader.summary);
 }
 
@@ -144,6 +194,20 @@ std::optional<Summary> read_summary(const InputFile& file) {
   // An I/O error that matters will come up again in the scan, which reports it.
   auto summary = try_read_summary(file);
   return summary.ok() ? *std::move(summary) : std::nullopt;
+}
+
+std::optional<uint64_t> end_of_damaged_summary(const InputFile& file, uint64_t file_start,
+                                               uint64_t data_end) {
+  const Result<SummaryPlace> place = find_summary(file, file_start);
+  if (!place.ok() || place->start != data_end) return std::nullopt;
+  // Files of one layout that were joined end to end would pass for one with a long summary.
+  bool meets_footer = false;
+  const Status walked = walk_summary(file, *place, [&](const Record& record) {
+    meets_footer = record.opcode == Opcode::footer && record.body.size() == Footer::body_size;
+    return belongs_in_summary(record);
+  });
+  if (meets_footer || walked.code() != StatusCode::damaged) return std::nullopt;
+  return place->end + tail_size;
 }
 
 Result<Buffer> read_record(const InputFile& file, uint64_t offset, Opcode opcode) {

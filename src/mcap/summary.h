@@ -39,6 +39,11 @@ struct Summary {
 /// or leaves anything out. Such a file has to be scanned.
 std::optional<Summary> read_summary(const InputFile& file);
 
+/// The file's size, if its footer puts the summary at `data_end` and that summary is damaged. The
+/// data is then known to be all there. Where files were joined, `file_start` is this one's start.
+std::optional<uint64_t> end_of_damaged_summary(const InputFile& file, uint64_t file_start,
+                                               uint64_t data_end);
+
 /// Reads the body of the record that an index points to.
 Result<Buffer> read_record(const InputFile& file, uint64_t offset, Opcode opcode);
 

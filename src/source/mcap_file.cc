@@ -82,6 +82,7 @@ Status McapFile::scan(mcap::Scanner& scanner, const Emit& emit, const Pass& pass
       segment_damaged_ = true;
       segment_->report_damage(concat("at byte ", record->offset, ", ", taken.message()));
     }
+    if (record->opcode == Opcode::data_end && scanner.skip_damaged_summary()) begin_segment();
   }
   end_block(emit);
   if (outcome.code() != StatusCode::damaged) return outcome;

@@ -7,7 +7,7 @@ import pyarrow
 import pytest
 from mcap.writer import CompressionType
 
-from command import cat, run, succeed
+from command import cat, info, run, succeed
 from recordings import chunk_indexes, counting, damage_chunk, numbers, record
 
 READERS = [["info"], ["cat"], ["get", "--topic", "/n"], ["query", 'FROM "/n"']]
@@ -97,6 +97,18 @@ def test_a_wrong_summary_is_ignored(path):
     content[summary_start + 100] ^= 1
     path.write_bytes(content)
     assert numbers(cat(path)) == list(range(20))
+
+
+@pytest.mark.parametrize("checked", [True, False], ids=["with a CRC", "without"])
+def test_damage_to_a_summary_s_framing_loses_nothing(path, checked):
+    content = bytearray(path.read_bytes())
+    (summary_start,) = struct.unpack("<Q", content[-28:-20])
+    content[summary_start + 5] = 0xFF
+    if not checked:
+        content[-12:-8] = bytes(4)
+    path.write_bytes(content)
+    assert numbers(cat(path)) == list(range(20))
+    assert info(path)["sources"][0]["state"] == "finished"
 
 
 def test_a_wrong_length_is_damage_and_not_an_unfinished_file(tmp_path):
