@@ -35,5 +35,6 @@ if(TAILRACE_ENGINE)
 
   tailrace_test(store SOURCES store/store_test.cc USES test_support)
   tailrace_test(views SOURCES views/series_test.cc USES test_support tailrace::views)
+  tailrace_test(engine SOURCES engine/rank_sorter_test.cc USES tailrace::engine)
   tailrace_test(sql SOURCES sql/scan_test.cc USES test_support tailrace::sql)
 endif()

@@ -8,8 +8,6 @@
 namespace tailrace::engine {
 namespace {
 
-constexpr size_t merge_budget_bytes = size_t{32} << 20;
-
 class TopicFilter {
  public:
   explicit TopicFilter(const std::set<std::string>& wanted) : wanted_(wanted) {}
@@ -56,6 +54,24 @@ Status write_in_arrival_order(const std::vector<store::ChunkPtr>& chunks, CatOut
   return {};
 }
 
+Status write_in_time_order(std::vector<store::ChunkPtr> chunks, CatOutput& output,
+                           Progress& progress) {
+  progress.begin("Printing", chunks.size());
+  std::string line;
+  const auto spell = [&](const store::ChunkPtr& chunk, RankSorter& sorter) -> Status {
+    TR_ASSIGN(const MessageLines lines, MessageLines::open(chunk));
+    for (size_t row = 0; row < lines.rows().size(); ++row) {
+      line.clear();
+      lines.append_line(line, row);
+      TR_TRY(sorter.add(lines.rows()[row].rank(), to_bytes(line)));
+    }
+    ++progress.done;
+    return {};
+  };
+  return merge_by_time(std::move(chunks), spell,
+                       [&](Bytes item) { return output.write(to_text(item)); });
+}
+
 Status follow(source::Sources& sources, source::Until until, const CatOptions& options,
               CatOutput& output) {
   TR_TRY(sources.open());
@@ -88,7 +104,7 @@ Status cat(source::Sources& sources, const CatOptions& options, CatOutput& outpu
     std::ranges::move(filter.chunks_of(update), std::back_inserter(chunks));
   }));
   TR_TRY(filter.check_all_seen());
-  TR_TRY(write_in_time_order(std::move(chunks), merge_budget_bytes, output, progress));
+  TR_TRY(write_in_time_order(std::move(chunks), output, progress));
   return output.flush();
 }
 

@@ -1,14 +1,22 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
-#include "engine/cat.h"
+#include "engine/rank_sorter.h"
+#include "store/chunk.h"
 
 namespace tailrace::engine {
 
-/// Writes the chunks' messages by ascending rank on log_time. However many chunks overlap, it holds
-/// about `budget_bytes` of lines: past that, it loads a chunk several times for a part of it each.
-Status write_in_time_order(std::vector<store::ChunkPtr> chunks, size_t budget_bytes,
-                           CatOutput& output, Progress& progress);
+/// Holds the log time of each of the chunk's rows. A static row has one too.
+TimeRange log_times_of(const store::Chunk& chunk);
+
+/// Adds an item to the sorter for each row of the chunk that is wanted, with its rank on log_time.
+using MakeItems = std::function<Status(const store::ChunkPtr&, RankSorter&)>;
+
+/// Gives `take` the items of all the chunks by ascending rank. Each chunk is asked once, as late as
+/// its bounds allow, and memory is bounded however many of them overlap.
+Status merge_by_time(std::vector<store::ChunkPtr> chunks, const MakeItems& make_items,
+                     const RankSorter::Take& take);
 
 }  // namespace tailrace::engine
