@@ -21,7 +21,7 @@ foreach(program dump_records write_samples)
 endforeach()
 
 tailrace_test(base SOURCES base/base_test.cc USES tailrace::base)
-tailrace_test(mcap SOURCES mcap/mcap_test.cc USES tailrace::mcap)
+tailrace_test(mcap SOURCES mcap/identity_test.cc mcap/mcap_test.cc USES tailrace::mcap)
 tailrace_test(log SOURCES log/recording_test.cc USES tailrace::log)
 
 if(TAILRACE_ENGINE)

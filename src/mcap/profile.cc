@@ -26,6 +26,7 @@ void write_tag(const ChannelTag& tag, KeyValues& metadata) {
   metadata["tailrace.channel"] = concat(tag.number);
   metadata["tailrace.role"] = role_names.at(static_cast<size_t>(tag.role));
   if (tag.copy) metadata["tailrace.copy"] = "true";
+  if (tag.adopted) metadata["tailrace.adopted"] = "true";
   if (tag.carry.latch > 0) metadata["tailrace.latch"] = concat(tag.carry.latch);
   if (tag.carry.video) metadata["tailrace.video"] = "true";
   if (tag.carry.max_age) metadata["tailrace.max_age"] = concat(*tag.carry.max_age);
@@ -52,7 +53,8 @@ Result<std::optional<ChannelTag>> read_tag(const KeyValues& metadata) {
                     value_of(metadata, "tailrace.copy") == "true",
                     {parse_integer<uint32_t>(value_of(metadata, "tailrace.latch")).value_or(0),
                      value_of(metadata, "tailrace.video") == "true",
-                     parse_integer<Time>(value_of(metadata, "tailrace.max_age"))}};
+                     parse_integer<Time>(value_of(metadata, "tailrace.max_age"))},
+                    value_of(metadata, "tailrace.adopted") == "true"};
 }
 
 Metadata to_metadata(const RecordingInfo& recording, uint64_t unique) {

@@ -42,12 +42,15 @@ struct Carry {
 
 inline constexpr uint64_t keyframe_key = 1;
 
-/// What the profile stores for a message's key: 0 for an empty one.
-constexpr uint64_t hash_key(std::string_view key) {
-  uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
-  for (const char c : key) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
-  return key.empty() ? 0 : hash;
+/// FNV-1a, which is the same on every machine and in every release.
+constexpr uint64_t stable_hash(std::string_view text) {
+  uint64_t hash = 0xcbf29ce484222325;
+  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+  return hash;
 }
+
+/// What the profile stores for a message's key: 0 for an empty one.
+constexpr uint64_t hash_key(std::string_view key) { return key.empty() ? 0 : stable_hash(key); }
 
 /// Whose a channel is, and what it carries.
 struct ChannelTag {
@@ -57,6 +60,7 @@ struct ChannelTag {
   Role role = Role::temporal;
   bool copy = false;
   Carry carry;
+  bool adopted = false;  ///< It holds another program's messages: see Adoption.
 };
 
 void write_tag(const ChannelTag& tag, KeyValues& metadata);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/errors.h"
+#include "mcap/side_channel.h"
 
 namespace tailrace::mcap {
 namespace {
@@ -11,15 +12,25 @@ namespace {
 constexpr uint64_t span_size = uint64_t{1} << 20;
 constexpr size_t spans_per_attachment = 256;
 
-bool continues(const Run& run, const Row& row) {
+Time stamp_of(const Row& row) { return row.copied_at.value_or(row.log_time); }
+
+/// Whether a reader would find the row in the run.
+bool is_next(const Run& run, const Row& row) {
+  if (run.adoptions) return stamp_of(row) >= run.adoptions->stamps.at(run.count - 1);
   // A message may be copied again and again, and runs that overlap in part could not be told apart.
   if (run.copy) return false;
-  if (row.fields ? run.fields != *row.fields : run.fields.has_value()) return false;
   // A reader finds a run by the 32 bits that a message stores, so none may cross their wrap.
-  return row.sequence == run.first_sequence + run.count &&
-         static_cast<uint32_t>(row.sequence) != 0 &&
-         std::ranges::equal(run.timelines, row.timelines, {}, &Run::Timeline::name,
-                            &TimelineValue::name);
+  return row.sequence == run.first_sequence + run.count && static_cast<uint32_t>(row.sequence) != 0;
+}
+
+bool continues(const Run& run, const Row& row) {
+  if (row.fields ? run.fields != *row.fields : run.fields.has_value()) return false;
+  return is_next(run, row) && std::ranges::equal(run.timelines, row.timelines, {},
+                                                 &Run::Timeline::name, &TimelineValue::name);
+}
+
+ChannelOwner owner_of(const ChannelSpec& spec, const ProfileOptions& options) {
+  return spec.owner.value_or(ChannelOwner{options.recording.id, {options.writer, spec.number}});
 }
 
 }  // namespace
@@ -27,14 +38,16 @@ bool continues(const Run& run, const Row& row) {
 ProfileWriter::ProfileWriter(std::unique_ptr<OutputFile> file, ProfileOptions options)
     : options_(std::move(options)),
       // Chunks end only in flush(), which puts their runs in them.
-      writer_(std::move(file), {.header = {std::string(profile_name), "tailrace " TAILRACE_VERSION},
+      writer_(std::move(file), {.header = {options_.profile, "tailrace " TAILRACE_VERSION},
                                 .compression = options_.compression,
                                 .chunk_size = SIZE_MAX,
-                                .scratch_folder = options_.scratch_folder}) {}
+                                .scratch_folder = options_.scratch_folder}),
+      runs_channel_(side_channel_spec(options_.profile)) {}
 
 Result<ProfileWriter> ProfileWriter::open(std::unique_ptr<OutputFile> file,
                                           ProfileOptions options) {
   ProfileWriter opened(std::move(file), std::move(options));
+  if (opened.options_.recording.id.empty()) return opened;
   TR_TRY(opened.writer_.write(to_metadata(opened.options_.recording, opened.options_.file_id)));
   return opened;
 }
@@ -49,9 +62,20 @@ Result<uint16_t> ProfileWriter::declare(const ChannelSpec& spec, bool copy) {
     }
     channel.schema_id = id;
   }
-  write_tag({options_.recording.id, options_.writer, spec.number, spec.role, copy, spec.carry},
+  const auto [recording, stream, adopted] = owner_of(spec, options_);
+  write_tag({recording, stream.writer, stream.channel, spec.role, copy, spec.carry, adopted},
             channel.metadata);
   return writer_.add(std::move(channel));
+}
+
+Result<uint32_t> ProfileWriter::find_or_declare(const ChannelSpec& spec, bool copy) {
+  const uint32_t index = spec.number * 2 + (copy ? 1 : 0);
+  if (index >= channels_.size()) channels_.resize(index + 1);
+  if (ChannelState& channel = channels_[index]; channel.id == 0) {
+    TR_ASSIGN(channel.id, declare(spec, copy));
+    channel.stream = owner_of(spec, options_).stream;
+  }
+  return index;
 }
 
 Status ProfileWriter::write(const Row& row) {
@@ -67,14 +91,9 @@ Status ProfileWriter::write(const Attachment& attachment) {
 }
 
 Status ProfileWriter::append(const Row& row) {
-  const bool copy = row.copied_at.has_value();
-  const uint32_t index = row.channel->number * 2 + (copy ? 1 : 0);
-  if (index >= channels_.size()) channels_.resize(index + 1);
+  TR_ASSIGN(const uint32_t index, find_or_declare(*row.channel, row.copied_at.has_value()));
   ChannelState& channel = channels_[index];
-  if (channel.id == 0) {
-    TR_ASSIGN(channel.id, declare(*row.channel, copy));
-  }
-  const auto log_time = static_cast<uint64_t>(row.copied_at.value_or(row.log_time));
+  const auto log_time = static_cast<uint64_t>(stamp_of(row));
   TR_TRY(writer_.write(Message{channel.id,
                                static_cast<uint32_t>(row.sequence),
                                log_time,
@@ -92,9 +111,11 @@ void ProfileWriter::extend_run(ChannelState& channel, const Row& row) {
   Run& run = channel.run;
   if (run.count > 0 && !continues(run, row)) end_run(channel);
   if (run.count++ == 0) {
-    run.channel = row.channel->number;
+    run.channel = channel.stream.channel;
+    if (channel.stream.writer != options_.writer) run.writer = channel.stream.writer;
     run.copy = row.copied_at.has_value();
-    run.first_sequence = row.sequence;
+    run.first_sequence = row.adoption ? 0 : row.sequence;
+    if (row.adoption) run.adoptions.emplace();
     if (row.fields) run.fields = *row.fields;
     for (const TimelineValue& value : row.timelines) {
       run.timelines.push_back({std::string(value.name), value.kind});
@@ -104,6 +125,10 @@ void ProfileWriter::extend_run(ChannelState& channel, const Row& row) {
   run.order.push(static_cast<Time>(static_cast<uint64_t>(row.order) - row.log_time));
   run.keys.push(static_cast<int64_t>(row.key));
   if (run.copy) run.log_time.push(row.log_time);
+  if (run.adoptions && row.adoption) {
+    run.adoptions->push(stamp_of(row), *row.adoption);
+    span_.identities[channel.id].insert(row.adoption->identity());
+  }
   for (size_t i = 0; i < row.timelines.size(); ++i) {
     run.timelines[i].times.push(row.timelines[i].time);
     channel.run_times[i].include(row.timelines[i].time);
@@ -115,6 +140,10 @@ void ProfileWriter::end_run(ChannelState& channel) {
   for (size_t i = 0; i < run.timelines.size(); ++i) {
     widen(span_.bounds[channel.id], run.timelines[i].name, run.timelines[i].kind,
           channel.run_times[i]);
+  }
+  if (!run.adoptions) {
+    span_.identities[channel.id].insert(
+        {channel.stream, run.first_sequence, run.first_sequence + run.count - 1});
   }
   if (!run.is_implied()) ended_runs_.push_back(std::move(run));
 }
@@ -138,11 +167,9 @@ Status ProfileWriter::flush() {
   Buffer runs;
   if (!ended_runs_.empty()) {
     if (runs_channel_id_ == 0) {
-      TR_ASSIGN(runs_channel_id_,
-                declare({0, Role::runs, std::string(runs_topic), "protobuf", runs_schema()},
-                        /*copy=*/false));
+      TR_ASSIGN(runs_channel_id_, declare(runs_channel_, /*copy=*/false));
     }
-    runs = encode_runs(std::exchange(ended_runs_, {}));
+    runs = wrap_runs(encode_runs(std::exchange(ended_runs_, {})), runs_channel_.message_encoding);
     preface = Message{runs_channel_id_, runs_sequence_++, time, time, {runs.bytes()}};
   }
   TR_TRY(writer_.end_chunk(preface));

@@ -19,14 +19,18 @@ struct ProfileOptions {
   Compression compression = Compression::zstd;
   size_t chunk_size = size_t{1} << 20;
   std::string scratch_folder = tailrace::scratch_folder();
+  std::string profile{profile_name};  ///< For the header: see side_channel.h.
 };
 
-/// Writes one writer's rows to one file of the `tailrace` profile. It stalls as Writer does.
+/// Writes rows to one file of the `tailrace` profile. It stalls as Writer does.
 class ProfileWriter {
  public:
-  /// Writes the file's opening records at once, so that a follower knows the recording.
+  /// Writes the file's opening records at once, so that a follower knows the recording, if
+  /// `options` name one.
   static Result<ProfileWriter> open(std::unique_ptr<OutputFile> file, ProfileOptions options);
 
+  /// Lists the channel in the file, even if no row of it should come.
+  Status add(const ChannelSpec& spec) { return find_or_declare(spec, /*copy=*/false).status(); }
   /// Puts the row in the open chunk, with no I/O. An error means that the row is refused.
   Status append(const Row& row);
   bool chunk_is_full() const { return writer_.open_chunk_size() >= options_.chunk_size; }
@@ -46,6 +50,7 @@ class ProfileWriter {
  private:
   struct ChannelState {
     uint16_t id = 0;  ///< In the file; 0 until its first row.
+    Stream stream;
     Run run;
     TimeRange log_times;  ///< In the open chunk.
     TimeRange publish_times;
@@ -55,6 +60,8 @@ class ProfileWriter {
   ProfileWriter(std::unique_ptr<OutputFile> file, ProfileOptions options);
 
   Result<uint16_t> declare(const ChannelSpec& spec, bool copy);
+  /// Returns an index into channels_.
+  Result<uint32_t> find_or_declare(const ChannelSpec& spec, bool copy);
   void extend_run(ChannelState& channel, const Row& row);
   void end_run(ChannelState& channel);
   void extend_span(const ChunkIndex& chunk);
@@ -69,6 +76,7 @@ class ProfileWriter {
   std::vector<uint32_t> chunk_channels_;  ///< Indexes of those with a row in the open chunk.
   std::vector<Run> ended_runs_;           ///< Of the open chunk.
   uint64_t chunk_start_time_ = UINT64_MAX;
+  ChannelSpec runs_channel_;
   uint16_t runs_channel_id_ = 0;
   uint32_t runs_sequence_ = 0;
 

@@ -15,7 +15,10 @@ constexpr uint32_t version = 1, runs = 2;
 }
 namespace run_field {
 constexpr uint32_t channel = 1, copy = 2, first_sequence = 3, count = 4, order = 5, log_time = 6,
-                   timelines = 7, partial = 8, fields = 9, keys = 10;
+                   timelines = 7, partial = 8, fields = 9, keys = 10, writer = 11, adoptions = 12;
+}
+namespace adoptions_field {
+constexpr uint32_t stamps = 1, sources = 2, ordinals = 3, origins = 4, positions = 5;
 }
 namespace timeline_field {
 constexpr uint32_t name = 1, kind = 2, times = 3;
@@ -58,6 +61,16 @@ void write_series(wire::Writer& out, uint32_t number, const Series& series) {
   if (!series.all_zero()) out.bytes(number, series.encode().bytes());
 }
 
+wire::Writer encode_adoptions(const Adoptions& adoptions) {
+  wire::Writer out;
+  write_series(out, adoptions_field::stamps, adoptions.stamps);
+  write_series(out, adoptions_field::sources, adoptions.sources);
+  write_series(out, adoptions_field::ordinals, adoptions.ordinals);
+  write_series(out, adoptions_field::origins, adoptions.origins);
+  write_series(out, adoptions_field::positions, adoptions.positions);
+  return out;
+}
+
 wire::Writer encode_run(const Run& run) {
   wire::Writer out;
   out.integer(run_field::channel, run.channel);
@@ -77,7 +90,25 @@ wire::Writer encode_run(const Run& run) {
     out.integer(run_field::partial, 1);
     for (const std::string& field : *run.fields) out.text(run_field::fields, field);
   }
+  if (run.writer) out.integer(run_field::writer, *run.writer);
+  if (run.adoptions) out.message(run_field::adoptions, encode_adoptions(*run.adoptions));
   return out;
+}
+
+bool decode_adoptions(Bytes bytes, Adoptions& adoptions) {
+  bool sound = true;
+  wire::Reader reader(bytes);
+  for (wire::Field field; sound && reader.next(field);) {
+    switch (field.number) {
+      case adoptions_field::stamps: sound = adoptions.stamps.decode(field.bytes); break;
+      case adoptions_field::sources: sound = adoptions.sources.decode(field.bytes); break;
+      case adoptions_field::ordinals: sound = adoptions.ordinals.decode(field.bytes); break;
+      case adoptions_field::origins: sound = adoptions.origins.decode(field.bytes); break;
+      case adoptions_field::positions: sound = adoptions.positions.decode(field.bytes); break;
+      default: break;
+    }
+  }
+  return sound && reader.ok();
 }
 
 bool decode_timeline(Bytes bytes, Run::Timeline& timeline) {
@@ -109,6 +140,10 @@ bool decode_run(Bytes bytes, Run& run) {
       case run_field::keys: sound = run.keys.decode(field.bytes); break;
       case run_field::partial: partial = field.integer != 0; break;
       case run_field::fields: fields.push_back(valid_utf8(to_text(field.bytes))); break;
+      case run_field::writer: run.writer = field.integer; break;
+      case run_field::adoptions:
+        sound = decode_adoptions(field.bytes, run.adoptions.emplace());
+        break;
       case run_field::timelines:
         sound = decode_timeline(field.bytes, run.timelines.emplace_back());
         break;
@@ -164,9 +199,33 @@ bool Series::decode(Bytes packed) {
   return true;
 }
 
+void Adoptions::push(Time stamp, const Adoption& adoption) {
+  stamps.push(stamp);
+  sources.push(static_cast<int64_t>(adoption.source));
+  ordinals.push(static_cast<int64_t>(adoption.ordinal));
+  origins.push(static_cast<int64_t>(adoption.origin));
+  positions.push(static_cast<int64_t>(adoption.position));
+}
+
+Adoption Adoptions::at(uint64_t index) const {
+  const auto value = [index](const Series& series) {
+    return static_cast<uint64_t>(series.at(index));
+  };
+  return {value(sources), value(ordinals), value(origins), value(positions)};
+}
+
 bool Run::is_implied() const {
-  return !copy && timelines.empty() && !fields && order.all_zero() && keys.all_zero() &&
-         first_sequence <= UINT32_MAX;
+  return !copy && !adoptions && timelines.empty() && !fields && order.all_zero() &&
+         keys.all_zero() && first_sequence <= UINT32_MAX;
+}
+
+size_t Run::bytes() const {
+  size_t total = sizeof(Run) + order.bytes() + log_time.bytes() + keys.bytes();
+  for (const Timeline& timeline : timelines) total += sizeof(Timeline) + timeline.times.bytes();
+  if (!adoptions) return total;
+  const auto& [stamps, sources, ordinals, origins, positions] = *adoptions;
+  return total + stamps.bytes() + sources.bytes() + ordinals.bytes() + origins.bytes() +
+         positions.bytes();
 }
 
 Schema runs_schema() {
@@ -178,17 +237,26 @@ Schema runs_schema() {
                describe("Runs", {{"version", runs_field::version, uint32},
                                  {"runs", runs_field::runs, message, repeated, ".tailrace.Run"}}));
   file.message(
-      4,
-      describe("Run", {{"channel", run_field::channel, uint32},
-                       {"copy", run_field::copy, boolean},
-                       {"first_sequence", run_field::first_sequence, uint64},
-                       {"count", run_field::count, uint32},
-                       {"order", run_field::order, sint64, repeated},
-                       {"log_time", run_field::log_time, sint64, repeated},
-                       {"timelines", run_field::timelines, message, repeated, ".tailrace.Timeline"},
-                       {"partial", run_field::partial, boolean},
-                       {"fields", run_field::fields, string, repeated},
-                       {"keys", run_field::keys, sint64, repeated}}));
+      4, describe(
+             "Run",
+             {{"channel", run_field::channel, uint32},
+              {"copy", run_field::copy, boolean},
+              {"first_sequence", run_field::first_sequence, uint64},
+              {"count", run_field::count, uint32},
+              {"order", run_field::order, sint64, repeated},
+              {"log_time", run_field::log_time, sint64, repeated},
+              {"timelines", run_field::timelines, message, repeated, ".tailrace.Timeline"},
+              {"partial", run_field::partial, boolean},
+              {"fields", run_field::fields, string, repeated},
+              {"keys", run_field::keys, sint64, repeated},
+              {"writer", run_field::writer, uint64},
+              {"adoptions", run_field::adoptions, message, Label::single, ".tailrace.Adoptions"}}));
+  file.message(
+      4, describe("Adoptions", {{"stamps", adoptions_field::stamps, sint64, repeated},
+                                {"sources", adoptions_field::sources, sint64, repeated},
+                                {"ordinals", adoptions_field::ordinals, sint64, repeated},
+                                {"origins", adoptions_field::origins, sint64, repeated},
+                                {"positions", adoptions_field::positions, sint64, repeated}}));
   file.message(4, describe("Timeline", {{"name", timeline_field::name, string},
                                         {"kind", timeline_field::kind, uint32},
                                         {"times", timeline_field::times, sint64, repeated}}));

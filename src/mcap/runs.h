@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/time.h"
-#include "mcap/records.h"
+#include "mcap/row.h"
 
 /// The side channel of the `tailrace` profile, which carries what an MCAP message has no room for.
 namespace tailrace::mcap {
@@ -19,6 +19,7 @@ class Series {
   /// 0 past the end.
   int64_t at(uint64_t index) const;
   bool all_zero() const;
+  size_t bytes() const { return stretches_.capacity() * sizeof(Stretch); }
 
   Buffer encode() const;
   /// Appends what encode() gave. False if it is malformed.
@@ -36,7 +37,19 @@ class Series {
   std::vector<Stretch> stretches_;  ///< Unsigned, so that steps wrap around.
 };
 
-/// Describes `count` messages of one channel, with consecutive sequence numbers.
+/// The adoptions of a run's messages, which are found by their stored log times.
+struct Adoptions {
+  Series stamps;  ///< Those times, which ascend.
+  Series sources;
+  Series ordinals;
+  Series origins;
+  Series positions;
+
+  void push(Time stamp, const Adoption& adoption);
+  Adoption at(uint64_t index) const;
+};
+
+/// Describes `count` messages of one channel, with consecutive sequence numbers unless adopted.
 struct Run {
   struct Timeline {
     std::string name;
@@ -53,9 +66,13 @@ struct Run {
   Series keys;      ///< See hash_key() and keyframe_key.
   std::vector<Timeline> timelines;
   std::optional<std::vector<std::string>> fields;  ///< What partial rows write.
+  std::optional<uint64_t> writer;                  ///< By default the side channel's.
+  std::optional<Adoptions> adoptions;
 
   /// Whether a reader assumes just this of a message that no run describes.
   bool is_implied() const;
+  /// About how much memory it takes.
+  size_t bytes() const;
 };
 
 /// The side channel's protobuf schema, with which stock tools can show it.

@@ -11,7 +11,10 @@ namespace index_field {
 constexpr uint32_t version = 1, spans = 2;
 }
 namespace span_field {
-constexpr uint32_t offset = 1, end = 2, uncompressed_size = 3, bounds = 4;
+constexpr uint32_t offset = 1, end = 2, uncompressed_size = 3, bounds = 4, identities = 5;
+}
+namespace identities_field {
+constexpr uint32_t channel_id = 1, writer = 2, channel = 3, first = 4, last = 5;
 }
 namespace bounds_field {
 constexpr uint32_t channel_id = 1, timeline = 2, kind = 3, min = 4, max = 5;
@@ -35,6 +38,41 @@ bool decode_bounds(Bytes bytes, Span& span) {
   return true;
 }
 
+bool decode_identities(Bytes bytes, Span& span) {
+  uint16_t channel_id = 0;
+  IdentityRange range;
+  wire::Reader reader(bytes);
+  for (wire::Field field; reader.next(field);) {
+    switch (field.number) {
+      case identities_field::channel_id: channel_id = static_cast<uint16_t>(field.integer); break;
+      case identities_field::writer: range.stream.writer = field.integer; break;
+      case identities_field::channel:
+        range.stream.channel = static_cast<uint32_t>(field.integer);
+        break;
+      case identities_field::first: range.first = field.integer; break;
+      case identities_field::last: range.last = field.integer; break;
+      default: break;
+    }
+  }
+  if (!reader.ok() || range.first > range.last) return false;
+  span.identities[channel_id].insert(range);
+  return true;
+}
+
+void encode_identities(const Span& span, wire::Writer& entry) {
+  for (const auto& [channel_id, identities] : span.identities) {
+    for (const IdentityRange& range : identities.ranges()) {
+      entry.message(span_field::identities,
+                    wire::Writer()
+                        .integer(identities_field::channel_id, channel_id)
+                        .integer(identities_field::writer, range.stream.writer)
+                        .integer(identities_field::channel, range.stream.channel)
+                        .integer(identities_field::first, range.first)
+                        .integer(identities_field::last, range.last));
+    }
+  }
+}
+
 bool decode_span(Bytes bytes, Span& span) {
   wire::Reader reader(bytes);
   for (wire::Field field; reader.next(field);) {
@@ -42,6 +80,9 @@ bool decode_span(Bytes bytes, Span& span) {
     if (field.number == span_field::end) span.end = field.integer;
     if (field.number == span_field::uncompressed_size) span.uncompressed_size = field.integer;
     if (field.number == span_field::bounds && !decode_bounds(field.bytes, span)) return false;
+    if (field.number == span_field::identities && !decode_identities(field.bytes, span)) {
+      return false;
+    }
   }
   return reader.ok();
 }
@@ -66,6 +107,7 @@ Buffer encode_spans(std::span<const Span> spans) {
                           .integer(bounds_field::max, wire::zigzag(timeline.range.max)));
       }
     }
+    encode_identities(span, entry);
     index.message(index_field::spans, entry);
   }
   Buffer attachment;

@@ -8,8 +8,9 @@
 
 #include "base/bytes.h"
 #include "base/time.h"
+#include "mcap/identity.h"
 
-/// The attachments in which the `tailrace` profile indexes each timeline's bounds.
+/// The attachments in which the `tailrace` profile indexes identities and each timeline's bounds.
 namespace tailrace::mcap {
 
 inline constexpr std::string_view span_index_name = "tailrace.index";
@@ -22,7 +23,9 @@ struct Span {
   uint64_t end = 0;  ///< Of the last chunk's message indexes.
   uint64_t uncompressed_size = 0;
 
-  std::map<uint16_t, std::vector<TimelineBounds>> bounds;  ///< By channel id.
+  // By channel id.
+  std::map<uint16_t, std::vector<TimelineBounds>> bounds;
+  std::map<uint16_t, IdentitySet> identities;
 };
 
 Buffer encode_spans(std::span<const Span> spans);

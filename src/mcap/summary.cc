@@ -14,98 +14,67 @@ Result<T> read_parsed(const InputFile& file, uint64_t offset) {
   return parse<T>(body.bytes());
 }
 
-/// The distance between two message indexes tells how many entries the first has.
-bool summarize(const ChunkIndex& index, uint64_t data_end, ChunkSummary& chunk) {
-  if (std::max({index.chunk_start_offset, index.chunk_length, index.message_index_length,
-                index.end()}) > data_end ||
-      index.chunk_length > max_record_size || index.message_start_time > index.message_end_time) {
+/// Whether the indexes account for all that the statistics count.
+bool is_complete(const Summary& summary) {
+  if (summary.attachments.size() != summary.statistics.attachment_count ||
+      summary.metadata.size() != summary.statistics.metadata_count) {
     return false;
   }
-  chunk = {index.chunk_start_offset,
-           index.chunk_start_offset + index.chunk_length,
-           index.end(),
-           index.uncompressed_size,
-           index.message_start_time,
-           index.message_end_time};
-  std::vector<std::pair<uint64_t, uint16_t>> starts;
-  for (const auto& [id, offset] : index.message_index_offsets) starts.emplace_back(offset, id);
-  std::ranges::sort(starts, std::greater());
-  uint64_t end = chunk.end;
-  for (const auto& [start, id] : starts) {
-    if (start < chunk.records_end || start > end || end - start < MessageIndex::empty_size) {
-      return false;
-    }
-    const uint64_t count = (end - start - MessageIndex::empty_size) / sizeof(MessageIndex::Entry);
-    if (count > 0) chunk.counts.push_back({id, static_cast<uint32_t>(count)});
-    end = start;
+  std::set<uint16_t> schemas = {0};
+  std::set<uint16_t> channels;
+  for (const Schema& schema : summary.schemas) schemas.insert(schema.id);
+  for (const Channel& channel : summary.channels) {
+    if (!schemas.contains(channel.schema_id)) return false;
+    channels.insert(channel.id);
   }
-  return true;
+  uint64_t messages = 0;
+  uint64_t previous_end = 0;
+  for (const ChunkGroup& group : summary.groups) {
+    if (group.offset < std::exchange(previous_end, group.end)) return false;
+    for (const ChunkGroup::ChannelCount& count : group.counts) {
+      if (!channels.contains(count.channel_id)) return false;
+      messages += count.messages;
+    }
+  }
+  return messages == summary.statistics.message_count;
 }
 
-class SummaryReader {
- public:
-  SummaryReader(const InputFile& file, uint64_t data_end) : file_(file), data_end_(data_end) {}
+bool add_metadata(const InputFile& file, Bytes metadata_index, Summary& summary) {
+  MetadataIndex index;
+  if (!parse_into(index, metadata_index)) return false;
+  Result<Metadata> metadata = read_parsed<Metadata>(file, index.offset);
+  if (metadata.ok()) summary.metadata.push_back(*std::move(metadata));
+  return metadata.ok();
+}
 
-  bool add(const Record& record) {
-    switch (record.opcode) {
-      case Opcode::schema: return parse_into(summary.schemas.emplace_back(), record.body);
-      case Opcode::channel: return parse_into(summary.channels.emplace_back(), record.body);
-      case Opcode::statistics: return parse_into(statistics_.emplace(), record.body);
-      case Opcode::attachment_index:
-        return parse_into(summary.attachments.emplace_back(), record.body);
-      case Opcode::chunk_index: return add_chunk(record);
-      case Opcode::metadata_index: return add_metadata(record);
-      case Opcode::summary_offset: return true;
-      default: return record.opcode > Opcode::data_end;
+/// Takes any record but a chunk index. False if it is malformed, or has no place in a summary.
+bool add_record(const InputFile& file, const Record& record, Summary& summary) {
+  switch (record.opcode) {
+    case Opcode::schema: return parse_into(summary.schemas.emplace_back(), record.body);
+    case Opcode::channel: return parse_into(summary.channels.emplace_back(), record.body);
+    case Opcode::statistics: return parse_into(summary.statistics, record.body);
+    case Opcode::attachment_index:
+      return parse_into(summary.attachments.emplace_back(), record.body);
+    case Opcode::metadata_index: return add_metadata(file, record.body, summary);
+    case Opcode::chunk_index:
+    case Opcode::summary_offset: return true;
+    default: return record.opcode > Opcode::data_end;
+  }
+}
+
+/// The entries of our own index, from all the attachments that hold one and are sound.
+std::vector<Span> read_spans(const InputFile& file, const Summary& summary) {
+  std::vector<Span> spans;
+  for (const AttachmentIndex& index : summary.attachments) {
+    if (index.name != span_index_name) continue;
+    const auto body = read_record(file, index.offset, Opcode::attachment);
+    if (!body.ok()) continue;
+    if (const auto attachment = parse_attachment(body->bytes()); attachment.ok()) {
+      std::ranges::move(decode_spans(attachment->data), std::back_inserter(spans));
     }
   }
-
-  /// Whether the indexes account for all that the statistics count.
-  bool complete() const {
-    if (!statistics_ || summary.attachments.size() != statistics_->attachment_count ||
-        summary.metadata.size() != statistics_->metadata_count) {
-      return false;
-    }
-    std::set<uint16_t> schemas = {0};
-    std::set<uint16_t> channels;
-    for (const Schema& schema : summary.schemas) schemas.insert(schema.id);
-    for (const Channel& channel : summary.channels) {
-      if (!schemas.contains(channel.schema_id)) return false;
-      channels.insert(channel.id);
-    }
-    uint64_t messages = 0;
-    uint64_t previous_end = 0;
-    for (const ChunkSummary& chunk : summary.chunks) {
-      if (chunk.offset < std::exchange(previous_end, chunk.end)) return false;
-      for (const auto& [id, count] : chunk.counts) {
-        if (!channels.contains(id)) return false;
-        messages += count;
-      }
-    }
-    return messages == statistics_->message_count;
-  }
-
-  Summary summary;
-
- private:
-  bool add_chunk(const Record& record) {
-    ChunkIndex index;
-    return parse_into(index, record.body) &&
-           summarize(index, data_end_, summary.chunks.emplace_back());
-  }
-
-  bool add_metadata(const Record& record) {
-    MetadataIndex index;
-    if (!parse_into(index, record.body)) return false;
-    Result<Metadata> metadata = read_parsed<Metadata>(file_, index.offset);
-    if (metadata.ok()) summary.metadata.push_back(*std::move(metadata));
-    return metadata.ok();
-  }
-
-  const InputFile& file_;
-  uint64_t data_end_;
-  std::optional<Statistics> statistics_;
-};
+  return spans;
+}
 
 /// Where a file's summary lies, by the footer at the file's end.
 struct SummaryPlace {
@@ -172,27 +141,37 @@ bool belongs_in_summary(const Record& record) {
   }
 }
 
-Result<std::optional<Summary>> try_read_summary(const InputFile& file) {
+Result<std::optional<Summary>> try_read_summary(const InputFile& file, uint64_t group_size) {
   TR_ASSIGN(const SummaryPlace place, find_summary(file, 0));
   // In files joined end to end the footer counts from its own file's start, so it points to
   // something else. Find that out before reading all from there.
   constexpr size_t data_end_size = record_prefix_size + sizeof(uint32_t);
   TR_TRY(read_parsed<DataEnd>(file, place.start - data_end_size).status());
 
-  SummaryReader reader(file, place.start);
-  TR_TRY(walk_summary(file, place, [&](const Record& record) { return reader.add(record); }));
-  std::ranges::sort(reader.summary.chunks, {}, &ChunkSummary::offset);
-  if (!reader.complete()) return std::nullopt;
-  TR_ASSIGN(reader.summary.header, read_parsed<Header>(file, magic.size()));
-  reader.summary.file_size = place.end + tail_size;
-  return std::move(reader.summary);
+  Summary summary{.file_size = place.end + tail_size};
+  bool has_statistics = false;
+  TR_TRY(walk_summary(file, place, [&](const Record& record) {
+    has_statistics |= record.opcode == Opcode::statistics;
+    return add_record(file, record, summary);
+  }));
+  if (!has_statistics) return std::nullopt;
+
+  // A second pass, since the attachments that say how to group the chunks are listed after them.
+  ChunkGrouper grouper(read_spans(file, summary), group_size, place.start);
+  TR_TRY(walk_summary(file, place, [&](const Record& record) {
+    return record.opcode != Opcode::chunk_index || grouper.add(record.body);
+  }));
+  summary.groups = std::move(grouper).finish();
+  if (!is_complete(summary)) return std::nullopt;
+  TR_ASSIGN(summary.header, read_parsed<Header>(file, magic.size()));
+  return summary;
 }
 
 }  // namespace
 
-std::optional<Summary> read_summary(const InputFile& file) {
+std::optional<Summary> read_summary(const InputFile& file, uint64_t group_size) {
   // An I/O error that matters will come up again in the scan, which reports it.
-  auto summary = try_read_summary(file);
+  auto summary = try_read_summary(file, group_size);
   return summary.ok() ? *std::move(summary) : std::nullopt;
 }
 

@@ -4,25 +4,10 @@
 #include <vector>
 
 #include "base/file.h"
+#include "mcap/chunk_groups.h"
 #include "mcap/records.h"
 
 namespace tailrace::mcap {
-
-/// What the index says of one chunk.
-struct ChunkSummary {
-  struct ChannelCount {
-    uint16_t channel_id;
-    uint32_t messages;
-  };
-
-  uint64_t offset = 0;
-  uint64_t records_end = 0;  ///< Of the chunk record.
-  uint64_t end = 0;          ///< Of its message indexes.
-  uint64_t uncompressed_size = 0;
-  uint64_t message_start_time = 0;
-  uint64_t message_end_time = 0;
-  std::vector<ChannelCount> counts;
-};
 
 /// A finished file's index, complete enough to find every message without reading any.
 struct Summary {
@@ -30,14 +15,15 @@ struct Summary {
   Header header;
   std::vector<Schema> schemas;
   std::vector<Channel> channels;
-  std::vector<ChunkSummary> chunks;  ///< In file order.
+  std::vector<ChunkGroup> groups;  ///< In file order.
   std::vector<AttachmentIndex> attachments;
   std::vector<Metadata> metadata;
+  Statistics statistics;
 };
 
 /// Nothing if the file is unfinished, or its summary is missing, fails its CRC, contradicts itself
-/// or leaves anything out. Such a file has to be scanned.
-std::optional<Summary> read_summary(const InputFile& file);
+/// or leaves anything out. Such a file has to be scanned. See ChunkGrouper for `group_size`.
+std::optional<Summary> read_summary(const InputFile& file, uint64_t group_size = 0);
 
 /// The file's size, if its footer puts the summary at `data_end` and that summary is damaged. The
 /// data is then known to be all there. Where files were joined, `file_start` is this one's start.

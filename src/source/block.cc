@@ -2,20 +2,37 @@
 
 namespace tailrace::source {
 
-Unpacked Block::unpack_and_report(Buffer records, RunTable& runs) const {
+Unpacked Block::unpack_and_report(Buffer records, const Ordinals& ordinals, RunTable& runs) const {
   Unpacked unpacked =
-      unpack(std::move(records), {segment_->origin, offset_}, *segment_->channels, runs);
+      unpack(std::move(records), {segment_->origin, offset_, ordinals}, *segment_->channels, runs);
   if (const uint64_t count = faults_.raise_to(unpacked.faults.size())) {
     segment_->report_damage(unpacked.faults.front(), count);
   }
   return unpacked;
 }
 
-std::shared_ptr<const Unpacked> Block::scan(Buffer records, RunTable& runs, store::Keep keep) {
-  auto unpacked = *resident_.get<Unpacked>(
-      "", keep, [&]() -> Result<Unpacked> { return unpack_and_report(std::move(records), runs); });
-  inherited_runs_ = unpacked->runs.inherited;
-  return unpacked;
+void Block::drop_duplicates(Unpacked& unpacked) const {
+  if (duplicates_.has_repeats || !duplicates_.taken.empty()) unpacked.keep_once(duplicates_.taken);
+}
+
+std::shared_ptr<const Unpacked> Block::scan(Buffer records, Scan& scan, Ledger& ledger,
+                                            store::Keep keep) {
+  Unpacked unpacked = unpack_and_report(std::move(records), scan.ordinals, scan.runs);
+  inherited_runs_ = unpacked.runs.inherited;
+  for (const auto& [channel_id, next] : unpacked.next_ordinals) {
+    first_ordinals_[channel_id] = std::exchange(scan.ordinals[channel_id], next);
+  }
+  const auto [identities, count] = unpacked.identities();
+  duplicates_ = {ledger.taken(identities), count != identities.size()};
+  ledger.add(identities);
+  drop_duplicates(unpacked);
+  return *resident_.get<Unpacked>("", keep,
+                                  [&]() -> Result<Unpacked> { return std::move(unpacked); });
+}
+
+void Block::set_listed(Ordinals first_ordinals, Duplicates duplicates) {
+  first_ordinals_ = std::move(first_ordinals);
+  duplicates_ = std::move(duplicates);
 }
 
 Result<std::shared_ptr<const Unpacked>> Block::load(store::Keep keep) const {
@@ -23,7 +40,9 @@ Result<std::shared_ptr<const Unpacked>> Block::load(store::Keep keep) const {
     Result<Buffer> records = segment_->file->read(offset_, end_ - offset_);
     if (!records.ok()) return within(segment_->path, records.status());
     RunTable runs = inherited_runs_;
-    return unpack_and_report(*std::move(records), runs);
+    Unpacked unpacked = unpack_and_report(*std::move(records), first_ordinals_, runs);
+    drop_duplicates(unpacked);
+    return unpacked;
   });
 }
 

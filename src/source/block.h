@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "source/context.h"
+#include "source/ledger.h"
 #include "source/unpack.h"
 
 namespace tailrace::source {
@@ -38,6 +39,12 @@ class FaultCount {
   std::atomic<uint64_t> count_ = 0;
 };
 
+/// What passes from block to block while a segment is read in order.
+struct Scan {
+  RunTable runs;
+  Ordinals ordinals;
+};
+
 /// Consecutive records of a file, which load as one: an MCAP chunk, several small ones, or
 /// messages outside chunks. The store's chunks of all its channels share it. Thread-safe.
 class Block {
@@ -52,20 +59,34 @@ class Block {
         resident_(segment_->context.residency) {}
 
   const Segment& segment() const { return *segment_; }
+  uint64_t offset() const { return offset_; }
 
-  /// Loads the block for the first time, while the file is read in order, from `records`, which are
-  /// its bytes. It must not be shared yet.
-  std::shared_ptr<const Unpacked> scan(Buffer records, RunTable& runs, store::Keep keep);
+  /// The rows that it leaves out each time that it loads.
+  struct Duplicates {
+    mcap::IdentitySet taken;   ///< By earlier blocks.
+    bool has_repeats = false;  ///< Whether it holds an identity more than once.
+  };
+
+  // Call one of these two before the block is shared.
+
+  /// Loads it for the first time, from `records`, which are its bytes.
+  std::shared_ptr<const Unpacked> scan(Buffer records, Scan& scan, Ledger& ledger,
+                                       store::Keep keep);
+  /// Takes from the file's index what scan() would find out.
+  void set_listed(Ordinals first_ordinals, Duplicates duplicates);
 
   Result<std::shared_ptr<const Unpacked>> load(store::Keep keep) const;
 
  private:
-  Unpacked unpack_and_report(Buffer records, RunTable& runs) const;
+  Unpacked unpack_and_report(Buffer records, const Ordinals& ordinals, RunTable& runs) const;
+  void drop_duplicates(Unpacked& unpacked) const;
 
   std::shared_ptr<const Segment> segment_;
   uint64_t offset_;
   uint64_t end_;
   RunTable inherited_runs_;
+  Ordinals first_ordinals_;
+  Duplicates duplicates_;
   mutable FaultCount faults_;
   store::Residency::Owner resident_;
 };

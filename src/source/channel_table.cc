@@ -3,6 +3,15 @@
 #include "base/text.h"
 
 namespace tailrace::source {
+namespace {
+
+decode::Format format_of(const Binding& binding) {
+  const mcap::Schema* schema = binding.schema;
+  if (schema == nullptr) return {binding.message_encoding};
+  return {binding.message_encoding, schema->name, schema->encoding, schema->data};
+}
+
+}  // namespace
 
 void ChannelTable::add(mcap::Schema schema) {
   const std::scoped_lock lock(mutex_);
@@ -22,17 +31,27 @@ void ChannelTable::add(const mcap::Channel& channel) {
     problems_->report({Problem::Kind::undecodable, topic,
                        "read as another program's channel: " + tag.status().message()});
   }
+  binding.message_encoding = channel.message_encoding;
   if (binding.role() == mcap::Role::runs) return;
+  binding.metadata = channel.metadata;
+  if (const auto schema = schemas_.find(channel.schema_id); schema != schemas_.end()) {
+    binding.schema = &schema->second;
+  }
   const bool names_recording = binding.tag && !binding.tag->recording.empty();
-  binding.channel = pool_->find_or_add(
-      names_recording ? binding.tag->recording : foreign_recording_, topic, format_of(channel));
+  const std::string& recording = names_recording ? binding.tag->recording : foreign_recording_;
+  binding.channel = pool_->find_or_add(recording, topic, format_of(binding));
+  if (fingerprint_) {
+    binding.source = mcap::stable_hash(concat(*fingerprint_, " ", channel.id, " ", recording));
+  }
 }
 
-decode::Format ChannelTable::format_of(const mcap::Channel& channel) const {
-  const auto schema = schemas_.find(channel.schema_id);
-  if (schema == schemas_.end()) return {channel.message_encoding};
-  return {channel.message_encoding, schema->second.name, schema->second.encoding,
-          schema->second.data};
+std::vector<const Binding*> ChannelTable::topics() const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<const Binding*> all;
+  for (const auto& [id, binding] : bindings_) {
+    if (binding.channel) all.push_back(&binding);
+  }
+  return all;
 }
 
 const Binding* ChannelTable::find(uint16_t channel_id) const {

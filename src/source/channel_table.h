@@ -15,31 +15,41 @@ struct Binding {
   ChannelPtr channel;                   ///< Null for the side channel, which is no topic.
   std::optional<mcap::ChannelTag> tag;  ///< Nothing for another program's channel.
 
+  std::string message_encoding;
+  mcap::KeyValues metadata;
+  const mcap::Schema* schema = nullptr;
+  uint64_t source = 0;  ///< As mcap::Adoption::source; 0 if the file has no fingerprint.
+
   mcap::Role role() const { return tag ? tag->role : mcap::Role::temporal; }
+  /// Null if its messages are another program's, adopted or not.
+  const mcap::ChannelTag* own_tag() const { return tag && !tag->adopted ? &*tag : nullptr; }
 };
 
 /// One MCAP file's schemas and channels, by id. An id keeps its first meaning. Thread-safe.
 class ChannelTable {
  public:
-  /// Other programs' channels belong to the recording `foreign_recording`.
+  /// Other programs' channels belong to the recording `foreign_recording`. Their messages have
+  /// identities if there is a `fingerprint`, which must tell this file from all others.
   ChannelTable(std::shared_ptr<ChannelPool> pool, std::shared_ptr<Problems> problems,
-               std::string foreign_recording)
+               std::string foreign_recording, std::optional<uint64_t> fingerprint)
       : pool_(std::move(pool)),
         problems_(std::move(problems)),
-        foreign_recording_(std::move(foreign_recording)) {}
+        foreign_recording_(std::move(foreign_recording)),
+        fingerprint_(fingerprint) {}
 
   void add(mcap::Schema schema);
   void add(const mcap::Channel& channel);
 
   /// Null if the id is unknown. Valid as long as the table.
   const Binding* find(uint16_t channel_id) const;
+  /// By id, without the side channel.
+  std::vector<const Binding*> topics() const;
 
  private:
-  decode::Format format_of(const mcap::Channel& channel) const;
-
   const std::shared_ptr<ChannelPool> pool_;
   const std::shared_ptr<Problems> problems_;
   const std::string foreign_recording_;
+  const std::optional<uint64_t> fingerprint_;
   mutable std::mutex mutex_;
   std::map<uint16_t, mcap::Schema> schemas_;
   std::map<uint16_t, Binding> bindings_;

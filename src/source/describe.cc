@@ -1,7 +1,5 @@
 #include "source/describe.h"
 
-#include <simdjson.h>
-
 #include "source/message_chunk.h"
 
 namespace tailrace::source {
@@ -9,19 +7,12 @@ namespace {
 
 constexpr TimelineKind timestamp = TimelineKind::timestamp;
 
-/// Calls `visit` with each timeline of the user's that a row is on, and its time there.
-void for_each_user_time(const Group& group, size_t row, const auto& visit) {
-  if (group.matches.empty() || group.matches[row].run == nullptr) return;
-  const auto& [run, index] = group.matches[row];
-  for (const auto& timeline : run->timelines) visit(timeline, timeline.times.at(index));
-}
-
 store::ChunkInfo measure(const Group::Key& key, const Group& group) {
   store::ChunkInfo info{key.channel, group.rows.size()};
   TimeRange publish_times;
   for (size_t row = 0; row < group.rows.size(); ++row) {
     publish_times.include(group.rows[row].publish_time);
-    for_each_user_time(group, row, [&](const mcap::Run::Timeline& timeline, Time time) {
+    group.message(row).for_each_user_time([&](const mcap::Run::Timeline& timeline, Time time) {
       widen(info.timelines, timeline.name, timeline.kind, {time, time});
     });
   }
@@ -31,29 +22,9 @@ store::ChunkInfo measure(const Group::Key& key, const Group& group) {
   return info;
 }
 
-std::optional<store::Clear> parse_clear(const Group& group, size_t index) {
-  const store::Row& row = group.rows[index];
-  simdjson::dom::parser parser;
-  const auto json = parser.parse(to_text(row.payload).data(), row.payload.size());
-  std::string_view topic;
-  if (json["topic"].get(topic) != simdjson::SUCCESS) return std::nullopt;
-  const auto flag = [&](const char* name) {
-    bool value = false;
-    return json[name].get(value) == simdjson::SUCCESS && value;
-  };
-  store::Clear clear{std::string(topic), flag("recursive"), row.id};
-  if (flag("static")) return clear;
-  clear.times.emplace(log_time_timeline, row.log_time);
-  clear.times.emplace(publish_time_timeline, row.publish_time);
-  for_each_user_time(group, index, [&](const mcap::Run::Timeline& timeline, Time time) {
-    clear.times.emplace(timeline.name, time);
-  });
-  return clear;
-}
-
 void add_clears(const Group::Key& key, const Group& group, store::Update& update) {
   for (size_t row = 0; row < group.rows.size(); ++row) {
-    if (auto clear = parse_clear(group, row)) {
+    if (auto clear = group.message(row).as_clear()) {
       update.clears.push_back(std::move(*clear));
     } else {
       key.channel->report_bad_messages(1, "a clear names no topic");
@@ -71,6 +42,58 @@ void add_statics(const std::shared_ptr<const Block>& block, const Group::Key& ke
   }
 }
 
+/// What the indexes say of one channel id's messages in a block.
+struct Listed {
+  const Binding* binding = nullptr;
+  uint64_t count = 0;
+  std::vector<TimelineBounds> bounds;
+  mcap::IdentitySet identities;  ///< Empty if they have none.
+};
+
+std::optional<Listed> list(const Binding& binding, const mcap::ChunkGroup::ChannelCount& count,
+                           const std::optional<mcap::Span>& span, uint64_t first_ordinal) {
+  // Past this a time reads as negative, and the chunk's bounds say nothing.
+  if (std::cmp_greater(count.end_time, max_time)) return std::nullopt;
+  Listed listed{&binding, count.messages};
+  if (binding.tag) {
+    const uint16_t id = count.channel_id;
+    if (!span || !span->bounds.contains(id) || !span->identities.contains(id)) return std::nullopt;
+    listed.bounds = span->bounds.at(id);
+    listed.identities = span->identities.at(id);
+    return listed;
+  }
+  widen(listed.bounds, log_time_timeline, timestamp,
+        {static_cast<Time>(count.start_time), static_cast<Time>(count.end_time)});
+  if (binding.source != 0) {
+    listed.identities.insert({{binding.source}, first_ordinal, first_ordinal + count.messages - 1});
+  }
+  return listed;
+}
+
+/// The chunk of each channel that has rows which are not `taken`. Nothing if one of those is
+/// static or a clear, which the store must see.
+std::optional<std::map<ChannelPtr, store::ChunkInfo>> sum_up(const std::vector<Listed>& listings,
+                                                             const mcap::IdentitySet& taken) {
+  std::map<ChannelPtr, store::ChunkInfo> infos;
+  std::map<ChannelPtr, mcap::IdentitySet> identities;
+  for (const Listed& listed : listings) {
+    const uint64_t distinct = listed.identities.size();
+    if (distinct > 0 && taken.intersect(listed.identities).size() == distinct) continue;
+    if (listed.binding->role() != mcap::Role::temporal) return std::nullopt;
+    store::ChunkInfo& info = infos[listed.binding->channel];
+    info.channel = listed.binding->channel;
+    if (distinct == 0) info.row_count += listed.count;
+    identities[listed.binding->channel].insert(listed.identities);
+    for (const TimelineBounds& bounds : listed.bounds) {
+      widen(info.timelines, bounds.name, bounds.kind, bounds.range);
+    }
+  }
+  for (const auto& [channel, held] : identities) {
+    infos[channel].row_count += held.size() - taken.intersect(held).size();
+  }
+  return infos;
+}
+
 }  // namespace
 
 void describe_unpacked(const std::shared_ptr<const Block>& block, const Unpacked& unpacked,
@@ -86,58 +109,39 @@ void describe_unpacked(const std::shared_ptr<const Block>& block, const Unpacked
   }
 }
 
-bool index_suffices(const ChannelTable& channels, std::span<const mcap::ChunkSummary> chunks,
-                    const mcap::Span* span) {
-  for (const mcap::ChunkSummary& chunk : chunks) {
-    // Past this a time reads as negative, and the chunk's bounds say nothing.
-    if (std::cmp_greater(chunk.message_end_time, max_time)) return false;
-    for (const auto& [id, count] : chunk.counts) {
-      const auto& tag = channels.find(id)->tag;
-      if (!tag) continue;
-      if (span == nullptr || tag->copy) return false;
-      if (tag->role == mcap::Role::runs) continue;
-      if (tag->role != mcap::Role::temporal || !span->bounds.contains(id)) return false;
-    }
-  }
-  return true;
-}
-
-void describe_indexed(const std::shared_ptr<const Block>& block,
-                      std::span<const mcap::ChunkSummary> chunks, const mcap::Span* span,
-                      Updates& updates) {
-  struct Tally {
-    uint64_t count = 0;
-    TimeRange log_times;
-  };
-  std::map<uint16_t, Tally> tallies;
-  for (const mcap::ChunkSummary& chunk : chunks) {
-    for (const auto& [id, count] : chunk.counts) {
-      Tally& tally = tallies[id];
-      tally.count += count;
-      tally.log_times.include(
-          {static_cast<Time>(chunk.message_start_time), static_cast<Time>(chunk.message_end_time)});
-    }
-  }
-
-  std::map<ChannelPtr, store::ChunkInfo> infos;
-  for (const auto& [id, tally] : tallies) {
-    const Binding& binding = *block->segment().channels->find(id);
-    if (!binding.channel) continue;
-    store::ChunkInfo& info = infos[binding.channel];
-    info.row_count += tally.count;
-    if (!binding.tag) {
-      widen(info.timelines, log_time_timeline, timestamp, tally.log_times);
+bool describe_indexed(const std::shared_ptr<const Segment>& segment, const mcap::ChunkGroup& group,
+                      const Ordinals& ordinals, Ledger& ledger, Updates& updates) {
+  std::vector<Listed> listings;
+  Ordinals first_ordinals;
+  mcap::IdentitySet identities;
+  uint64_t identified = 0;
+  for (const mcap::ChunkGroup::ChannelCount& count : group.counts) {
+    const Binding& binding = *segment->channels->find(count.channel_id);
+    if (!binding.channel) {
+      if (!group.span) return false;  // Its runs may describe a later block's rows.
       continue;
     }
-    for (const TimelineBounds& bounds : span->bounds.at(id)) {
-      widen(info.timelines, bounds.name, bounds.kind, bounds.range);
-    }
+    const uint64_t first_ordinal = next_ordinal(ordinals, count.channel_id);
+    std::optional<Listed> listed = list(binding, count, group.span, first_ordinal);
+    if (!listed) return false;
+    first_ordinals[count.channel_id] = first_ordinal;
+    identities.insert(listed->identities);
+    if (!listed->identities.empty()) identified += count.messages;
+    listings.push_back(std::move(*listed));
   }
-  for (auto& [channel, info] : infos) {
-    info.channel = channel;
+
+  mcap::IdentitySet taken = ledger.taken(identities);
+  auto infos = sum_up(listings, taken);
+  if (!infos) return false;
+  if (infos->empty()) return true;
+  const auto block = std::make_shared<Block>(segment, group.offset, group.records_end);
+  block->set_listed(std::move(first_ordinals), {std::move(taken), identified != identities.size()});
+  ledger.add_listed(identities, block);
+  for (auto& [channel, info] : *infos) {
     updates[channel->recording].chunks.push_back(std::make_shared<MessageChunk>(
         std::move(info), block, Group::Key{channel, mcap::Role::temporal}));
   }
+  return true;
 }
 
 }  // namespace tailrace::source

@@ -2,11 +2,9 @@
 
 #include <map>
 #include <memory>
-#include <span>
 #include <string>
 
-#include "mcap/span_index.h"
-#include "mcap/summary.h"
+#include "mcap/chunk_groups.h"
 #include "source/block.h"
 #include "store/changes.h"
 
@@ -19,14 +17,10 @@ using Updates = std::map<std::string, store::Update>;
 void describe_unpacked(const std::shared_ptr<const Block>& block, const Unpacked& unpacked,
                        Updates& updates);
 
-/// Whether the index tells all that the store must know of these chunks. It does not for static
-/// rows, clears and copies, nor for our own channels where `span`, their entry in our index, is
-/// null.
-bool index_suffices(const ChannelTable& channels, std::span<const mcap::ChunkSummary> chunks,
-                    const mcap::Span* span);
-
-void describe_indexed(const std::shared_ptr<const Block>& block,
-                      std::span<const mcap::ChunkSummary> chunks, const mcap::Span* span,
-                      Updates& updates);
+/// Describes the group without reading it, unless the indexes do not tell all that the store must
+/// know: they do not for static rows and clears that are new, nor for our own channels outside a
+/// span of our index. Returns whether it did. `ordinals` are those before the group.
+bool describe_indexed(const std::shared_ptr<const Segment>& segment, const mcap::ChunkGroup& group,
+                      const Ordinals& ordinals, Ledger& ledger, Updates& updates);
 
 }  // namespace tailrace::source

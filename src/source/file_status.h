@@ -18,6 +18,7 @@ struct FileStatus {
     std::string name;
     std::string media_type;
     uint64_t bytes = 0;
+    uint64_t offset = 0;  ///< Of its record.
   };
   struct Metadata {
     std::string name;

@@ -1,29 +1,31 @@
 #include "source/mcap_file.h"
 
 #include "mcap/codec.h"
-#include "source/block_plan.h"
 
 namespace tailrace::source {
 
 using mcap::Opcode;
 using State = FileStatus::State;
 
-McapFile::McapFile(Setup setup) : setup_(std::move(setup)), status_{.path = setup_.path} {
-  begin_segment();
-}
+McapFile::McapFile(Setup setup) : setup_(std::move(setup)), status_{.path = setup_.path} {}
 
-void McapFile::begin_segment() {
-  segment_ = std::make_shared<Segment>(
+void McapFile::begin_segment(uint64_t offset) {
+  // Two files that are alike so far may yet grow apart.
+  std::optional<uint64_t> fingerprint;
+  if (!following_ || (fingerprint_.ends_with_footer && offset < fingerprint_.size)) {
+    fingerprint = fingerprint_.hash + offset;
+  }
+  segment_ = segments_.emplace_back(std::make_shared<Segment>(
       Segment{setup_.context, setup_.path, setup_.file, setup_.origin,
               std::make_unique<ChannelTable>(setup_.pool, setup_.context.problems,
-                                             setup_.foreign_recording)});
-  runs_ = {};
+                                             setup_.foreign_recording, fingerprint)}));
+  scan_ = {};
   segment_damaged_ = false;
 }
 
 Status McapFile::poll(const Emit& emit, const Pass& pass) {
   if (status_.state == State::failed) return {};
-  keep_ = pass.keep;
+  following_ = pass.following;
   Status outcome = read_new(emit, pass);
   if (!outcome.ok()) status_.state = State::failed;
   return outcome;
@@ -33,7 +35,10 @@ Status McapFile::read_new(const Emit& emit, const Pass& pass) {
   TR_ASSIGN(status_.bytes, setup_.file->size());
   if (!scanner_ || scanner_->offset() == 0) {
     TR_TRY(mcap::check_file(*setup_.file));
-    const std::optional<mcap::Summary> summary = mcap::read_summary(*setup_.file);
+    TR_ASSIGN(fingerprint_, take_fingerprint(*setup_.file));
+    segments_.clear();
+    begin_segment(0);
+    const auto summary = mcap::read_summary(*setup_.file, Block::target_size);
     scanner_.emplace(setup_.file, summary ? summary->file_size : 0);
     if (summary) TR_TRY(read_indexed(*summary, emit, pass));
   }
@@ -48,20 +53,21 @@ Status McapFile::read_indexed(const mcap::Summary& summary, const Emit& emit, co
   for (const mcap::AttachmentIndex& attachment : summary.attachments) take_attachment(attachment);
   publish(emit);
 
-  const std::vector<mcap::Span> spans = read_spans(*setup_.file, summary);
-  for (const auto& [chunks, span] : plan_blocks(summary.chunks, spans)) {
+  for (const mcap::ChunkGroup& group : summary.groups) {
     if (pass.stop.stop_requested()) break;
-    const uint64_t offset = chunks.front().offset;
-    const uint64_t end = chunks.back().records_end;
-    if (index_suffices(*segment_->channels, chunks, span)) {
-      describe_indexed(std::make_shared<Block>(segment_, offset, end), chunks, span, updates_);
-    } else {
-      TR_ASSIGN(Buffer records, setup_.file->read(offset, end - offset));
-      scan_block(offset, std::move(records));
+    // By the index, so that a damaged chunk does not shift the ordinals of all that follows.
+    Ordinals after;
+    for (const mcap::ChunkGroup::ChannelCount& count : group.counts) {
+      after[count.channel_id] = next_ordinal(scan_.ordinals, count.channel_id) + count.messages;
     }
+    if (!describe_indexed(segment_, group, scan_.ordinals, *setup_.ledger, updates_)) {
+      TR_ASSIGN(Buffer records, setup_.file->read(group.offset, group.records_end - group.offset));
+      scan_block(group.offset, std::move(records));
+    }
+    for (const auto& [channel_id, next] : after) scan_.ordinals[channel_id] = next;
     publish(emit);
   }
-  begin_segment();
+  begin_segment(summary.file_size);
   return {};
 }
 
@@ -82,7 +88,9 @@ Status McapFile::scan(mcap::Scanner& scanner, const Emit& emit, const Pass& pass
       segment_damaged_ = true;
       segment_->report_damage(concat("at byte ", record->offset, ", ", taken.message()));
     }
-    if (record->opcode == Opcode::data_end && scanner.skip_damaged_summary()) begin_segment();
+    if (record->opcode == Opcode::data_end && scanner.skip_damaged_summary()) {
+      begin_segment(scanner.offset());
+    }
   }
   end_block(emit);
   if (outcome.code() != StatusCode::damaged) return outcome;
@@ -116,7 +124,7 @@ Status McapFile::take(const mcap::Record& record, const mcap::Scanner& scanner, 
   } else if (record.opcode == Opcode::data_end && !segment_damaged_) {
     TR_TRY(scanner.check_data_end(record));
   } else if (record.opcode == Opcode::footer) {
-    begin_segment();
+    begin_segment(scanner.offset());
   }
   return {};
 }
@@ -143,7 +151,9 @@ void McapFile::end_block(const Emit& emit) {
 
 void McapFile::scan_block(uint64_t offset, Buffer records) {
   const auto block = std::make_shared<Block>(segment_, offset, offset + records.size());
-  const auto unpacked = block->scan(std::move(records), runs_, keep_);
+  // Whoever follows a file is about to ask for its newest rows.
+  const store::Keep keep = following_ ? store::Keep::yes : store::Keep::no;
+  const auto unpacked = block->scan(std::move(records), scan_, *setup_.ledger, keep);
   segment_damaged_ |= !unpacked->faults.empty();
   describe_unpacked(block, *unpacked, updates_);
 }
@@ -164,7 +174,8 @@ void McapFile::take_metadata(const mcap::Metadata& metadata) {
 
 void McapFile::take_attachment(const mcap::AttachmentIndex& attachment) {
   if (attachment.name == mcap::span_index_name) return;
-  status_.attachments.push_back({attachment.name, attachment.media_type, attachment.data_size});
+  status_.attachments.push_back(
+      {attachment.name, attachment.media_type, attachment.data_size, attachment.offset});
 }
 
 void McapFile::publish(const Emit& emit) {

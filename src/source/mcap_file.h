@@ -9,8 +9,10 @@
 
 #include "base/progress.h"
 #include "mcap/scanner.h"
+#include "mcap/summary.h"
 #include "source/describe.h"
 #include "source/file_status.h"
+#include "source/fingerprint.h"
 
 namespace tailrace::source {
 
@@ -18,7 +20,7 @@ namespace tailrace::source {
 struct Pass {
   Progress& progress;
   std::stop_token stop;
-  store::Keep keep = store::Keep::no;  ///< For the blocks that have to be scanned.
+  bool following = false;
   bool stop_at_first_end = false;
 };
 
@@ -29,6 +31,7 @@ class McapFile {
   struct Setup {
     Context context;
     std::shared_ptr<ChannelPool> pool;
+    std::shared_ptr<Ledger> ledger;
     std::string path;
     std::shared_ptr<const InputFile> file;
     uint64_t origin = 0;
@@ -44,9 +47,11 @@ class McapFile {
   Status poll(const Emit& emit, const Pass& pass);
 
   const FileStatus& status() const { return status_; }
+  const InputFile& file() const { return *setup_.file; }
+  const std::vector<std::shared_ptr<const Segment>>& segments() const { return segments_; }
 
  private:
-  void begin_segment();
+  void begin_segment(uint64_t offset);
   Status read_new(const Emit& emit, const Pass& pass);
   Status read_indexed(const mcap::Summary& summary, const Emit& emit, const Pass& pass);
   Status scan(mcap::Scanner& scanner, const Emit& emit, const Pass& pass);
@@ -61,10 +66,12 @@ class McapFile {
 
   Setup setup_;
   FileStatus status_;
-  std::shared_ptr<Segment> segment_;
-  std::optional<mcap::Scanner> scanner_;  ///< Nothing before the first poll.
-  store::Keep keep_ = store::Keep::no;
-  RunTable runs_;
+  Fingerprint fingerprint_;
+  std::vector<std::shared_ptr<const Segment>> segments_;
+  std::shared_ptr<const Segment> segment_;  ///< The last of them.
+  std::optional<mcap::Scanner> scanner_;    ///< Nothing before the first poll.
+  bool following_ = false;
+  Scan scan_;
   Updates updates_;
   bool segment_damaged_ = false;
 

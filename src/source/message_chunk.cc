@@ -51,14 +51,8 @@ class MessageChunk::MessageRows final : public store::Rows {
       : chunk_(std::move(chunk)), unpacked_(std::move(unpacked)) {
     const auto group = unpacked_->groups.find(chunk_->group_);
     if (group == unpacked_->groups.end()) return;
-    rows_ = group->second.rows;
-    if (const auto& row = chunk_->info().static_row) {
-      rows_ = std::ranges::equal_range(rows_, store::Rank{row->logged_at, row->id}, {},
-                                       &store::Row::rank);
-      rows_ = rows_.first(std::min<size_t>(rows_.size(), 1));
-    } else {
-      matches_ = group->second.matches;
-    }
+    rows_ = chunk_->rows_in(group->second);
+    if (!chunk_->info().static_row) matches_ = group->second.matches;
   }
 
   std::span<const store::Row> rows() const override { return rows_; }
@@ -179,6 +173,27 @@ MessageChunk::MessageChunk(store::ChunkInfo info, std::shared_ptr<const Block> b
 Result<std::shared_ptr<const store::Rows>> MessageChunk::load(store::Keep keep) const {
   TR_ASSIGN(auto unpacked, block_->load(keep));
   return std::make_shared<const MessageRows>(shared_from_this(), std::move(unpacked));
+}
+
+Result<StoredMessages> MessageChunk::load_stored(store::Keep keep) const {
+  StoredMessages messages;
+  TR_ASSIGN(messages.owner, block_->load(keep));
+  const auto found = messages.owner->groups.find(group_);
+  if (found == messages.owner->groups.end()) return messages;
+  const Group& group = found->second;
+  const std::span<const store::Row> rows = rows_in(group);
+  messages.all.reserve(rows.size());
+  for (const store::Row& row : rows)
+    messages.all.push_back(group.message(&row - group.rows.data()));
+  return messages;
+}
+
+std::span<const store::Row> MessageChunk::rows_in(const Group& group) const {
+  const auto& row = info().static_row;
+  if (!row) return group.rows;
+  const std::span<const store::Row> equal = std::ranges::equal_range(
+      group.rows, store::Rank{row->logged_at, row->id}, {}, &store::Row::rank);
+  return equal.first(std::min<size_t>(equal.size(), 1));
 }
 
 PlanPtr MessageChunk::plan_for(std::span<const store::Row> rows) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <map>
 #include <memory>
 #include <tuple>
@@ -21,25 +22,44 @@ class RunTable {
     uint32_t index = 0;  ///< Of the message, in the run.
   };
 
-  bool empty() const { return entries_.empty(); }
+  /// `writer` is the side channel's.
   void add(uint64_t writer, mcap::Run run);
-  Match match(const mcap::ChannelTag& tag, uint32_t sequence);
+  Match match(const mcap::ChannelTag& tag, const mcap::Message& message);
 
   struct BlockRuns;
   /// Ends a block, and forgets the runs that have met all their rows.
   BlockRuns end_block();
 
  private:
-  /// The writer, the channel, whether of copies, and the first sequence number's low bits.
-  using Key = std::tuple<uint64_t, uint32_t, bool, uint32_t>;
+  /// The writer, the channel, and whether of copies.
+  using ChannelKey = std::tuple<uint64_t, uint32_t, bool>;
+  /// With the first sequence number's low bits, and the count.
+  using Key = std::tuple<ChannelKey, uint32_t, uint32_t>;
   struct Entry {
     std::shared_ptr<const mcap::Run> run;
     int64_t rows_to_come = 0;
+    bool met_last_row = false;
     bool inherited = false;
     bool matched = false;
   };
+  /// A run of adopted messages, which meet it in order.
+  struct Cursor {
+    std::shared_ptr<const mcap::Run> run;
+    uint32_t next = 0;
+
+    /// The index of the next row with this stamp. Passes over those with an earlier one.
+    std::optional<uint32_t> take(Time stamp);
+  };
+  using Cursors = std::map<ChannelKey, std::list<Cursor>>;
+
+  Match match_by_sequence(const ChannelKey& channel, uint32_t sequence);
+  Match match_by_stamp(const ChannelKey& channel, Time stamp);
 
   std::map<Key, Entry> entries_;
+  uint32_t longest_run_ = 0;
+  Cursors adopted_;
+  Cursors adopted_before_block_;
+  std::vector<std::shared_ptr<const mcap::Run>> used_up_;  ///< Adopted runs, in this block.
 };
 
 struct RunTable::BlockRuns {

@@ -25,7 +25,8 @@ Sources::Sources(SourceOptions options, Context context, Progress& progress)
     : options_(std::move(options)),
       context_(std::move(context)),
       progress_(progress),
-      pool_(std::make_shared<ChannelPool>(context_.problems)) {}
+      pool_(std::make_shared<ChannelPool>(context_.problems)),
+      ledger_(std::make_shared<Ledger>()) {}
 
 Sources::~Sources() = default;
 
@@ -61,7 +62,7 @@ Status Sources::add(const std::string& path) {
   const size_t index = files_.size();
   files_.push_back(std::make_unique<File>(
       File{index, opened.can_grow,
-           McapFile({context_, pool_, path, opened.file, index, recording_for(path)})}));
+           McapFile({context_, pool_, ledger_, path, opened.file, index, recording_for(path)})}));
   const std::scoped_lock lock(mutex_);
   statuses_.push_back(files_.back()->reader.status());
   return {};
@@ -142,7 +143,7 @@ Status Sources::follow(Until until, const Sink& sink, const std::function<void()
   for (const auto& file : files_) {
     if (file->can_grow) watcher.watch(file->reader.status().path);
   }
-  const Pass pass{progress_, stop, store::Keep::yes, until == Until::first_end};
+  const Pass pass{progress_, stop, /*following=*/true, until == Until::first_end};
   const auto may_grow = [](const auto& file) {
     return file->can_grow && file->reader.status().state == State::unfinished;
   };
@@ -163,6 +164,13 @@ Status Sources::follow(Until until, const Sink& sink, const std::function<void()
     watcher.wait(stop);
   }
   return {};
+}
+
+std::vector<const McapFile*> Sources::files() const {
+  std::vector<const McapFile*> readers;
+  readers.reserve(files_.size());
+  for (const auto& file : files_) readers.push_back(&file->reader);
+  return readers;
 }
 
 std::vector<FileStatus> Sources::statuses() const {

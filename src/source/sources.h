@@ -17,6 +17,8 @@
 namespace tailrace::source {
 
 class ChannelPool;
+class Ledger;
+class McapFile;
 struct Pass;
 
 /// When following ends.
@@ -31,7 +33,7 @@ struct SourceOptions {
   std::map<std::string, std::string> labels;  ///< For every recording.
 };
 
-/// The files that a user named, read once or followed.
+/// The files that a user named, read once or followed. Each identity comes out of them once.
 class Sources {
  public:
   /// Gets each block's rows in one update for each recording, in file order.
@@ -55,6 +57,8 @@ class Sources {
 
   /// Thread-safe.
   std::vector<FileStatus> statuses() const;
+  /// For the thread that read them.
+  std::vector<const McapFile*> files() const;
 
  private:
   struct File;
@@ -71,6 +75,7 @@ class Sources {
   const Context context_;
   Progress& progress_;
   std::shared_ptr<ChannelPool> pool_;
+  std::shared_ptr<Ledger> ledger_;
   std::vector<std::string> folders_;
   std::set<std::string> known_paths_;
   std::vector<std::unique_ptr<File>> files_;

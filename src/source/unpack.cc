@@ -5,6 +5,7 @@
 
 #include "mcap/codec.h"
 #include "mcap/compression.h"
+#include "mcap/side_channel.h"
 
 namespace tailrace::source {
 namespace {
@@ -22,14 +23,20 @@ void permute(std::vector<T>& items, const std::vector<size_t>& order) {
   items = std::move(sorted);
 }
 
+/// Leaves the rows at these indexes, in this order.
+void select(Group& group, const std::vector<size_t>& order) {
+  permute(group.rows, order);
+  permute(group.places, order);
+  permute(group.matches, order);
+}
+
 void sort_by_rank(Group& group) {
   if (!group.matches.empty()) group.matches.resize(group.rows.size());
   if (std::ranges::is_sorted(group.rows, {}, &store::Row::rank)) return;
   std::vector<size_t> order(group.rows.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](size_t index) { return group.rows[index].rank(); });
-  permute(group.rows, order);
-  permute(group.matches, order);
+  select(group, order);
 }
 
 class Unpacker {
@@ -52,6 +59,7 @@ class Unpacker {
     if (!cursor.exhausted()) note(offset, "skipped the data", damaged("its length is wrong"));
     if (points_into_records_) out_.buffers.push_back(std::move(records));
     for (auto& [key, group] : out_.groups) sort_by_rank(group);
+    for (auto& [id, next] : out_.next_ordinals) next = targets_[id].next_ordinal;
     out_.runs = runs_.end_block();
     return std::move(out_);
   }
@@ -60,6 +68,7 @@ class Unpacker {
   struct Target {
     const Binding* binding = nullptr;
     Group* group = nullptr;
+    uint64_t next_ordinal = 0;
   };
 
   void note(uint64_t offset, std::string_view what, const Status& status) {
@@ -101,13 +110,15 @@ class Unpacker {
     return record.opcode == mcap::Opcode::none ? damaged("its opcode is 0") : Status();
   }
 
-  const Target& target_of(uint16_t channel_id) {
+  Target& target_of(uint16_t channel_id) {
     if (channel_id >= targets_.size()) targets_.resize(channel_id + 1);
     Target& target = targets_[channel_id];
     if (target.binding == nullptr) {
       target.binding = channels_.find(channel_id);
       if (target.binding && target.binding->channel) {
         target.group = &out_.groups[{target.binding->channel, target.binding->role()}];
+        target.next_ordinal = next_ordinal(provenance_.ordinals, channel_id);
+        out_.next_ordinals.try_emplace(channel_id);
       }
     }
     return target;
@@ -115,10 +126,12 @@ class Unpacker {
 
   Status add_message(const mcap::Message& message) {
     const uint64_t arrival = arrival_++;
-    const auto& [binding, group] = target_of(message.channel_id);
+    auto& [binding, group, ordinal] = target_of(message.channel_id);
     if (binding == nullptr) return damaged("no channel has the id ", message.channel_id);
     const std::optional<mcap::ChannelTag>& tag = binding->tag;
-    if (tag && tag->role == mcap::Role::runs) return add_runs(tag->writer, message.data);
+    if (tag && tag->role == mcap::Role::runs) {
+      return add_runs(tag->writer, mcap::unwrap_runs(message.data, binding->message_encoding));
+    }
 
     const auto log_time = static_cast<Time>(message.log_time);
     group->rows.push_back({.id = {log_time, provenance_.origin, arrival},
@@ -127,7 +140,8 @@ class Unpacker {
                            .sequence = message.sequence,
                            .arrival = arrival,
                            .payload = message.data});
-    if (tag) apply_profile(*tag, *group);
+    group->places.push_back({binding, ordinal++});
+    if (tag) apply_profile(*tag, message, *group);
     return {};
   }
 
@@ -138,19 +152,27 @@ class Unpacker {
   }
 
   /// Gives the group's last row what our own files store beside a message.
-  void apply_profile(const mcap::ChannelTag& tag, Group& group) {
+  void apply_profile(const mcap::ChannelTag& tag, const mcap::Message& message, Group& group) {
     store::Row& row = group.rows.back();
-    const RunTable::Match match = runs_.match(tag, static_cast<uint32_t>(row.sequence));
-    uint64_t order_offset = 0;
-    if (const mcap::Run* run = match.run) {
-      row.sequence = run->first_sequence + match.index;
-      if (run->copy) row.log_time = run->log_time.at(match.index);
-      if (run->fields) row.written = &*run->fields;
-      order_offset = run->order.at(match.index);
-      group.matches.resize(group.rows.size());
-      group.matches.back() = match;
+    const RunTable::Match match = runs_.match(tag, message);
+    const mcap::Run* run = match.run;
+    if (run == nullptr) {
+      if (!tag.adopted) row.id = {row.log_time, tag.writer, row.sequence};
+      return;
     }
-    row.id = {static_cast<Time>(order_offset + row.log_time), tag.writer, row.sequence};
+    if (run->copy) row.log_time = run->log_time.at(match.index);
+    if (run->fields) row.written = &*run->fields;
+    const auto order =
+        static_cast<Time>(static_cast<uint64_t>(run->order.at(match.index)) + row.log_time);
+    if (run->adoptions) {
+      row.id = {order, static_cast<uint64_t>(run->adoptions->origins.at(match.index)),
+                static_cast<uint64_t>(run->adoptions->positions.at(match.index))};
+    } else {
+      row.sequence = run->first_sequence + match.index;
+      row.id = {order, tag.writer, row.sequence};
+    }
+    group.matches.resize(group.rows.size());
+    group.matches.back() = match;
   }
 
   Provenance provenance_;
@@ -169,9 +191,45 @@ size_t Unpacked::bytes() const {
   for (const Buffer& buffer : buffers) total += buffer.size();
   for (const auto& [key, group] : groups) {
     total += group.rows.capacity() * sizeof(store::Row) +
+             group.places.capacity() * sizeof(Group::Place) +
              group.matches.capacity() * sizeof(RunTable::Match);
   }
+  for (const auto& run : runs.matched) total += run->bytes();
   return total;
+}
+
+Unpacked::Identities Unpacked::identities() const {
+  Identities found;
+  for (const auto& [key, group] : groups) {
+    // Most groups are one range, which spares each row a search.
+    std::optional<mcap::IdentityRange> range;
+    for (size_t row = 0; row < group.rows.size(); ++row) {
+      const std::optional<mcap::Identity> identity = group.message(row).identity();
+      if (!identity) continue;
+      ++found.count;
+      const auto& [stream, sequence] = *identity;
+      if (range && range->stream == stream && sequence > 0 && range->last == sequence - 1) {
+        range->last = sequence;
+        continue;
+      }
+      if (range) found.distinct.insert(*range);
+      range = {stream, sequence, sequence};
+    }
+    if (range) found.distinct.insert(*range);
+  }
+  return found;
+}
+
+void Unpacked::keep_once(mcap::IdentitySet taken) {
+  for (auto& [key, group] : groups) {
+    std::vector<size_t> kept;
+    for (size_t row = 0; row < group.rows.size(); ++row) {
+      const std::optional<mcap::Identity> identity = group.message(row).identity();
+      if (!identity || taken.insert(*identity)) kept.push_back(row);
+    }
+    if (kept.size() < group.rows.size()) select(group, kept);
+  }
+  std::erase_if(groups, [](const auto& entry) { return entry.second.rows.empty(); });
 }
 
 Unpacked unpack(Buffer records, Provenance provenance, ChannelTable& channels, RunTable& runs) {

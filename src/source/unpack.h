@@ -4,10 +4,17 @@
 #include <string>
 #include <vector>
 
-#include "source/channel_table.h"
-#include "source/run_table.h"
+#include "source/stored_message.h"
 
 namespace tailrace::source {
+
+/// By channel id: how many of its messages a file holds before some place.
+using Ordinals = std::map<uint16_t, uint64_t>;
+
+inline uint64_t next_ordinal(const Ordinals& ordinals, uint16_t channel_id) {
+  const auto found = ordinals.find(channel_id);
+  return found == ordinals.end() ? 0 : found->second;
+}
 
 /// The rows of one channel and role in a block.
 struct Group {
@@ -17,27 +24,47 @@ struct Group {
 
     auto operator<=>(const Key&) const = default;
   };
+  struct Place {
+    const Binding* binding;
+    uint64_t ordinal;
+  };
 
   std::vector<store::Row> rows;          ///< By ascending rank on log_time.
+  std::vector<Place> places;             ///< For each row.
   std::vector<RunTable::Match> matches;  ///< For each row; or empty, if no row has a run.
+
+  StoredMessage message(size_t row) const {
+    return {rows[row], *places[row].binding, places[row].ordinal,
+            matches.empty() ? RunTable::Match() : matches[row]};
+  }
 };
 
 /// A block's messages, in memory and sorted into groups.
 struct Unpacked {
   std::map<Group::Key, Group> groups;
   std::vector<std::string> faults;  ///< What had to be skipped.
+  Ordinals next_ordinals;           ///< After the block, for its own channels.
 
   // What the groups point into.
   std::vector<Buffer> buffers;
   RunTable::BlockRuns runs;
 
   size_t bytes() const;
+
+  struct Identities {
+    mcap::IdentitySet distinct;
+    uint64_t count = 0;  ///< Of the rows that have one.
+  };
+  Identities identities() const;
+  /// Drops the rows whose identity is `taken`, or is that of an earlier row.
+  void keep_once(mcap::IdentitySet taken);
 };
 
 /// Where a block's records came from.
 struct Provenance {
-  uint64_t origin = 0;  ///< The file's place among the sources.
-  uint64_t offset = 0;  ///< Of the first record.
+  uint64_t origin = 0;       ///< The file's place among the sources.
+  uint64_t offset = 0;       ///< Of the first record.
+  const Ordinals& ordinals;  ///< Before the first record.
 };
 
 /// Decompresses and checks `records`, which are top-level records of a file. The schemas, channels

@@ -141,10 +141,28 @@ TEST(Scanner, WaitsForAChunkHeaderToBePatched) {
 TEST(Summary, CountsMessagesFromTheIndexAlone) {
   std::string content = sample(Compression::zstd);
   const Summary summary = read_summary(StringFile(content)).value_or(Summary());
-  ASSERT_EQ(summary.chunks.size(), 3);
-  EXPECT_EQ(summary.chunks[1].counts.at(0).messages, 3);
-  EXPECT_EQ(summary.chunks[1].message_start_time, 3);
+  ASSERT_EQ(summary.groups.size(), 3);
+  EXPECT_EQ(summary.groups[1].counts.at(0).messages, 3);
+  EXPECT_EQ(summary.groups[1].counts.at(0).start_time, 3);
   EXPECT_EQ(summary.attachments.at(0).name, "note");
+}
+
+TEST(Summary, GathersSmallChunksAcrossItsWindows) {
+  constexpr uint32_t chunks = 10'000;
+  std::string content;
+  Writer writer(std::make_unique<StringFile>(content), {{}, Compression::none, 1});
+  const std::string larger_than_a_window(300'000, 's');
+  ASSERT_TRUE(writer.add(Schema{.encoding = "text", .data = larger_than_a_window}).ok());
+  const uint16_t channel = *writer.add(Channel{.topic = "/a"});
+  for (uint32_t n = 0; n < chunks; ++n) ASSERT_TRUE(ok(writer.write(Message{channel, n, n, n})));
+  const uint64_t chunk_size = writer.last_chunk().uncompressed_size;
+  ASSERT_TRUE(ok(writer.close()));
+
+  const Summary summary = read_summary(StringFile(content), 1000 * chunk_size).value_or(Summary());
+  ASSERT_EQ(summary.groups.size(), 10);
+  const auto [id, messages, start_time, end_time] = summary.groups[3].counts.at(0);
+  EXPECT_EQ(std::tie(messages, start_time, end_time), std::tuple(1000, 3000, 3999));
+  EXPECT_EQ(summary.schemas.at(0).data, larger_than_a_window);
 }
 
 TEST(Summary, IsRefusedIfAnyOfItsBytesIsWrong) {
