@@ -19,7 +19,7 @@ LAYERS: dict[str, list[str]] = {
     "cache": ["store"],
     "sql": ["cache"],
     "views": ["cache"],
-    "engine": ["source", "sql", "views"],
+    "engine": ["source", "sql", "types", "views"],
     "server": ["engine"],
     "cli": ["server", "demo"],
 }

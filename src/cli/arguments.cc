@@ -80,6 +80,21 @@ void add_choice(CLI::App& command, const char* flag, std::string& choice, const 
       ->type_name(join(choices, "|"));
 }
 
+void add_topics(CLI::App& command, std::vector<std::string>& topics) {
+  command.add_option("-t,--topic", topics, "Only this topic; may be repeated")
+      ->type_name("TOPIC")
+      ->allow_extra_args(false);
+}
+
+void add_time(CLI::App& command, const char* flag, std::optional<Time>& time, const char* help) {
+  const auto take = [flag, &time](const std::string& text) {
+    const Result<Time> parsed = parse_time(text);
+    if (!parsed.ok()) throw CLI::ValidationError(flag, parsed.status().message());
+    time = *parsed;
+  };
+  command.add_option_function<std::string>(flag, take, help)->type_name("TIME");
+}
+
 void add_demo(Program& program) {
   auto [command, arguments] = program.add<DemoArguments>(
       "demo", "Watch a simulated rover's recording grow, in the browser",
@@ -118,9 +133,7 @@ void add_cat(Program& program) {
       "Messages come in time order, or with --follow in the order that they were written.\n\n"
       "Example:\n  tailrace cat run.mcap --topic /battery --follow");
   add_sources(command, arguments.sources);
-  command.add_option("-t,--topic", arguments.topics, "Only this topic; may be repeated")
-      ->type_name("TOPIC")
-      ->allow_extra_args(false);
+  add_topics(command, arguments.topics);
   command.add_flag("-f,--follow", arguments.follow,
                    "Wait for more messages while a file has no footer");
   add_choice(
@@ -141,16 +154,9 @@ void add_get(Program& program) {
       .add_option("--timeline", arguments.timeline,
                   "log_time (the default), publish_time, header_stamp or your own")
       ->type_name("NAME");
-  const auto take_time = [&at = arguments.at](const std::string& text) {
-    const Result<Time> time = parse_time(text);
-    if (!time.ok()) throw CLI::ValidationError("--at", time.status().message());
-    at = *time;
-  };
-  command
-      .add_option_function<std::string>("--at", take_time,
-                                        "Nanoseconds or a sequence number, a duration such as "
-                                        "1.5s, or ISO 8601 (default: the end)")
-      ->type_name("TIME");
+  add_time(
+      command, "--at", arguments.at,
+      "Nanoseconds or a sequence number, a duration such as 1.5s, or ISO 8601 (default: the end)");
   command
       .add_option("--recording", arguments.recording, "Which recording, if several have the topic")
       ->type_name("ID");
@@ -185,6 +191,30 @@ void add_query(Program& program) {
   add_labels(command, arguments.sources);
 }
 
+void add_merge(Program& program) {
+  auto [command, arguments] = program.add<MergeArguments>(
+      "merge", "Join recordings into one file, or cut a clip, without duplicates",
+      "A clip carries in what was static or latched before its start. ROS 2 input gives a ROS 2 "
+      "bag.\n\n"
+      "Examples:\n  tailrace merge run/ -o run.mcap\n"
+      "  tailrace merge bag/ -o clip/ --start 2024-05-15T08:30:00Z --end 2024-05-15T08:31:00Z");
+  add_sources(command, arguments.sources);
+  command
+      .add_option("-o,--output", arguments.output,
+                  "The file to write; a name with no extension is a new folder")
+      ->type_name("FILE")
+      ->required();
+  add_time(command, "--start", arguments.start,
+           "From this log time: nanoseconds, a duration since zero such as 1.5s, or ISO 8601");
+  add_time(command, "--end", arguments.end, "Up to and including this log time");
+  add_topics(command, arguments.topics);
+  add_choice(command, "--compression", arguments.compression, "Of the chunks (default: zstd)",
+             {"zstd", "lz4", "none"});
+  command.add_flag("--drop-repeats", arguments.drop_repeats,
+                   "Drop the latched messages that a ROS recorder repeated in each new file");
+  add_labels(command, arguments.sources);
+}
+
 std::string explain(const CLI::App& app, const CLI::ParseError& error) {
   if (!app.get_subcommands().empty()) {
     return concat(error.what(), "; see 'tailrace ", app.get_subcommands()[0]->get_name(),
@@ -203,7 +233,9 @@ int parse_and_run(int argc, char** argv) {
   app.set_version_flag("--version", "tailrace " TAILRACE_VERSION);
   app.require_subcommand(1);
   app.get_formatter()->enable_footer_formatting(false);
-  for (const auto add : {add_demo, add_view, add_info, add_cat, add_get, add_query}) add(program);
+  for (const auto add : {add_demo, add_view, add_info, add_cat, add_get, add_query, add_merge}) {
+    add(program);
+  }
   app.footer(
       "Exit status: 0 done, 1 failed, 2 wrong call, 3 done but damaged data was skipped.\n"
       "'tailrace COMMAND --help' describes a command.");

@@ -5,9 +5,6 @@
 namespace tailrace::cli {
 namespace {
 
-/// Only the blocks whose topics are being printed are worth holding.
-constexpr size_t memory_limit = size_t{64} << 20;
-
 source::Until parse_until(std::string_view name) {
   if (name == "first-end") return source::Until::first_end;
   return name == "never" ? source::Until::never : source::Until::end;
@@ -16,7 +13,7 @@ source::Until parse_until(std::string_view name) {
 }  // namespace
 
 int run(const CatArguments& arguments) {
-  engine::Engine engine({{arguments.sources.paths}, memory_limit});
+  engine::Engine engine({{arguments.sources.paths}, streaming_memory_limit});
   engine::CatOptions options{{arguments.topics.begin(), arguments.topics.end()}};
   std::optional<ProgressLine> progress;
   if (arguments.follow) {

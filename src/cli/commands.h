@@ -56,6 +56,16 @@ struct QueryArguments {
   bool raw_csv = false;
 };
 
+struct MergeArguments {
+  SourceArguments sources;
+  std::string output;
+  std::optional<int64_t> start;
+  std::optional<int64_t> end;
+  std::vector<std::string> topics;
+  std::string compression = "zstd";
+  bool drop_repeats = false;
+};
+
 struct ViewArguments {
   SourceArguments sources;
   ServerArguments server;
@@ -71,6 +81,7 @@ int run(const InfoArguments& arguments);
 int run(const CatArguments& arguments);
 int run(const GetArguments& arguments);
 int run(const QueryArguments& arguments);
+int run(const MergeArguments& arguments);
 int run(const ViewArguments& arguments);
 int run(const DemoArguments& arguments);
 

@@ -5,6 +5,9 @@
 
 namespace tailrace::cli {
 
+/// For a command that passes over its sources once: only the blocks at hand are worth holding.
+inline constexpr size_t streaming_memory_limit = size_t{64} << 20;
+
 engine::EngineOptions engine_options(const SourceArguments& sources);
 
 /// Prints the engine's problems and the error, if any, and returns the exit status for them.

@@ -30,9 +30,4 @@ class Output final : public engine::CatOutput {
 /// Writes all of `text` to standard output.
 Status print(std::string_view text);
 
-/// Has `write` fill a temporary file, which takes the place of `path` only if all went well. A path
-/// that is no regular file, such as a pipe, is written directly.
-Status replace_file(const std::string& path,
-                    const std::function<Status(const std::string& temporary)>& write);
-
 }  // namespace tailrace::cli

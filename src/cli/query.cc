@@ -1,8 +1,7 @@
-#include <filesystem>
-
 #include "cli/outcome.h"
 #include "cli/result_writers.h"
 #include "cli/terminal.h"
+#include "engine/replace_file.h"
 
 namespace tailrace::cli {
 namespace {
@@ -39,12 +38,9 @@ Status query(engine::Engine& engine, const QueryArguments& arguments) {
   if (arguments.output.empty()) return write_text(engine, arguments, Output(), stop);
 
   for (const source::FileStatus& file : engine.overview().files) {
-    if (std::error_code unknown;
-        std::filesystem::equivalent(file.path, arguments.output, unknown)) {
-      return invalid_argument("the output ", arguments.output, " is one of the sources");
-    }
+    TR_TRY(engine::check_not_a_source(arguments.output, {&file.path, 1}));
   }
-  return replace_file(arguments.output, [&](const std::string& path) -> Status {
+  return engine::replace_file(arguments.output, [&](const std::string& path) -> Status {
     if (choose_format(arguments) == "parquet")
       return engine.sql_to_parquet(arguments.sql, path, stop);
     TR_ASSIGN(auto file, create_output(path, IfExists::replace));

@@ -48,6 +48,10 @@ Status Engine::cat(const CatOptions& options, CatOutput& output) {
   return engine::cat(sources_, options, output, progress_);
 }
 
+Status Engine::merge(const MergeOptions& options) {
+  return engine::merge(sources_, options, progress_);
+}
+
 void Engine::note_change() {
   {
     const std::scoped_lock lock(mutex_);

@@ -13,6 +13,7 @@
 
 #include "cache/resolver.h"
 #include "engine/cat.h"
+#include "engine/merge.h"
 #include "source/sources.h"
 #include "sql/query.h"
 #include "store/latest_at.h"
@@ -48,8 +49,8 @@ struct TopicRef {
   std::string topic;
 };
 
-/// The one API under the command line and the server. Call one of load(), follow() and cat(), once.
-/// All else is thread-safe.
+/// The one API under the command line and the server. Call one of load(), follow(), cat() and
+/// merge(), once. All else is thread-safe.
 class Engine {
  public:
   explicit Engine(EngineOptions options);
@@ -60,6 +61,8 @@ class Engine {
   Status follow();
   /// Gives the sources' messages to `output`, and stores none.
   Status cat(const CatOptions& options, CatOutput& output);
+  /// Writes the sources' messages to one file, and stores none.
+  Status merge(const MergeOptions& options);
 
   Overview overview() const;
   /// Returns once the overview's version is not `version`, or on the timeout or `stop`.

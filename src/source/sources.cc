@@ -122,11 +122,12 @@ void Sources::report_if_unfinished(const FileStatus& file) const {
   context_.problems->report({Problem::Kind::unfinished, file.path, message});
 }
 
-Status Sources::read(const Sink& sink) {
+Status Sources::read(const Sink& sink, const std::stop_token& stop) {
   TR_TRY(open());
   if (files_.empty()) return not_found("no MCAP file is in ", join(options_.paths, " or "));
   for (const auto& file : files_) {
-    TR_TRY(poll(*file, sink, {progress_}));
+    TR_TRY(poll(*file, sink, {progress_, stop}));
+    if (stop.stop_requested()) return cancelled("interrupted");
     const FileStatus& status = file->reader.status();
     if (status.bytes == 0 && was_named(status.path))
       return damaged(status.path, ": the file is empty");

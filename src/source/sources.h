@@ -47,7 +47,7 @@ class Sources {
   // One thread calls either read(), or open() and then follow().
 
   /// Reads all that is there now. An empty file is an error, and an unfinished one a problem.
-  Status read(const Sink& sink);
+  Status read(const Sink& sink, const std::stop_token& stop = {});
 
   /// Fails if a source is missing, or is no recording. A file may be empty, and a folder too.
   Status open();
@@ -55,6 +55,7 @@ class Sources {
   Status follow(Until until, const Sink& sink, const std::function<void()>& on_idle,
                 const std::stop_token& stop);
 
+  const std::vector<std::string>& paths() const { return options_.paths; }
   /// Thread-safe.
   std::vector<FileStatus> statuses() const;
   /// For the thread that read them.

@@ -1,0 +1,35 @@
+#include "cli/outcome.h"
+#include "cli/terminal.h"
+
+namespace tailrace::cli {
+namespace {
+
+Compression parse_compression(std::string_view name) {
+  if (name == "none") return Compression::none;
+  return name == "lz4" ? Compression::lz4 : Compression::zstd;
+}
+
+Status merge(engine::Engine& engine, const MergeArguments& arguments, TimeRange times) {
+  const ProgressLine progress(engine.progress());
+  return engine.merge({arguments.output,
+                       times,
+                       {arguments.topics.begin(), arguments.topics.end()},
+                       parse_compression(arguments.compression),
+                       arguments.drop_repeats,
+                       stop_on_interrupt()});
+}
+
+}  // namespace
+
+int run(const MergeArguments& arguments) {
+  const TimeRange times{arguments.start.value_or(min_time), arguments.end.value_or(max_time)};
+  if (times.empty()) {
+    print_note("--start is after --end");
+    return exit_wrong_call;
+  }
+  engine::Engine engine(
+      {{arguments.sources.paths, arguments.sources.labels}, streaming_memory_limit});
+  return conclude(engine, merge(engine, arguments, times));
+}
+
+}  // namespace tailrace::cli

@@ -1,0 +1,136 @@
+#include "engine/merge.h"
+
+#include <filesystem>
+
+#include "engine/merge/bag_metadata.h"
+#include "engine/merge/carry.h"
+#include "engine/merge/extras.h"
+#include "engine/merge/repeats.h"
+#include "engine/merge/row_packer.h"
+#include "engine/replace_file.h"
+#include "engine/time_merge.h"
+#include "mcap/side_channel.h"
+#include "source/locate.h"
+
+namespace tailrace::engine {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace merging;
+
+class Merger {
+ public:
+  Merger(const Input& input, const MergeOptions& options, Progress& progress)
+      : input_(input), options_(options), progress_(progress) {}
+
+  /// Decides what is carried and what is dropped.
+  Status plan() {
+    if (options_.drop_repeats) {
+      progress_.begin("Finding repeats");
+      TR_ASSIGN(repeats_, find_repeats(input_, options_.stop));
+    }
+    progress_.begin("Finding what to carry");
+    TR_ASSIGN(carried_, find_carried(input_, options_.times.min, repeats_, options_.stop));
+    return {};
+  }
+
+  Status write_file(const std::string& path) {
+    TR_ASSIGN(auto file, create_output(path, IfExists::replace));
+    TR_ASSIGN(auto writer,
+              mcap::ProfileWriter::open(std::move(file), {.compression = options_.compression,
+                                                          .profile = input_.profile()}));
+    TR_TRY(write_extras(input_, writer));
+    TR_TRY(write_rows(writer));
+    for (const OutputChannel& channel : input_.channels()) {
+      if (!channel.wanted || channel.names_topics() || written_.contains(&channel.spec)) continue;
+      TR_TRY(writer.add(channel.spec));
+    }
+    return writer.close(mcap::Sync::yes);
+  }
+
+  Status write_folder(const fs::path& folder, const std::string& name) {
+    // As rosbag2 names a bag's first file.
+    const std::string file_name = name + "_0.mcap";
+    TR_TRY(write_file(folder / file_name));
+    if (input_.profile() != mcap::ros2_profile) return {};
+    return write_bag_metadata(folder, file_name);
+  }
+
+ private:
+  Status write_rows(mcap::ProfileWriter& writer) {
+    std::vector<store::ChunkPtr> chunks;
+    for (const ChunkPtr& chunk : input_.chunks()) {
+      if (carried_.chunk_ids.contains(chunk->id()) ||
+          (input_.wants(*chunk) && log_times_of(*chunk).overlaps(options_.times))) {
+        chunks.push_back(chunk);
+      }
+    }
+    progress_.begin("Merging", chunks.size());
+    const auto pack = [this](const store::ChunkPtr& chunk, RankSorter& sorter) {
+      ++progress_.done;
+      return pack_rows(dynamic_cast<const source::MessageChunk&>(*chunk), sorter);
+    };
+    return merge_by_time(std::move(chunks), pack, [&](Bytes item) {
+      TR_TRY(check_running(options_.stop));
+      mcap::Row row = packer_.unpack(item);
+      if (row.log_time < options_.times.min) row.copied_at = options_.times.min;
+      written_.insert(row.channel);
+      return writer.write(row);
+    });
+  }
+
+  Status pack_rows(const source::MessageChunk& chunk, RankSorter& sorter) {
+    TR_TRY(check_running(options_.stop));
+    TR_ASSIGN(const auto messages, load(chunk));
+    for (const source::StoredMessage& message : messages.all) {
+      const mcap::Identity identity = identity_of(message);
+      const bool belongs = options_.times.contains(message.row.log_time)
+                               ? input_.wants(message) && !repeats_.contains(identity)
+                               : carried_.identities.contains(identity);
+      if (!belongs) continue;
+      TR_TRY(
+          sorter.add(message.row.rank(), packer_.pack(message, input_.channel_of(message).spec)));
+    }
+    return {};
+  }
+
+  const Input& input_;
+  const MergeOptions& options_;
+  Progress& progress_;
+  mcap::IdentitySet repeats_;
+  Carried carried_;
+  RowPacker packer_;
+  std::set<const mcap::ChannelSpec*> written_;
+};
+
+bool names_folder(const fs::path& path) {
+  std::error_code unknown;
+  if (fs::exists(path, unknown)) return fs::is_directory(path, unknown);
+  return !path.has_extension();
+}
+
+Status check_output(const source::Sources& sources, const std::string& output) {
+  if (output.empty() || output == "-") return invalid_argument("the output must be a path");
+  if (names_folder(output)) return check_free_for_folder(output);
+  // Not sources.files(), which leaves out what could not be read.
+  TR_ASSIGN(const source::Locations locations, source::locate(sources.paths()));
+  return check_not_a_source(output, locations.files);
+}
+
+}  // namespace
+
+Status merge(source::Sources& sources, const MergeOptions& options, Progress& progress) {
+  TR_TRY(check_output(sources, options.output));
+  TR_ASSIGN(const Input input, Input::read(sources, options.topics, options.stop));
+  Merger merger(input, options, progress);
+  TR_TRY(merger.plan());
+  if (!names_folder(options.output)) {
+    return replace_file(options.output,
+                        [&](const std::string& path) { return merger.write_file(path); });
+  }
+  return create_folder(options.output, [&](const std::string& path, const std::string& name) {
+    return merger.write_folder(path, name);
+  });
+}
+
+}  // namespace tailrace::engine

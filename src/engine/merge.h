@@ -1,0 +1,27 @@
+#pragma once
+
+#include <set>
+#include <stop_token>
+#include <string>
+
+#include "base/time.h"
+#include "source/sources.h"
+#include "tailrace/compression.h"
+
+namespace tailrace::engine {
+
+struct MergeOptions {
+  /// A file; or a folder, if it is one already, ends with a slash, or is new and has no extension.
+  std::string output;
+  TimeRange times = TimeRange::all();  ///< On log_time.
+  std::set<std::string> topics;        ///< All if empty.
+  Compression compression = Compression::zstd;
+  bool drop_repeats = false;  ///< See merging::find_repeats().
+  std::stop_token stop;
+};
+
+/// Writes the sources' messages to one MCAP file, in time order and bounded memory, as
+/// docs/merging.md describes. On an error, nothing on disk has changed.
+Status merge(source::Sources& sources, const MergeOptions& options, Progress& progress);
+
+}  // namespace tailrace::engine

@@ -1,0 +1,209 @@
+#include "engine/merge/carry.h"
+
+#include <algorithm>
+
+#include "engine/merge/retention.h"
+#include "engine/merge/ros_qos.h"
+#include "engine/time_merge.h"
+#include "store/clears.h"
+
+namespace tailrace::engine::merging {
+namespace {
+
+/// How one channel's rows are carried.
+struct Rule {
+  uint32_t latch = 0;
+  Time oldest = min_time;  ///< Earlier rows are too old to count.
+  bool is_keyed = false;
+  bool is_video = false;
+};
+
+Rule rule_for(const OutputChannel& channel, Time start) {
+  const mcap::ChannelSpec& spec = channel.spec;
+  if (spec.role != mcap::Role::temporal) return {};
+  const mcap::Carry carry = spec.carry == mcap::Carry() ? ros_carry(spec) : spec.carry;
+  const KnownType type = known_type(spec.schema.name);
+  return {carry.latch, carry.max_age ? saturating_subtract(start, *carry.max_age) : min_time,
+          type != KnownType::other && type != KnownType::video,
+          carry.video || type == KnownType::video};
+}
+
+/// What one topic of one recording may carry.
+struct TopicState {
+  std::map<uint64_t, LastRows> statics;  ///< By key. Their ranks have no time.
+  /// By channel, since each publisher latches for itself, and by key.
+  std::map<std::pair<const OutputChannel*, uint64_t>, LastRows> latched;
+  KeyedRows keyed;
+  LastFrames video;
+};
+
+struct RecordingState {
+  std::map<std::string, TopicState> topics;
+  store::Clears clears;
+  std::map<store::RowId, Candidate> clear_rows;
+};
+
+/// What only decoding tells of a chunk's rows. Each is empty if the chunk's type has no such thing.
+struct Content {
+  std::vector<std::vector<Change>> changes;
+  std::vector<bool> keyframes;
+};
+
+class CarryFinder {
+ public:
+  CarryFinder(const Input& input, Time start, const mcap::IdentitySet& dropped)
+      : input_(input), start_(start), dropped_(dropped) {
+    for (const OutputChannel& channel : input.channels())
+      rules_[&channel] = rule_for(channel, start);
+  }
+
+  /// Chunks come latest first, so that most need not be read.
+  Status visit(const source::MessageChunk& chunk) {
+    RecordingState& recording = recordings_[chunk.group().channel->recording];
+    TopicState& topic = recording.topics[chunk.topic()];
+    const auto& channels = input_.channels_of(chunk);
+    const auto is_open = [&](const OutputChannel* channel) {
+      return may_count(*channel, log_times_of(chunk).max, topic);
+    };
+    if (std::ranges::none_of(channels, is_open)) return {};
+
+    TR_ASSIGN(const auto messages, load(chunk));
+    TR_ASSIGN(Content content, decode(chunk));
+    for (size_t i = 0; i < messages.all.size() && messages.all[i].row.log_time < start_; ++i) {
+      const source::StoredMessage& message = messages.all[i];
+      Candidate row{message.row.rank(), identity_of(message), chunk.id()};
+      if (dropped_.contains(row.identity) || !input_.wants(message)) continue;
+      if (message.row.written) row.written = *message.row.written;
+      if (chunk.group().role == mcap::Role::clears) {
+        add_clear(message, std::move(row), recording);
+      } else if (chunk.group().role == mcap::Role::static_rows) {
+        row.rank.time = 0;
+        topic.statics[message.key()].add(std::move(row));
+      } else {
+        add_temporal(message, std::move(row), content, i, topic);
+      }
+    }
+    return {};
+  }
+
+  Carried finish() && {
+    for (auto& [id, recording] : recordings_) {
+      for (auto& [name, topic] : recording.topics) carry_topic(recording, name, topic);
+    }
+    return std::move(carried_);
+  }
+
+ private:
+  /// Whether a row of the channel at `time` or before could still be carried.
+  bool may_count(const OutputChannel& channel, Time time, TopicState& topic) const {
+    if (!channel.wanted) return false;
+    if (channel.spec.role != mcap::Role::temporal) return true;
+    const Rule& rule = rules_.at(&channel);
+    if (time < rule.oldest) return false;
+    if (rule.is_keyed || (rule.is_video && !topic.video.is_settled_after(time))) return true;
+    if (rule.latch == 0) return false;
+    // Any row of ours may have a key that no later row has.
+    const auto latched = topic.latched.find({&channel, 0});
+    return !channel.adopted || latched == topic.latched.end() ||
+           !latched->second.is_settled_after(time);
+  }
+
+  Result<Content> decode(const source::MessageChunk& chunk) const {
+    Content content;
+    const KnownType type = known_type(chunk.info().channel->schema_name);
+    if (type == KnownType::other || chunk.group().role != mcap::Role::temporal) return content;
+    TR_ASSIGN(const auto rows, chunk.load(store::Keep::yes));
+    if (type == KnownType::video) {
+      TR_ASSIGN(content.keyframes, read_keyframes(*rows));
+    } else {
+      TR_ASSIGN(content.changes, read_changes(*chunk.info().channel, *rows));
+    }
+    return content;
+  }
+
+  static void add_clear(const source::StoredMessage& message, Candidate row,
+                        RecordingState& recording) {
+    const std::optional<store::Clear> clear = message.as_clear();
+    if (!clear) return;
+    recording.clears.insert(*clear);
+    recording.clear_rows.emplace(clear->id, std::move(row));
+  }
+
+  void add_temporal(const source::StoredMessage& message, Candidate row, Content& content,
+                    size_t index, TopicState& topic) const {
+    const OutputChannel& channel = input_.channel_of(message);
+    const Rule& rule = rules_.at(&channel);
+    if (row.rank.time < rule.oldest) return;
+    if (rule.is_video) {
+      const bool decoded = index < content.keyframes.size() && content.keyframes[index];
+      topic.video.add(row,
+                      channel.spec.carry.video ? message.key() == mcap::keyframe_key : decoded);
+    }
+    const bool is_keyed = index < content.changes.size() && !content.changes[index].empty();
+    if (is_keyed) topic.keyed.add(row, std::move(content.changes[index]));
+    // A ROS publisher's last messages add nothing to the state that its keys give.
+    if (rule.latch == 0 || (is_keyed && channel.adopted)) return;
+    topic.latched.try_emplace({&channel, message.key()}, rule.latch)
+        .first->second.add(std::move(row));
+  }
+
+  void carry_topic(const RecordingState& recording, const std::string& name, TopicState& topic) {
+    const store::Clears::Floor floor = recording.clears.floor(name, log_time_timeline, start_ - 1);
+    // A clear goes in place of what it hides, so that this stays hidden in a merge of clips.
+    const auto carry_unless_hidden = [&](const Candidate& row, bool is_static) {
+      if (floor.all && row.rank.id < *floor.all) {
+        carry(recording.clear_rows.at(*floor.all));
+      } else if (!is_static && floor.temporal && row.rank < *floor.temporal) {
+        carry(recording.clear_rows.at(floor.temporal->id));
+      } else {
+        carry(row);
+        return true;
+      }
+      return false;
+    };
+    for (auto& [key, last] : topic.statics) {
+      for (const Candidate& row : last.rows()) carry_unless_hidden(row, /*is_static=*/true);
+    }
+    for (auto& [key, last] : topic.latched) {
+      for (const Candidate& row : last.rows()) carry_unless_hidden(row, /*is_static=*/false);
+    }
+    for (const Candidate& row : topic.keyed.rows(start_)) {
+      carry_unless_hidden(row, /*is_static=*/false);
+    }
+    // The last frame cannot be decoded without the others, hidden or not.
+    const std::vector<Candidate> frames = topic.video.rows();
+    if (frames.empty() || !carry_unless_hidden(frames.back(), /*is_static=*/false)) return;
+    for (const Candidate& frame : frames) carry(frame);
+  }
+
+  void carry(const Candidate& row) {
+    carried_.identities.insert(row.identity);
+    carried_.chunk_ids.insert(row.chunk_id);
+  }
+
+  const Input& input_;
+  Time start_;
+  const mcap::IdentitySet& dropped_;
+  std::map<const OutputChannel*, Rule> rules_;
+  std::map<std::string, RecordingState> recordings_;
+  Carried carried_;
+};
+
+}  // namespace
+
+Result<Carried> find_carried(const Input& input, Time start, const mcap::IdentitySet& dropped,
+                             const std::stop_token& stop) {
+  std::vector<ChunkPtr> earlier;
+  std::ranges::copy_if(input.chunks(), std::back_inserter(earlier),
+                       [&](const ChunkPtr& chunk) { return log_times_of(*chunk).min < start; });
+  std::ranges::stable_sort(earlier, std::greater(),
+                           [](const ChunkPtr& chunk) { return log_times_of(*chunk).max; });
+  CarryFinder finder(input, start, dropped);
+  for (const ChunkPtr& chunk : earlier) {
+    TR_TRY(check_running(stop));
+    TR_TRY(finder.visit(*chunk));
+  }
+  return std::move(finder).finish();
+}
+
+}  // namespace tailrace::engine::merging

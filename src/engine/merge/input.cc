@@ -1,0 +1,142 @@
+#include "engine/merge/input.h"
+
+#include <algorithm>
+
+#include "mcap/side_channel.h"
+#include "source/mcap_file.h"
+
+namespace tailrace::engine::merging {
+namespace {
+
+/// The same in every merge, and different for channels that differ.
+uint64_t hash_description(const std::string& recording, const mcap::ChannelSpec& spec) {
+  std::string text;
+  const auto add = [&](const auto&... parts) { (append(text, parts.size(), ":", parts), ...); };
+  add(recording, spec.topic, spec.message_encoding, spec.schema.name, spec.schema.encoding,
+      spec.schema.data);
+  for (const auto& [key, value] : spec.metadata) add(key, value);
+  return mcap::stable_hash(text);
+}
+
+bool is_reserved(const mcap::KeyValues::value_type& entry) {
+  return entry.first.starts_with(mcap::reserved_key_prefix);
+}
+
+}  // namespace
+
+Result<Input> Input::read(source::Sources& sources, const std::set<std::string>& topics,
+                          const std::stop_token& stop) {
+  Input input;
+  const auto collect = [&](const store::Update& update) {
+    RecordingInfo& recording = input.recordings_[update.recording.id];
+    recording.id = update.recording.id;
+    if (!update.recording.name.empty()) recording.name = update.recording.name;
+    for (const auto& [key, value] : update.recording.labels) recording.labels[key] = value;
+    for (const store::ChunkPtr& chunk : update.chunks) {
+      input.chunks_.push_back(std::static_pointer_cast<const source::MessageChunk>(chunk));
+    }
+  };
+  TR_TRY(sources.read(collect, stop));
+  input.files_ = sources.files();
+  for (const source::McapFile* file : input.files_) {
+    for (const auto& segment : file->segments()) {
+      for (const source::Binding* binding : segment->channels->topics()) {
+        // Writing our own tag in its place would lose what it says.
+        const Status tag = mcap::read_tag(binding->metadata).status();
+        const std::string& topic = binding->channel->topic;
+        if (!tag.ok() && (topics.empty() || topics.contains(topic))) {
+          return within(concat(segment->path, ": cannot merge ", topic), tag);
+        }
+        input.add(*binding);
+      }
+    }
+  }
+  TR_TRY(input.choose(topics));
+  return input;
+}
+
+void Input::add(const source::Binding& binding) {
+  const mcap::ChannelTag* tag = binding.own_tag();
+  const source::Group::Key group{binding.channel, binding.role()};
+  const mcap::Stream stream = tag ? mcap::Stream{tag->writer, tag->number} : mcap::Stream();
+  mcap::KeyValues metadata = binding.metadata;
+  std::erase_if(metadata, is_reserved);
+
+  const OutputChannel*& known = by_description_[{group, metadata, stream}];
+  if (known == nullptr) {
+    mcap::ChannelSpec spec{static_cast<uint32_t>(channels_.size() + 1),
+                           binding.role(),
+                           binding.channel->topic,
+                           binding.message_encoding,
+                           binding.schema ? *binding.schema : mcap::Schema(),
+                           std::move(metadata),
+                           binding.tag ? binding.tag->carry : mcap::Carry()};
+    const std::string& recording = binding.channel->recording;
+    spec.owner = {recording, tag ? stream : mcap::Stream{hash_description(recording, spec), 1},
+                  tag == nullptr};
+    known = &channels_.emplace_back(std::move(spec), binding.channel, tag == nullptr);
+  }
+  by_binding_[&binding] = known;
+  by_group_[group].insert(known);
+}
+
+Status Input::choose(const std::set<std::string>& topics) {
+  topics_ = topics;
+  std::set<std::string> seen;
+  std::set<std::string> wanted_recordings;
+  for (OutputChannel& channel : channels_) {
+    seen.insert(channel.spec.topic);
+    channel.wanted = topics.empty() || topics.contains(channel.spec.topic);
+    if (channel.wanted) wanted_recordings.insert(channel.topic->recording);
+  }
+  for (OutputChannel& channel : channels_) {
+    channel.wanted |=
+        channel.names_topics() && wanted_recordings.contains(channel.topic->recording);
+  }
+  if (!topics.empty()) {
+    std::erase_if(recordings_,
+                  [&](const auto& entry) { return !wanted_recordings.contains(entry.first); });
+  }
+  for (const std::string& topic : topics) {
+    if (!seen.contains(topic)) return unknown_name("topic", topic, {seen.begin(), seen.end()});
+  }
+  return {};
+}
+
+std::vector<RecordingInfo> Input::recordings() const {
+  std::vector<RecordingInfo> all;
+  all.reserve(recordings_.size());
+  for (const auto& [id, recording] : recordings_) all.push_back(recording);
+  return all;
+}
+
+std::string Input::profile() const {
+  for (const auto& ros : {std::pair{mcap::ros2_profile, "cdr"}, {mcap::ros1_profile, "ros1"}}) {
+    const auto has_profile = [&](const auto* file) { return file->status().profile == ros.first; };
+    const auto fits = [&](const OutputChannel& channel) {
+      return !channel.wanted || channel.spec.message_encoding == ros.second;
+    };
+    if (std::ranges::any_of(files_, has_profile) && std::ranges::all_of(channels_, fits)) {
+      return std::string(ros.first);
+    }
+  }
+  return std::string(mcap::profile_name);
+}
+
+bool Input::wants(const source::MessageChunk& chunk) const {
+  return std::ranges::any_of(channels_of(chunk), &OutputChannel::wanted);
+}
+
+bool Input::wants(const source::StoredMessage& message) const {
+  const OutputChannel& channel = channel_of(message);
+  if (!channel.wanted) return false;
+  if (topics_.empty() || !channel.names_topics() || topics_.contains(channel.spec.topic)) {
+    return true;
+  }
+  // A report of drops reads as a flat clear of its topic.
+  const std::optional<store::Clear> clear = message.as_clear();
+  return clear &&
+         std::ranges::any_of(topics_, [&](const std::string& name) { return clear->covers(name); });
+}
+
+}  // namespace tailrace::engine::merging

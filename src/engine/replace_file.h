@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+
+#include "tailrace/status.h"
+
+/// Outputs that appear whole or not at all.
+namespace tailrace::engine {
+
+/// Has `write` fill a temporary file, which takes the place of `path` only if all went well. A path
+/// that is no regular file, such as a pipe, is written directly.
+Status replace_file(const std::string& path,
+                    const std::function<Status(const std::string& temporary)>& write);
+
+/// Likewise for a folder that is new or empty. `name` is the last part of its path.
+Status create_folder(
+    const std::string& path,
+    const std::function<Status(const std::string& temporary, const std::string& name)>& fill);
+
+/// Fails if create_folder() would, because something is in the way.
+Status check_free_for_folder(const std::string& path);
+
+/// Fails if `output` is one of these files under any name. "-" is standard input.
+Status check_not_a_source(const std::string& output, std::span<const std::string> sources);
+
+}  // namespace tailrace::engine
