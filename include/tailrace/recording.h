@@ -1,95 +1,64 @@
 #pragma once
 
 #include <chrono>
-#include <cstddef>
-#include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
-#include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 
-#include "tailrace/compression.h"
-#include "tailrace/status.h"
+#include "tailrace/channel.h"
+#include "tailrace/sink.h"
 
 /// The logging SDK. Link tailrace::log.
 namespace tailrace {
 
 namespace detail {
 class RecordingCore;
-struct ChannelState;
-}  // namespace detail
-
-/// Describes a channel's messages, in MCAP's terms. With an empty encoding, there is no schema.
-struct Schema {
-  std::string name;
-  std::string encoding;  ///< Such as "jsonschema", "protobuf" or "ros2msg".
-  std::string data;
-};
-
-struct ChannelOptions {
-  std::string encoding = "json";  ///< Of the messages, such as "json", "protobuf" or "cdr".
-  Schema schema;
-  std::map<std::string, std::string> metadata;
-  /// A static message has no time. It replaces the one before, and hides the topic's other data.
-  bool is_static = false;
-};
-
-/// Nanoseconds since the Unix epoch, or the start of a simulation.
-struct LogOptions {
-  std::optional<int64_t> time_ns;          ///< By default, now.
-  std::optional<int64_t> publish_time_ns;  ///< By default, time_ns.
-};
-
-/// Where the messages of one topic and one schema go. Copies are the same channel. Any thread may
-/// use it, and it may outlive its recording.
-class Channel {
- public:
-  /// Stamps the encoded message and copies it into this thread's ring. Once the thread has its
-  /// ring, this takes no lock and allocates nothing, and it makes a system call only to wake the
-  /// writer for a ring that is over half full. Without a sink it does nothing.
-  void log(std::span<const std::byte> message, const LogOptions& options = {}) const;
-  void log(std::string_view message, const LogOptions& options = {}) const {
-    log(std::as_bytes(std::span(message)), options);
-  }
-
-  /// Whether log() would do anything, so that a caller can skip encoding.
-  bool has_sinks() const;
-
- private:
-  friend class Recording;
-  Channel(std::shared_ptr<detail::RecordingCore> core, detail::ChannelState* state)
-      : core_(std::move(core)), state_(state) {}
-
-  std::shared_ptr<detail::RecordingCore> core_;
-  detail::ChannelState* state_;
-};
+}
 
 /// What a log call does when its thread's ring has no room for the message.
 enum class WhenFull {
   wait,
-  drop,  ///< Each drop is counted, and recorded on the topic /tailrace/drops.
+  /// Each drop is counted, and recorded on the topic /tailrace/drops. The ring's last eighth is
+  /// kept for static and latched messages and for clears.
+  drop,
 };
+
+// NOLINTBEGIN(readability-redundant-member-init): as in channel.h.
 
 struct RecordingOptions {
   /// Programs that give the same id write one recording. By default it is random.
-  std::string id;
-  std::map<std::string, std::string> labels;  ///< Such as {"robot", "r7"}. Columns in SQL.
-  size_t ring_bytes = size_t{4} << 20;        ///< For each thread that logs. At least 4 KiB.
+  std::string id{};
+  std::map<std::string, std::string> labels{};  ///< Such as {"robot", "r7"}. Columns in SQL.
+  size_t ring_bytes = size_t{4} << 20;          ///< For each thread that logs. From 4 KiB to 1 GiB.
   WhenFull when_full = WhenFull::wait;
   /// How long a message may wait before it reaches the sinks, and so a follower. At least 1 ms.
   std::chrono::milliseconds flush_interval{50};
+  /// Holds every channel's last message from the start, for SinkOptions::replay_last.
+  bool keep_last = false;
+  /// Hears of failed writes and refused messages, on any thread, under the rules for a Sink. An
+  /// error that goes on is told again every ten seconds. By default they go to standard error.
+  std::function<void(const Status&)> on_error{};
 };
 
-struct FileOptions {
-  Compression compression = Compression::zstd;
-  size_t chunk_bytes = size_t{1} << 20;  ///< Before compression. A flush ends a chunk too.
-  bool overwrite = false;
+struct ClearOptions {
+  bool recursive = false;  ///< Covers the topic's descendants too.
+  /// Hides all that was logged before, static data too. Otherwise it hides what is before its time.
+  bool is_static = false;
+  std::optional<int64_t> time_ns{};
 };
+
+// NOLINTEND(readability-redundant-member-init)
+
+/// Whether the sinks and files that come later get it too. They get the newest of each name.
+enum class Retain : bool { no, yes };
 
 /// A set of channels, and the sinks that receive their messages. Every member is thread-safe. A
 /// recording that was moved from may only be destroyed.
+///
+/// One that is still open when the program exits is closed after the static destructors. In a
+/// forked child it leaves the parent's files alone, and drops what is logged: make a new one there.
 class Recording {
  public:
   explicit Recording(std::string_view name, RecordingOptions options = {});
@@ -100,31 +69,74 @@ class Recording {
 
   const std::string& id() const;
 
-  /// Adds a channel. A topic may have several.
-  Result<Channel> channel(std::string topic, ChannelOptions options = {});
+  /// Writes to an MCAP file, or to rotating files if `path` is a folder: it exists as one, ends
+  /// with `/`, or comes with options for one.
+  Result<SinkId> save(const std::string& path, const FileOptions& options = {},
+                      const SinkOptions& content = {});
+  Result<SinkId> add_sink(std::shared_ptr<Sink> sink, const SinkOptions& content = {});
+  /// Gives the sink all that was logged before the call, and closes it.
+  Status remove_sink(SinkId sink);
 
-  /// Writes all that is logged from now on to a new MCAP file too.
-  Status save(const std::string& path, const FileOptions& options = {});
+  /// Declares a channel; equal options give the same one. A topic may have several.
+  Result<Channel> channel(std::string_view topic, const ChannelOptions& options = {});
+
+  // These are Channel's, on the topic's last declared channel, or else on one made by default.
+
+  template <Loggable T>
+  LogStatus log(std::string_view topic, const T& message, const LogOptions& options = {}) {
+    const Result<detail::Inlet*> inlet = find(topic);
+    return inlet.ok() ? (*inlet)->log(message, options) : LogStatus(inlet.status());
+  }
+  template <Loggable T>
+  LogStatus update(std::string_view topic, const T& message, FieldList fields,
+                   const LogOptions& options = {}) {
+    const Result<detail::Inlet*> inlet = find(topic);
+    return inlet.ok() ? (*inlet)->log(message, options, &fields) : LogStatus(inlet.status());
+  }
+  template <std::invocable Make>
+  LogStatus log_lazy(std::string_view topic, Make&& make, const LogOptions& options = {}) {
+    if (!has_sinks(topic) && !options.is_static) return {};
+    return log(topic, std::forward<Make>(make)(), options);
+  }
+  template <typename Rows = std::vector<FieldColumn>>
+  Status send_columns(std::string_view topic, const BatchTimes& times, const Rows& rows) {
+    const Result<detail::Inlet*> inlet = find(topic);
+    return inlet.ok() ? channel_of(**inlet).send_columns(times, rows) : inlet.status();
+  }
+  bool has_sinks(std::string_view topic);
+
+  /// Hides the topic's earlier data from latest-at queries, and stops retaining it.
+  LogStatus clear(std::string_view topic, const ClearOptions& options = {});
 
   /// Puts this thread's later messages at a point on a timeline of your own, as well as on
   /// log_time. A timeline counts steps, durations or timestamps, and keeps to one of them.
-  Status set_time(std::string_view timeline, int64_t sequence);
-  Status set_time(std::string_view timeline, std::chrono::nanoseconds duration);
-  Status set_time(std::string_view timeline, std::chrono::sys_time<std::chrono::nanoseconds> time);
-  /// Takes this thread's later messages off all such timelines.
-  void reset_time();
+  LogStatus set_time(std::string_view timeline, int64_t sequence);
+  LogStatus set_time(std::string_view timeline, std::chrono::nanoseconds duration);
+  LogStatus set_time(std::string_view timeline,
+                     std::chrono::sys_time<std::chrono::nanoseconds> time);
+  /// Takes this thread's later messages off that timeline, or by default off all of them.
+  void reset_time(std::string_view timeline = {});
+
+  // These two wait for the sinks, so keep them out of a control loop.
+
+  Status attach(Attachment attachment, Retain retain = Retain::yes);
+  Status add_metadata(Metadata metadata, Retain retain = Retain::yes);
 
   /// On return, a reader of the files sees every message logged before the call. Returns the first
-  /// error that any sink has met.
+  /// error since the last flush(), if there was one.
   Status flush();
-  /// Flushes, and finishes the files. Later log calls do nothing.
+  /// Flushes, and closes every sink. Later log calls do nothing.
   Status close();
 
-  /// How many messages a full ring or a sink has refused. Messages that a sink had taken, and lost
-  /// to an error, show in that error.
+  /// How many messages were refused or lost: by a full ring, as wrong, or by a sink.
   uint64_t dropped() const;
 
  private:
+  friend struct detail::Access;
+
+  Result<detail::Inlet*> find(std::string_view topic);
+  Channel channel_of(detail::Inlet& inlet) const;
+
   std::shared_ptr<detail::RecordingCore> core_;
 };
 

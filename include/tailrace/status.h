@@ -32,6 +32,14 @@ class [[nodiscard]] Status {
   std::string message_;
 };
 
+/// The outcome of a call on the hot path. Unlike a Status it may be ignored, because an error also
+/// goes to the recording's `on_error` and to its next flush().
+class LogStatus : public Status {
+ public:
+  LogStatus() = default;
+  explicit LogStatus(Status status) : Status(std::move(status)) {}
+};
+
 /// A value, or the error that took its place. Reaching for the value of an error throws
 /// std::bad_optional_access.
 template <typename T>

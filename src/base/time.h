@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tailrace/status.h"
+#include "tailrace/timeline.h"
 
 namespace tailrace {
 
@@ -37,9 +38,6 @@ struct TimeRange {
   void include(Time time) { include({time, time}); }
   bool operator==(const TimeRange&) const = default;
 };
-
-/// What a timeline's values mean. The numbers are stored in files.
-enum class TimelineKind : uint8_t { sequence = 0, duration = 1, timestamp = 2 };
 
 std::string_view name_of(TimelineKind kind);
 

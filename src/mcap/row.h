@@ -20,12 +20,6 @@ struct ChannelSpec {
   Carry carry;
 };
 
-struct TimelineValue {
-  std::string_view name;
-  TimelineKind kind = TimelineKind::sequence;
-  Time time = 0;
-};
-
 /// A message with all that the profile stores about it.
 struct Row {
   const ChannelSpec* channel = nullptr;
