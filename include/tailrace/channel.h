@@ -48,7 +48,7 @@ struct LogOptions {
   /// A static message has no time. It replaces the one before, hides the topic's other data, and is
   /// retained.
   bool is_static = false;
-  std::string_view key{};    ///< On a latched channel. By default the type's, such as a child frame.
+  std::string_view key{};  ///< On a latched channel. By default the type's, such as a child frame.
   bool is_keyframe = false;  ///< On a video channel, if the message's type cannot tell.
 };
 
@@ -105,8 +105,8 @@ class Channel {
   /// Logs a whole row: a type from types.h, a struct with a field table, or encoded text or bytes.
   ///
   /// It stamps the message and encodes it into this thread's ring. After the thread's first message
-  /// of a type, that takes no lock and allocates nothing, unless the message needs over half of the
-  /// ring. It makes a system call only to wake the writer for a ring that is filling up.
+  /// of a type, that takes no lock and allocates nothing, unless the message needs over a third of
+  /// the ring. It makes a system call only to wake the writer for a ring that is filling up.
   template <Loggable T>
   LogStatus log(const T& message, const LogOptions& options = {}) const {
     return inlet_->log(message, options);

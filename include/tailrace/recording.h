@@ -33,7 +33,7 @@ struct RecordingOptions {
   std::map<std::string, std::string> labels{};  ///< Such as {"robot", "r7"}. Columns in SQL.
   size_t ring_bytes = size_t{4} << 20;          ///< For each thread that logs. From 4 KiB to 1 GiB.
   WhenFull when_full = WhenFull::wait;
-  /// How long a message may wait before it reaches the sinks, and so a follower. At least 1 ms.
+  /// How long a message may wait before it reaches the sinks, and so a follower. 1 ms to a day.
   std::chrono::milliseconds flush_interval{50};
   /// Holds every channel's last message from the start, for SinkOptions::replay_last.
   bool keep_last = false;

@@ -50,7 +50,7 @@ class Lru {
   struct Entry {
     Value value;
     size_t bytes;
-    typename std::list<const Key*>::iterator use;
+    std::list<const Key*>::iterator use;
   };
 
   std::map<Key, Entry> entries_;

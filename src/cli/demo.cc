@@ -29,7 +29,7 @@ int run(const DemoArguments& arguments) {
       keep ? arguments.output : concat(scratch_folder(), "/tailrace-demo-", ::getpid(), ".mcap");
   engine::Engine engine({{{path}}});
   Recording recording("rover", {.labels = {{"robot", "demo"}}});
-  Status status = recording.save(path);
+  Status status = recording.save(path).status();
   if (status.ok()) {
     status = print(concat("The rover is logging to ", printable(path), "\n"));
     if (status.ok()) status = drive(recording, engine, arguments, stop);

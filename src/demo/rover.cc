@@ -18,23 +18,23 @@ constexpr int steps_per_lap = 24 * steps_per_second;
 constexpr double gravity = 9.81;
 
 /// A JSON object and its schema, built from one description of its members.
-struct Message {
+struct Json {
   std::string json;
   std::string schema;
 };
 
-Message number(double value) {
+Json number(double value) {
   return {concat(std::round(value * 1e4) / 1e4), R"({"type":"number"})"};
 }
 
-Message text(std::string_view value) {
-  Message message{"", R"({"type":"string"})"};
+Json text(std::string_view value) {
+  Json message{"", R"({"type":"string"})"};
   JsonWriter(message.json).value(value);
   return message;
 }
 
-Message object(std::initializer_list<std::pair<std::string_view, Message>> members) {
-  Message message;
+Json object(std::initializer_list<std::pair<std::string_view, Json>> members) {
+  Json message;
   JsonWriter json(message.json);
   JsonWriter schema(message.schema);
   json.begin_object();
@@ -48,11 +48,11 @@ Message object(std::initializer_list<std::pair<std::string_view, Message>> membe
   return message;
 }
 
-Message vector3(double x, double y, double z) {
+Json vector3(double x, double y, double z) {
   return object({{"x", number(x)}, {"y", number(y)}, {"z", number(z)}});
 }
 
-Message event(std::string_view level, std::string_view what) {
+Json event(std::string_view level, std::string_view what) {
   return object({{"level", text(level)}, {"message", text(what)}});
 }
 
@@ -76,7 +76,7 @@ class Rover {
     return hit;
   }
 
-  Message imu() {
+  Json imu() {
     return object(
         {{"linear_acceleration",
           vector3(acceleration_ + noise(0.05), speed_ * turn_rate_ + noise(0.05),
@@ -84,13 +84,13 @@ class Rover {
          {"angular_velocity", vector3(noise(0.01), noise(0.01), turn_rate_ + noise(0.01))}});
   }
 
-  Message odometry() const {
+  Json odometry() const {
     return object({{"position", vector3(x_, y_, 0)},
                    {"heading", number(heading_)},
                    {"speed", number(speed_)}});
   }
 
-  Message battery() {
+  Json battery() {
     return object({{"volts", number(21 + 4.2 * charge_ - 0.04 * amps_ + noise(0.01))},
                    {"amps", number(amps_ + noise(0.05))},
                    {"charge", number(charge_)}});
@@ -111,11 +111,10 @@ class Rover {
   double charge_ = 1;
 };
 
-Result<Channel> declare(Recording& recording, std::string topic, std::string schema_name,
-                        const Message& example, bool is_static = false) {
-  return recording.channel(
-      std::move(topic),
-      {.schema = {std::move(schema_name), "jsonschema", example.schema}, .is_static = is_static});
+Result<Channel> declare(Recording& recording, std::string_view topic, std::string schema_name,
+                        const Json& example, bool is_static = false) {
+  return recording.channel(topic, {.schema = {std::move(schema_name), "jsonschema", example.schema},
+                                   .is_static = is_static});
 }
 
 }  // namespace
@@ -123,9 +122,9 @@ Result<Channel> declare(Recording& recording, std::string topic, std::string sch
 Status drive_rover(Recording& recording, std::optional<std::chrono::duration<double>> duration,
                    const std::stop_token& stop) {
   Rover rover;
-  const Message geometry = object({{"wheel_radius", number(0.11)},
-                                   {"track_width", number(0.54)},
-                                   {"imu_offset", vector3(0.12, 0, 0.2)}});
+  const Json geometry = object({{"wheel_radius", number(0.11)},
+                                {"track_width", number(0.54)},
+                                {"imu_offset", vector3(0.12, 0, 0.2)}});
   TR_ASSIGN(const Channel calibration,
             declare(recording, "/calibration", "rover.Calibration", geometry, true));
   TR_ASSIGN(const Channel imu, declare(recording, "/imu", "rover.Imu", rover.imu()));

@@ -15,8 +15,11 @@ struct Access {
     return recording.find(topic);
   }
   static Channel channel(std::shared_ptr<Inlet> inlet) { return Channel(std::move(inlet)); }
+  static RecordingCore& core(Recording& recording) { return *recording.core_; }
 
-  /// For a log call that finds its ring full. Set it before the first one.
+  /// Adapts the recording to a binding, before its first log call. `hook` is for a call that finds
+  /// its ring full. And since a binding raises the invalid_argument that a call returns, the
+  /// recording no longer counts it as a drop, nor repeats it to on_error and flush().
   static void set_wait_hook(Recording& recording, WaitHook hook);
 };
 

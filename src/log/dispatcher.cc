@@ -1,139 +1,214 @@
 #include "log/dispatcher.h"
 
+#include <bit>
+
+#include "base/errors.h"
 #include "base/json_writer.h"
 
 namespace tailrace::detail {
-namespace {
 
-constexpr std::string_view drops_schema =
-    R"({"type":"object","properties":{"topic":{"type":"string"},"count":{"type":"integer"}}})";
-
-}  // namespace
-
-void Dispatcher::add_sink(std::unique_ptr<Sink> sink) {
-  const std::scoped_lock lock(mutex_);
-  drain_locked();
-  sinks_.push_back(std::move(sink));
-}
-
-void Dispatcher::drain() {
-  const std::scoped_lock lock(mutex_);
-  drain_locked();
-}
-
-Status Dispatcher::flush() {
-  const std::scoped_lock lock(mutex_);
-  drain_locked();
-  record_drops();
-  for (const auto& sink : sinks_) remember(sink->flush());
-  return first_error_;
-}
-
-Status Dispatcher::close() {
-  const std::scoped_lock lock(mutex_);
-  drain_locked();
-  record_drops();
-  for (const auto& sink : std::exchange(sinks_, {})) remember(sink->close());
-  for (const auto& lane : std::exchange(view_.lanes, {})) {
-    lane->recording_ended = true;
-    registry_.remove_lane(lane.get());
+Dispatcher::Turn::Turn(Dispatcher& dispatcher) : scope_(dispatcher.errors_) {
+  {
+    const std::scoped_lock waiting(dispatcher.turnstile_);
+    lock_ = std::unique_lock(dispatcher.mutex_);
   }
-  return first_error_;
+  if (dispatcher.closed_) return;
+  dispatcher.collector_.drain([&](const Arrival& arrival) { dispatcher.deliver(arrival); });
 }
 
-void Dispatcher::count_drop(ChannelState& channel) {
-  ++channel.unrecorded_drops;
-  ++dropped_;
-}
+// Messages.
 
-void Dispatcher::drain_locked() {
-  // Stopping here keeps a busy thread from holding the lock for ever. All that the messages up to
-  // here refer to was registered before it, and so is in the view.
-  const Time horizon = order_.last();
-  registry_.update(view_);
-  while (true) {
-    Lane* earliest = nullptr;
-    Time first = horizon + 1;
-    Time second = horizon + 1;
-    for (const auto& lane : view_.lanes) {
-      const bool ended = lane->thread_ended;
-      const std::optional<Frame> frame = lane->front();
-      if (!frame) {
-        if (ended) registry_.remove_lane(lane.get());
-        continue;
-      }
-      second = std::min(second, std::max(first, frame->header.order));
-      if (frame->header.order < first) {
-        first = frame->header.order;
-        earliest = lane.get();
-      }
-    }
-    if (earliest == nullptr) return;
-    drain_lane(*earliest, second);
+void Dispatcher::drain() { const Turn turn(*this); }
+
+void Dispatcher::deliver(const Arrival& arrival) {
+  const mcap::Row& row = arrival.row;
+  const mcap::Role role = row.channel->role;
+  if (role == mcap::Role::temporal) clock_.observe(row.log_time, row.order, arrival.has_own_time);
+  const Time now =
+      role == mcap::Role::temporal || arrival.has_own_time ? row.log_time : clock_.stamp();
+  if (role == mcap::Role::clears) {
+    deliver_clear(row, now);
+    return;
+  }
+
+  const Topic& topic = arrival.stream.declaration.topic;
+  refusers_.clear();
+  for (Outlet& outlet : outlets_) {
+    if (outlet.accepts(topic) && !outlet.write(row, now)) refusers_.push_back(&outlet);
+  }
+  Kept* const kept = backlog_.messages.keep(arrival.stream, row);
+  if (refusers_.empty()) return;
+  errors_.count_drops(1);
+  for (Outlet* outlet : refusers_) {
+    outlet->count_losses(topic, 1);
+    if (kept != nullptr) outlet->note_owed(*kept);
   }
 }
 
-void Dispatcher::drain_lane(Lane& lane, Time until) {
-  for (auto frame = lane.front(); frame && frame->header.order < until; frame = lane.front()) {
-    deliver(*frame);
-    lane.pop();
+void Dispatcher::deliver_clear(mcap::Row row, Time now) {
+  const auto target = std::bit_cast<ClearTarget>(std::exchange(row.key, 0));
+  const Topic& topic = *collector_.topics()[target.topic - 1];
+  bool is_lost = false;
+  for (Outlet& outlet : outlets_) {
+    if ((target.recursive == 0 && !outlet.accepts(topic)) || outlet.write(row, now)) continue;
+    outlet.count_losses(topic, 1);
+    is_lost = true;
   }
+  if (is_lost) errors_.count_drops(1);
+  backlog_.messages.clear(topic, target, row);
 }
 
-void Dispatcher::deliver(const Frame& frame) {
-  timelines_.clear();
-  for (size_t at = 0; at < frame.stamps.size(); at += sizeof(TimelineStamp)) {
-    const auto stamp = load<TimelineStamp>(&frame.stamps[at]);
-    const TimelineSpec& timeline = *view_.timelines[stamp.timeline];
-    timelines_.push_back({timeline.name, timeline.kind, stamp.time});
-  }
-  deliver({.channel = &view_.channels[frame.header.channel - 1]->spec,
-           .order = frame.header.order,
-           .log_time = frame.header.log_time,
-           .publish_time = frame.header.publish_time,
-           .timelines = timelines_,
-           .payload = frame.payload});
-}
-
-void Dispatcher::deliver(mcap::Row row) {
-  const uint32_t number = row.channel->number;
-  if (number >= next_sequences_.size()) next_sequences_.resize(number + 1);
-  row.sequence = next_sequences_[number]++;
-  bool refused = false;
-  for (const auto& sink : sinks_) {
-    if (Status status = sink->write(row); !status.ok()) {
-      refused = true;
-      remember(std::move(status));
+void Dispatcher::repeat_due() {
+  const std::vector<Kept*> due = backlog_.messages.list_due(std::chrono::steady_clock::now());
+  if (due.empty()) return;
+  const Time now = clock_.stamp();
+  for (Outlet& outlet : outlets_) {
+    for (const Kept* kept : due) {
+      if (outlet.accepts(kept->stream.declaration.topic)) outlet.repeat(*kept, now);
     }
   }
-  if (refused) ++dropped_;
 }
+
+// Drops.
 
 void Dispatcher::record_drops() {
-  if (dropped_ == 0) return;
-  for (ChannelState* channel : view_.channels) {
-    const uint64_t count = channel->unrecorded_drops.exchange(0);
+  if (errors_.dropped() == 0) return;
+  for (Topic* topic : collector_.topics()) {
+    const uint64_t count = topic->unrecorded_drops.exchange(0);
     if (count == 0) continue;
-    if (drops_channel_ == nullptr) {
-      drops_channel_ = registry_.add_channel(
-          {.topic = std::string(mcap::drops_topic),
-           .message_encoding = "json",
-           .schema = {0, "tailrace.Drops", "jsonschema", std::string(drops_schema)}});
+    std::vector<Outlet*> concerned;
+    for (Outlet& outlet : outlets_) {
+      if (outlet.accepts(*topic)) concerned.push_back(&outlet);
     }
-    std::string message;
-    JsonWriter json(message);
-    json.begin_object().member("topic", channel->spec.topic).member("count", count).end_object();
-    const Time now = wall_clock();
-    deliver({.channel = &drops_channel_->spec,
-             .order = order_.next(now),
-             .log_time = now,
-             .publish_time = now,
-             .payload = to_bytes(message)});
+    write_drops(*topic, count, concerned);
   }
 }
 
-void Dispatcher::remember(Status status) {
-  if (first_error_.ok()) first_error_ = std::move(status);
+void Dispatcher::write_drops(const Topic& topic, uint64_t count, std::span<Outlet* const> outlets) {
+  std::string json;
+  JsonWriter(json).begin_object().member("topic", topic.name).member("count", count).end_object();
+  const Time now = clock_.stamp();
+  const mcap::Row row{.channel = &drops_->spec,
+                      .sequence = collector_.next_sequence(*drops_),
+                      .order = order_.next(wall_clock()),
+                      .log_time = now,
+                      .publish_time = now,
+                      .payload = to_bytes(json)};
+  for (Outlet* outlet : outlets) {
+    if (!outlet->write(row, now)) outlet->count_losses(topic, count);
+  }
+}
+
+// Flushing.
+
+void Dispatcher::flush(Flush reason) {
+  const Turn turn(*this);
+  if (closed_) return;
+  backlog_.messages.expire(clock_.now());
+  record_drops();
+  repeat_due();
+  for (Outlet& outlet : outlets_) errors_.check(flush(outlet, reason));
+  registry_.remove_idle_lanes();
+}
+
+Status Dispatcher::flush(Outlet& outlet, Flush reason) {
+  outlet.catch_up(clock_.stamp());
+  TR_TRY(outlet.destination().flush(reason));
+  if (!outlet.has_losses()) return {};
+  // It works again, so it can be told what it missed.
+  outlet.repay(clock_.stamp());
+  for (const auto& [topic, count] : outlet.take_losses()) {
+    write_drops(*topic, count, std::array{&outlet});
+  }
+  return outlet.destination().flush(reason);
+}
+
+// Sinks.
+
+SinkId Dispatcher::add(std::unique_ptr<Destination> destination, SinkOptions content) {
+  const Turn turn(*this);
+  record_drops();
+  backlog_.messages.expire(clock_.now());
+  const SinkId id{++last_sink_id_};
+  outlets_.emplace_back(id, std::move(destination), std::move(content), backlog_, errors_);
+  update_demand();
+  return id;
+}
+
+Status Dispatcher::remove(SinkId sink) {
+  const Turn turn(*this);
+  const auto is_it = [sink](const Outlet& outlet) { return outlet.id() == sink; };
+  if (std::ranges::none_of(outlets_, is_it)) {
+    return not_found("the recording has no sink with the id ", static_cast<uint64_t>(sink));
+  }
+  return remove_if(is_it);
+}
+
+void Dispatcher::remove_custom_sinks() {
+  const Turn turn(*this);
+  std::ignore = remove_if([](Outlet& outlet) { return outlet.destination().is_custom(); });
+}
+
+void Dispatcher::close() {
+  const Turn turn(*this);
+  std::ignore = remove_if([](const Outlet&) { return true; });
+  closed_ = true;
+  backlog_ = {};
+  collector_.release_lanes();
+  registry_.close();
+}
+
+Status Dispatcher::remove_if(const std::function<bool(Outlet&)>& is_leaving) {
+  record_drops();
+  Status first_error;
+  outlets_.remove_if([&](Outlet& outlet) {
+    if (!is_leaving(outlet)) return false;
+    for (const Status& status : {flush(outlet, Flush::timed), outlet.destination().close()}) {
+      if (!errors_.check(status) && first_error.ok()) first_error = status;
+    }
+    return true;
+  });
+  update_demand();
+  return first_error;
+}
+
+void Dispatcher::update_demand() {
+  std::vector<SinkOptions> sinks;
+  for (const Outlet& outlet : outlets_) sinks.push_back(outlet.content());
+  registry_.set_demand(std::move(sinks));
+  backlog_.messages.forget_unwanted();
+}
+
+// Attachments and metadata.
+
+Status Dispatcher::attach(Attachment attachment, Retain retain) {
+  const Turn turn(*this);
+  const Time now = clock_.stamp();
+  Status status = write_to_all([&](Destination& to) { return to.write(attachment, now); });
+  if (retain == Retain::yes) {
+    Backlog::DatedAttachment& kept = backlog_.attachments[attachment.name];
+    kept = {std::move(attachment), now};
+  }
+  return status;
+}
+
+Status Dispatcher::add_metadata(Metadata metadata, Retain retain) {
+  const Turn turn(*this);
+  Status status = write_to_all([&](Destination& to) { return to.write(metadata); });
+  if (retain == Retain::yes) {
+    Metadata& kept = backlog_.metadata[metadata.name];
+    kept = std::move(metadata);
+  }
+  return status;
+}
+
+Status Dispatcher::write_to_all(const std::function<Status(Destination&)>& write) {
+  Status first_error;
+  for (Outlet& outlet : outlets_) {
+    Status status = write(outlet.destination());
+    if (!errors_.check(status) && first_error.ok()) first_error = std::move(status);
+  }
+  return first_error;
 }
 
 }  // namespace tailrace::detail

@@ -1,51 +1,77 @@
 #pragma once
 
-#include <atomic>
+#include <list>
 #include <memory>
 #include <mutex>
-#include <vector>
 
-#include "log/call_order.h"
-#include "log/registry.h"
-#include "log/sink.h"
+#include "log/callback_scope.h"
+#include "log/collector.h"
+#include "log/log_clock.h"
+#include "log/outlet.h"
+#include "tailrace/recording.h"
 
 namespace tailrace::detail {
 
-/// Moves messages from the lanes to the sinks, in call order. Thread-safe.
+/// Moves messages from the lanes to the sinks and into retention. One lock covers both, so for a
+/// sink that joins, each message is either retained or still to come.
+///
+/// Thread-safe. Each call first delivers all that was logged before it, and reports its errors.
 class Dispatcher {
  public:
-  Dispatcher(Registry& registry, CallOrder& order) : registry_(registry), order_(order) {}
+  Dispatcher(Registry& registry, CallOrder& order, ErrorLog& errors)
+      : registry_(registry), order_(order), errors_(errors) {}
 
-  /// The sink gets no message that was logged before the call.
-  void add_sink(std::unique_ptr<Sink> sink);
+  /// Before any other call.
+  void set_drops_stream(const Stream& stream) { drops_ = &stream; }
 
-  /// Each of these first delivers all that was logged before the call.
+  SinkId add(std::unique_ptr<Destination> destination, SinkOptions content);
+  Status remove(SinkId sink);
+  void remove_custom_sinks();
+
+  Status attach(Attachment attachment, Retain retain);
+  Status add_metadata(Metadata metadata, Retain retain);
+
   void drain();
-  Status flush();
-  Status close();
-
-  void count_drop(ChannelState& channel);
-  uint64_t dropped() const { return dropped_; }
+  void flush(Flush reason);
+  /// Closes the sinks and the registry. Later calls do nothing.
+  void close();
 
  private:
-  void drain_locked();
-  void drain_lane(Lane& lane, Time until);
-  void deliver(const Frame& frame);
-  void deliver(mcap::Row row);
+  /// Holds the lock, having drained the lanes.
+  class Turn {
+   public:
+    explicit Turn(Dispatcher& dispatcher);
+
+   private:
+    std::unique_lock<std::mutex> lock_;
+    CallbackScope scope_;
+  };
+
+  void deliver(const Arrival& arrival);
+  void deliver_clear(mcap::Row row, Time now);
   void record_drops();
-  void remember(Status status);
+  void write_drops(const Topic& topic, uint64_t count, std::span<Outlet* const> outlets);
+  void repeat_due();
+  Status flush(Outlet& outlet, Flush reason);
+  Status remove_if(const std::function<bool(Outlet&)>& is_leaving);
+  Status write_to_all(const std::function<Status(Destination&)>& write);
+  void update_demand();
 
   Registry& registry_;
   CallOrder& order_;
-  std::atomic<uint64_t> dropped_ = 0;
+  ErrorLog& errors_;
+  const Stream* drops_ = nullptr;
 
+  /// Whoever waits for `mutex_` holds this, so that a busy writer thread cannot keep cutting in.
+  std::mutex turnstile_;
   std::mutex mutex_;  ///< Guards the rest, and the reading side of every lane.
-  Registry::View view_;
-  std::vector<std::unique_ptr<Sink>> sinks_;
-  std::vector<uint64_t> next_sequences_;  ///< By channel number.
-  std::vector<mcap::TimelineValue> timelines_;
-  const ChannelState* drops_channel_ = nullptr;
-  Status first_error_;
+  Collector collector_{registry_, order_};
+  LogClock clock_;
+  Backlog backlog_;
+  std::list<Outlet> outlets_;
+  std::vector<Outlet*> refusers_;  ///< Of the message that is being delivered.
+  uint64_t last_sink_id_ = 0;
+  bool closed_ = false;
 };
 
 }  // namespace tailrace::detail

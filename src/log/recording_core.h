@@ -1,57 +1,54 @@
 #pragma once
 
-#include <semaphore.h>
-
-#include <atomic>
 #include <mutex>
-#include <thread>
 
-#include "log/dispatcher.h"
-#include "tailrace/recording.h"
+#include "base/recording_info.h"
+#include "log/file_series.h"
+#include "log/intake.h"
 
 namespace tailrace::detail {
 
-/// What a Recording and its Channels share: the log call, and the thread that serves the sinks.
+/// What a Recording and its Channels share. It puts the parts together, and guards their life.
 class RecordingCore {
  public:
+  /// `options` must be in range.
   RecordingCore(std::string_view name, RecordingOptions options);
-  RecordingCore(const RecordingCore&) = delete;
-  RecordingCore& operator=(const RecordingCore&) = delete;
-  ~RecordingCore();
 
   const RecordingInfo& info() const { return info_; }
-  Registry& registry() { return registry_; }
-  Dispatcher& dispatcher() { return dispatcher_; }
+  Intake& intake() { return intake_; }
+  ErrorLog& errors() { return errors_; }
 
-  /// Relaxed: a call that races with save() or close() may fall on either side of it.
-  bool has_sinks() const { return has_sinks_.load(std::memory_order_relaxed); }
-  void log(ChannelState& channel, Bytes payload, const LogOptions& options);
-  Lane& thread_lane();
-
-  Status save(const std::string& path, const FileOptions& options);
+  Result<SinkId> save(const std::string& path, const FileOptions& options,
+                      const SinkOptions& content, const FileCreator& create = create_output);
+  Result<SinkId> add_sink(std::shared_ptr<Sink> sink, const SinkOptions& content);
+  Status remove_sink(SinkId sink);
+  Status attach(Attachment attachment, Retain retain);
+  Status add_metadata(Metadata metadata, Retain retain);
+  Status flush();
   Status close();
 
- private:
-  void put_in_pieces(Ring& ring, Bytes bytes);
-  void wake_writer();
-  void serve_sinks(const std::stop_token& stop);
+  /// Closes the user's sinks, and stops calling on_error.
+  void retire_user_code();
 
-  const RecordingOptions options_;
+ private:
+  /// Whether this thread may wait for the sinks, as `call` must.
+  Status check_may_wait(std::string_view call) const;
+  /// Likewise, and keeps the recording open for as long as the lock is held.
+  Result<std::unique_lock<std::mutex>> hold_open(std::string_view call);
+
   const RecordingInfo info_;
   const uint64_t writer_id_;
-  const uint64_t serial_;  ///< Unlike an address, it is never that of an earlier recording.
-  std::atomic<bool> has_sinks_ = false;
+  const Birthplace birthplace_;
 
+  ErrorLog errors_;
   Registry registry_;
   CallOrder order_;
-  Dispatcher dispatcher_{registry_, order_};
-
-  sem_t wake_{};
-  std::atomic<bool> wake_pending_ = false;
+  Dispatcher dispatcher_{registry_, order_, errors_};
+  WriterThread writer_;
+  Intake intake_;
 
   std::mutex lifecycle_mutex_;
   bool closed_ = false;
-  std::jthread writer_thread_;
 };
 
 }  // namespace tailrace::detail

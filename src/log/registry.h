@@ -1,48 +1,79 @@
 #pragma once
 
-#include <atomic>
 #include <deque>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <vector>
 
 #include "log/lane.h"
-#include "mcap/profile_writer.h"
+#include "log/topic.h"
+#include "tailrace/sink.h"
 
 namespace tailrace::detail {
 
-struct ChannelState {
-  explicit ChannelState(mcap::ChannelSpec channel_spec) : spec(std::move(channel_spec)) {}
+using FieldSet = std::vector<std::string>;
 
-  const mcap::ChannelSpec spec;
-  std::atomic<uint64_t> unrecorded_drops = 0;
-};
-
-/// A recording's channels, timelines and lanes, which frames name by number. Thread-safe. Channels
-/// and timelines are never removed, so pointers to them last as long as the registry.
+/// A recording's topics, channels, timelines and lanes. Thread-safe, and calls no code of the
+/// user's. Only lanes are ever removed, so pointers to the rest last as long as the registry.
 class Registry {
  public:
-  /// A copy that the one thread that drains the lanes reads without a lock.
+  /// A copy that the dispatcher reads without a lock. Each list is by number, less one.
   struct View {
-    std::vector<ChannelState*> channels;  ///< By number, less one.
-    std::vector<const TimelineSpec*> timelines;
+    std::vector<Topic*> topics;
+    std::vector<const Stream*> streams;
+    std::vector<const Timeline*> timelines;
+    std::vector<const FieldSet*> field_sets;
     std::vector<std::shared_ptr<Lane>> lanes;
   };
 
-  /// Assigns the channel's number.
-  ChannelState* add_channel(mcap::ChannelSpec spec);
-  /// The timeline of that name, which is added with `kind` if it is new.
-  const TimelineSpec* timeline(std::string_view name, TimelineKind kind);
-  void add_lane(std::shared_ptr<Lane> lane);
-  void remove_lane(const Lane* lane);
+  explicit Registry(bool keep_last) : keep_last_(keep_last) {}
+
+  Topic& topic(std::string_view name);
+  /// Makes it the topic's last declared one. Equal options give the same.
+  Declaration& declare(Intake& intake, Topic& topic, const ChannelOptions& options,
+                       mcap::Role role = mcap::Role::temporal);
+  /// The topic's last declared one, or else a new one with no options.
+  Declaration& last_declared(Intake& intake, Topic& topic);
+  /// Fails if the type contradicts the declaration.
+  Result<const Stream*> stream(Declaration& declaration, const MessageType* type, bool is_static);
+
+  /// Each of these gives what is equal to its argument, and adds it if it is new.
+  const MessageType* intern(MessageType type);
+  uint32_t intern(FieldSet fields);
+  /// The kind counts only if the timeline is new.
+  const Timeline& timeline(std::string_view name, TimelineKind kind);
+
+  /// A vacant lane if there is one, and otherwise a new one.
+  Result<std::shared_ptr<Lane>> occupy_lane(size_t ring_bytes);
+  /// Frees the lanes that are vacant and empty. For their reader only.
+  void remove_idle_lanes();
+
+  /// Tells each channel whether it is wanted, by what the sinks take.
+  void set_demand(std::vector<SinkOptions> sinks);
+  /// From now on no channel is wanted, and no lane may be read.
+  void close();
 
   void update(View& view);
 
  private:
+  Declaration& add_declaration(Intake& intake, Topic& topic, const ChannelOptions& options,
+                               mcap::Role role);
+  void apply_demand(Declaration& declaration) const;
+
+  const bool keep_last_;
+
   std::mutex mutex_;
-  std::deque<ChannelState> channels_;
-  std::deque<TimelineSpec> timelines_;
-  std::vector<std::shared_ptr<Lane>> lanes_;
+  View all_;
+  std::map<std::string_view, std::unique_ptr<Topic>> topics_;
+  std::multimap<const Topic*, Declaration> declarations_;
+  std::multimap<const Declaration*, Stream> streams_;
+  std::deque<Route> routes_;
+  std::deque<MessageType> types_;
+  std::deque<Timeline> timelines_;
+  std::map<FieldSet, uint32_t> field_sets_;
+  std::vector<SinkOptions> sinks_;
+  bool closed_ = false;
 };
 
 }  // namespace tailrace::detail

@@ -1,67 +1,99 @@
 #pragma once
 
-#include <algorithm>
 #include <atomic>
-#include <bit>
 #include <cstdint>
-#include <vector>
+#include <memory>
 
 #include "base/bytes.h"
+#include "tailrace/status.h"
 
 namespace tailrace::detail {
 
-/// A fixed queue of plain bytes, from one writing thread to one reading thread at a time.
+/// A fixed queue of records, each in one piece, from one writing thread to one reading thread at a
+/// time. It holds plain bytes: each record's size and then the record, padded to 8 bytes.
 ///
 /// Each side stores its position with release and loads the other's with acquire. So the reader
 /// sees the bytes below the write position, and the writer reuses none that are still being read.
 class Ring {
  public:
-  /// Touches every page now, so that no log call has to.
-  explicit Ring(size_t capacity) : bytes_(std::bit_ceil(capacity)) {}
+  /// Rounds `capacity` up to a power of two. Touches every page now, so that no log call has to.
+  static Result<std::unique_ptr<Ring>> create(size_t capacity);
+  Ring(const Ring&) = delete;
+  Ring& operator=(const Ring&) = delete;
+  ~Ring();
 
   size_t capacity() const { return bytes_.size(); }
+  /// An empty ring has room for this, wherever it stands, and an eighth to spare.
+  size_t max_record_size() const { return capacity() / 3; }
+
+  /// Returns the memory to the system. The writer may go on, but nothing may be read again.
+  void discard();
 
   // The writer's side.
 
-  /// How many bytes fit. Asks the reader only if it knows of fewer than `wanted`.
-  size_t room(size_t wanted) {
-    if (known_room() < wanted) known_read_ = read_.load(std::memory_order_acquire);
-    return known_room();
+  /// Space for a record, or null if it would leave less than `spare` bytes free.
+  std::byte* reserve(size_t size, size_t spare) {
+    const size_t tail = capacity() - offset_of(staged_);
+    const size_t skipped = footprint(size) <= tail ? 0 : tail;
+    if (!has_room(skipped + footprint(size) + spare)) return nullptr;
+    if (skipped > 0) store_size(staged_, wrap_mark);
+    reserved_end_ = staged_ + skipped + footprint(size);
+    return store_size(staged_ + skipped, size);
   }
-  /// There must be room. The reader sees the bytes after publish().
-  void put(Bytes bytes) {
-    const size_t at = staged_ & (capacity() - 1);
-    const size_t before_wrap = std::min(bytes.size(), capacity() - at);
-    std::copy_n(bytes.data(), before_wrap, bytes_.data() + at);
-    std::copy_n(bytes.data() + before_wrap, bytes.size() - before_wrap, bytes_.data());
-    staged_ += bytes.size();
+  /// Hands the reader the record that was reserved last.
+  void publish() {
+    staged_ = reserved_end_;
+    written_.store(staged_, std::memory_order_release);
   }
-  void publish() { written_.store(staged_, std::memory_order_release); }
+  /// Asks the reader only if it does not know of that much.
+  bool has_room(size_t size) {
+    if (known_room() < size) known_read_ = read_.load(std::memory_order_acquire);
+    return known_room() >= size;
+  }
 
   // The reader's side.
 
-  /// The unread bytes that lie in one piece. Asks the writer only if it knows of fewer than
-  /// `wanted`.
-  Bytes readable(size_t wanted) {
-    const uint64_t read = read_.load(std::memory_order_relaxed);
-    if (known_written_ - read < wanted) known_written_ = written_.load(std::memory_order_acquire);
-    const size_t at = read & (capacity() - 1);
-    return Bytes(bytes_).subspan(at, std::min<uint64_t>(known_written_ - read, capacity() - at));
+  /// The oldest record, valid until pop(). Empty if there is none.
+  Bytes front() {
+    if (next_ == known_written_) known_written_ = written_.load(std::memory_order_acquire);
+    if (next_ == known_written_) return {};
+    if (size_at(next_) == wrap_mark) next_ += capacity() - offset_of(next_);
+    return bytes_.subspan(offset_of(next_) + sizeof(Size), size_at(next_));
   }
-  void consume(size_t count) {
-    read_.store(read_.load(std::memory_order_relaxed) + count, std::memory_order_release);
+  /// Removes what front() gave.
+  void pop() {
+    next_ += footprint(size_at(next_));
+    read_.store(next_, std::memory_order_release);
   }
 
  private:
+  using Size = uint64_t;
+  /// In place of a size: the next record is at the ring's start.
+  static constexpr Size wrap_mark = UINT64_MAX;
   static constexpr size_t cache_line = 64;
 
-  size_t known_room() const { return capacity() - (staged_ - known_read_); }
+  explicit Ring(std::span<std::byte> bytes) : bytes_(bytes) {}
 
-  std::vector<std::byte> bytes_;
+  static size_t footprint(size_t size) { return sizeof(Size) + (size + 7) / 8 * 8; }
+  size_t offset_of(uint64_t position) const { return position & (capacity() - 1); }
+  size_t known_room() const { return capacity() - (staged_ - known_read_); }
+  Size size_at(uint64_t position) const { return load<Size>(&bytes_[offset_of(position)]); }
+  /// Returns where the record goes.
+  std::byte* store_size(uint64_t position, Size size) {
+    std::byte* at = &bytes_[offset_of(position)];
+    std::memcpy(at, &size, sizeof size);
+    return at + sizeof size;
+  }
+
+  const std::span<std::byte> bytes_;
+
   alignas(cache_line) std::atomic<uint64_t> written_ = 0;
   uint64_t staged_ = 0;
+  uint64_t reserved_end_ = 0;
   uint64_t known_read_ = 0;
+
   alignas(cache_line) std::atomic<uint64_t> read_ = 0;
+  uint64_t next_ = 0;
   uint64_t known_written_ = 0;
 };
 

@@ -8,8 +8,6 @@ namespace tailrace::mcap {
 namespace {
 
 constexpr size_t write_size = size_t{1} << 16;
-/// Leaves room for a chunk's other messages and its header within max_record_size.
-constexpr size_t max_payload_size = max_record_size / 2;
 
 /// Sets the last four bytes of `out` to `crc`, continued over the bytes before them, from `start`.
 void seal_with_crc(Buffer& out, size_t start, uint32_t crc = 0) {

@@ -11,6 +11,9 @@
 
 namespace tailrace::mcap {
 
+/// Leaves room for a chunk's other messages and its header within max_record_size.
+inline constexpr size_t max_payload_size = max_record_size / 2;
+
 enum class Sync : bool { no, yes };
 
 struct WriterOptions {

@@ -142,13 +142,13 @@ TEST_F(RecordingTest, AChannelMayOutliveItsRecording) {
 TEST_F(RecordingTest, NeverOverwritesUnlessToldTo) {
   std::ofstream(path) << "precious";
   Recording recording("test");
-  EXPECT_EQ(recording.save(path).message(), "cannot create " + path + ": File exists");
+  EXPECT_EQ(recording.save(path).status().message(), "cannot create " + path + ": File exists");
   EXPECT_EQ(std::filesystem::file_size(path), 8);
   EXPECT_TRUE(ok(recording.save(path, {.overwrite = true})));
 }
 
 TEST_F(RecordingTest, AFullDiskIsAnError) {
-  EXPECT_EQ(Recording("test").save("/dev/full", {.overwrite = true}).message(),
+  EXPECT_EQ(Recording("test").save("/dev/full", {.overwrite = true}).status().message(),
             "cannot write /dev/full: No space left on device");
 }
 
@@ -156,7 +156,7 @@ TEST_F(RecordingTest, NamesAWrongArgument) {
   Recording recording("test");
   EXPECT_EQ(recording.channel("").status().message(), "the topic is empty");
   EXPECT_EQ(recording.channel("/a", {.schema = {.name = "A"}}).status().message(),
-            "the schema's encoding is empty");
+            "/a: the schema's encoding is empty");
   EXPECT_EQ(recording.channel("/tailrace/runs").status().message(),
             "the topic /tailrace/runs is under /tailrace/, which is reserved");
   EXPECT_EQ(recording.set_time("log_time", 1).message(), "the timeline log_time is built in");

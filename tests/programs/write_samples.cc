@@ -29,7 +29,7 @@ Status write_plain(const std::string& path, Compression compression, size_t chun
 /// Simulated time, a timeline that runs backwards, and a static value that is replaced.
 Status write_with_sdk(const std::string& path, const std::string& robot) {
   Recording recording("survey", {.id = "survey-" + robot, .labels = {{"robot", robot}}});
-  TR_TRY(recording.save(path, {.chunk_bytes = 2048}));
+  TR_TRY(recording.save(path, {.chunk_bytes = 2048}).status());
   TR_ASSIGN(const Channel depth, recording.channel("/depth"));
   TR_ASSIGN(const Channel offset, recording.channel("/offset", {.is_static = true}));
   for (int64_t n = 0; n < 1000; ++n) {
@@ -44,7 +44,7 @@ Status write_with_sdk(const std::string& path, const std::string& robot) {
 /// About 10 MB before compression, with no static row, so that it opens by its indexes alone.
 Status write_long_with_sdk(const std::string& path) {
   Recording recording("long");
-  TR_TRY(recording.save(path, {.chunk_bytes = 100'000}));
+  TR_TRY(recording.save(path, {.chunk_bytes = 100'000}).status());
   TR_ASSIGN(const Channel channel, recording.channel("/count"));
   for (int64_t n = 0; n < 200'000; ++n) {
     TR_TRY(recording.set_time("frame", 2 * n));

@@ -14,6 +14,11 @@ inline testing::AssertionResult ok(const Status& status) {
                      : testing::AssertionFailure() << status.message();
 }
 
+template <typename T>
+testing::AssertionResult ok(const Result<T>& result) {
+  return ok(result.status());
+}
+
 /// The same numbers in every run.
 class Random {
  public:

@@ -79,8 +79,11 @@ template <Loggable T>
 const MessageType* type_of() {
   // Never freed, since static destructors may still log.
   static const MessageType* const type = [] {
-    auto* made = new MessageType{std::string(Encoder<T>::encoding), Encoder<T>::schema(), {},
-                                 std::derived_from<Encoder<T>, Verbatim>, Video<T>};
+    auto* made = new MessageType{std::string(Encoder<T>::encoding),
+                                 Encoder<T>::schema(),
+                                 {},
+                                 std::derived_from<Encoder<T>, Verbatim>,
+                                 Video<T>};
     if constexpr (requires { Encoder<T>::field_names(); }) {
       made->field_names = Encoder<T>::field_names();
     }

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "mcap/row.h"
+#include "tailrace/sink.h"
+
+namespace tailrace::detail {
+
+enum class Flush { timed, requested };
+
+/// A sink, as the dispatcher sees it. It is called by one thread at a time, never in a log call.
+class Destination {
+ public:
+  virtual ~Destination() = default;
+
+  /// Called before each row. True if it has begun again, as with a new file, and so needs all that
+  /// is retained once more.
+  virtual bool begins_again(const mcap::Row& /*next*/) { return false; }
+  /// It has now been given all that is retained.
+  virtual void caught_up() {}
+
+  /// An error means that the row is lost.
+  virtual Status write(const mcap::Row& row) = 0;
+  virtual Status write(const Attachment& attachment, Time log_time) = 0;
+  virtual Status write(const Metadata& metadata) = 0;
+  virtual Status flush(Flush reason) = 0;
+  virtual Status close() = 0;
+
+  /// Whether it runs code of the user's.
+  virtual bool is_custom() const { return false; }
+};
+
+}  // namespace tailrace::detail

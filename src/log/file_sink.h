@@ -1,0 +1,62 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+
+#include "log/background.h"
+#include "log/destination.h"
+#include "log/error_log.h"
+#include "log/file_series.h"
+#include "mcap/profile_writer.h"
+
+namespace tailrace::detail {
+
+/// Writes one MCAP file. While the file takes no more, it holds one chunk and refuses the rest.
+class FileSink : public Destination {
+ public:
+  static Result<std::unique_ptr<FileSink>> open(CreatedFile file, mcap::ProfileOptions profile,
+                                                const FileOptions& options,
+                                                std::shared_ptr<BackgroundQueue> background,
+                                                ErrorLog& errors);
+
+  Status write(const mcap::Row& row) override;
+  Status write(const Attachment& attachment, Time log_time) override;
+  Status write(const Metadata& metadata) override;
+  Status flush(Flush reason) override;
+  Status close() override;
+
+  /// Closes the file without waiting for the background queue, and so from a task of it.
+  Status finish();
+
+  const std::filesystem::path& path() const { return path_; }
+  bool is_stalled() const { return writer_.stalled(); }
+  /// At most about this, since the open chunk is taken not to compress.
+  uint64_t size_if_closed() const { return writer_.size_if_closed() + unwritten_runs_size_; }
+  /// What the row would add to that.
+  uint64_t size_of(const mcap::Row& row) const;
+
+ private:
+  FileSink(std::filesystem::path path, mcap::ProfileWriter writer, const FileOptions& options,
+           std::shared_ptr<BackgroundQueue> background, ErrorLog& errors);
+
+  Status write_chunk();
+  Status sync();
+
+  const std::filesystem::path path_;
+  const SyncPolicy sync_policy_;
+  const std::chrono::milliseconds sync_interval_;
+  ErrorLog& errors_;
+  mcap::ProfileWriter writer_;
+  const std::shared_ptr<BackgroundQueue> background_;
+
+  Status stall_;                   ///< Why the last write failed.
+  std::vector<bool> has_channel_;  ///< By number.
+  uint64_t unwritten_rows_ = 0;
+  uint64_t unwritten_runs_size_ = 0;
+  uint64_t synced_size_ = 0;
+  std::chrono::steady_clock::time_point last_sync_;
+  bool name_is_synced_ = false;
+};
+
+}  // namespace tailrace::detail

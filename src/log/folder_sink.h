@@ -1,0 +1,55 @@
+#pragma once
+
+#include "log/file_sink.h"
+
+namespace tailrace::detail {
+
+/// Writes a series of files, each of which stands alone. Closing and deleting the old ones happens
+/// in the background, and only once the new one holds what is retained.
+class FolderSink final : public Destination {
+ public:
+  FolderSink(FileSeries series, mcap::ProfileOptions profile, const FileOptions& options,
+             ErrorLog& errors);
+
+  /// Opens the first file. No other call may come before it has succeeded.
+  Status start();
+
+  bool begins_again(const mcap::Row& next) override;
+  void caught_up() override;
+  Status write(const mcap::Row& row) override;
+  Status write(const Attachment& attachment, Time log_time) override {
+    return file_->write(attachment, log_time);
+  }
+  Status write(const Metadata& metadata) override { return file_->write(metadata); }
+  Status flush(Flush reason) override;
+  Status close() override;
+
+ private:
+  /// When the open file got its first message of its own.
+  struct Start {
+    std::chrono::steady_clock::time_point real_time;
+    std::optional<Time> log_time;
+  };
+
+  Result<std::unique_ptr<FileSink>> open_next();
+  bool is_too_old(const mcap::Row& next) const;
+  bool is_too_full(const mcap::Row& next);
+  void prune_in_background();
+
+  const mcap::ProfileOptions profile_;
+  const FileOptions options_;
+  const uint64_t rotate_size_;
+  ErrorLog& errors_;
+  FileSeries series_;
+  std::optional<Pruner> pruner_;  ///< For the background's tasks only.
+  const std::shared_ptr<BackgroundQueue> background_ = std::make_shared<BackgroundQueue>();
+
+  std::unique_ptr<FileSink> file_;
+  uint64_t size_limit_ = 0;
+  std::optional<Start> start_;
+  bool real_time_is_up_ = false;
+  bool may_open_ = true;  ///< False from a failure until the next flush.
+  bool is_pruning_due_ = false;
+};
+
+}  // namespace tailrace::detail

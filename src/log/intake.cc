@@ -1,0 +1,354 @@
+#include "log/intake.h"
+
+#include <bit>
+
+#include "base/errors.h"
+#include "base/json_writer.h"
+#include "log/callback_scope.h"
+#include "log/checks.h"
+#include "mcap/writer.h"
+
+namespace tailrace::detail {
+namespace {
+
+constexpr std::chrono::microseconds full_ring_pause{50};
+
+ChannelOptions json_channel(std::string name, std::string_view properties) {
+  return {.encoding = "json",
+          .schema = {std::move(name), "jsonschema",
+                     concat(R"({"type":"object","properties":{"topic":{"type":"string"},)",
+                            properties, "}}")}};
+}
+
+uint64_t key_of(const mcap::ChannelSpec& spec, const Payload& payload, const LogOptions& options) {
+  if (spec.carry.video) return payload.is_keyframe || options.is_keyframe ? mcap::keyframe_key : 0;
+  if (spec.carry.latch == 0 && spec.role != mcap::Role::static_rows) return 0;
+  return mcap::hash_key(options.key.empty() ? payload.key : options.key);
+}
+
+Status check_length(std::string_view column, size_t length, size_t rows) {
+  if (length == rows) return {};
+  return invalid_argument(column, " has ", count_of(length, "value"), " for ",
+                          count_of(rows, "row"));
+}
+
+/// Sets a flag for as long as it lives.
+class Raised {
+ public:
+  explicit Raised(bool& flag) : flag_(flag) { flag_ = true; }
+  Raised(const Raised&) = delete;
+  Raised& operator=(const Raised&) = delete;
+  ~Raised() { flag_ = false; }
+
+ private:
+  bool& flag_;
+};
+
+}  // namespace
+
+Intake::Intake(const RecordingOptions& options, Registry& registry, CallOrder& order,
+               ErrorLog& errors, WriterThread& writer)
+    : ring_bytes_(options.ring_bytes),
+      when_full_(options.when_full),
+      registry_(registry),
+      order_(order),
+      errors_(errors),
+      writer_(writer),
+      clears_(registry.declare(
+          *this, registry.topic(mcap::clears_topic),
+          json_channel("tailrace.Clear",
+                       R"("recursive":{"type":"boolean"},"static":{"type":"boolean"})"),
+          mcap::Role::clears)),
+      drops_(registry.declare(*this, registry.topic(mcap::drops_topic),
+                              json_channel("tailrace.Drops", R"("count":{"type":"integer"})"))),
+      inert_(*this, drops_.topic, {}, mcap::Role::temporal) {
+  inert_.set_wanted(true);
+}
+
+void Intake::adapt_to_binding(WaitHook hook) {
+  wait_hook_ = hook;
+  caller_raises_errors_ = true;
+}
+
+// Names.
+
+Result<Declaration*> Intake::declare(std::string_view topic, const ChannelOptions& options) {
+  TR_TRY(check_topic(topic));
+  if (const Status status = check(options); !status.ok()) return within(printable(topic), status);
+  if (!birthplace_.is_this_process()) return &inert_;
+  return &registry_.declare(*this, registry_.topic(topic), options);
+}
+
+Result<Declaration*> Intake::find(std::string_view topic) {
+  if (!birthplace_.is_this_process()) return &inert_;
+  TR_ASSIGN(Topic* const found, find_topic(threads_.get(), topic));
+  return &registry_.last_declared(*this, *found);
+}
+
+Result<Topic*> Intake::find_topic(ThreadState& thread, std::string_view name) {
+  if (const auto known = thread.topics.find(name); known != thread.topics.end()) {
+    return known->second;
+  }
+  if (Status status = check_topic(name); !status.ok()) {
+    if (!caller_raises_errors_) errors_.count_drops(1);
+    return report(std::move(status));
+  }
+  Topic& topic = registry_.topic(name);
+  thread.topics.emplace(topic.name, &topic);
+  return &topic;
+}
+
+const MessageType* Intake::intern(MessageType type) {
+  return birthplace_.is_this_process() ? registry_.intern(std::move(type)) : nullptr;
+}
+
+Result<const Timeline*> Intake::find_timeline(std::string_view name, TimelineKind kind) {
+  TR_TRY(check_name("timeline's name", name));
+  if (is_built_in_timeline(name)) return invalid_argument("the timeline ", name, " is built in");
+  const Timeline& timeline = registry_.timeline(name, kind);
+  if (timeline.kind == kind) return &timeline;
+  return invalid_argument("the timeline ", printable(name), " takes a ", name_of(timeline.kind),
+                          ", not a ", name_of(kind));
+}
+
+Result<uint32_t> Intake::find_field_set(ThreadState& thread, const MessageType* type,
+                                        FieldList fields) {
+  uint64_t hash = 0;
+  for (const std::string_view name : fields) hash = hash * 31 + mcap::hash_key(name);
+  for (auto [at, end] = thread.fields.equal_range(hash); at != end; ++at) {
+    const ThreadState::KnownFields& known = at->second;
+    if (known.type == type && std::ranges::equal(known.names, fields)) return known.field_set;
+  }
+
+  if (fields.empty()) return invalid_argument("an update names no field");
+  const std::vector<std::string> names(fields.begin(), fields.end());
+  for (const std::string& name : names) {
+    TR_TRY(check_name("field's name", name));
+    if (!type->field_names.empty() && std::ranges::count(type->field_names, name) == 0) {
+      return invalid_argument(unknown_name("field", name, type->field_names).message());
+    }
+  }
+  const std::set<std::string> sorted(names.begin(), names.end());
+  const uint32_t number = registry_.intern(FieldSet(sorted.begin(), sorted.end()));
+  thread.fields.emplace(hash, ThreadState::KnownFields{type, names, number});
+  return number;
+}
+
+// The thread's timelines.
+
+Status Intake::set_time(std::string_view timeline, TimelineKind kind, Time time) {
+  if (!birthplace_.is_this_process()) return {};
+  ThreadState& thread = threads_.get();
+  for (size_t i = 0; i < thread.timelines.size(); ++i) {
+    if (thread.timelines[i]->kind != kind || thread.timelines[i]->name != timeline) continue;
+    thread.stamps[i].time = time;
+    return {};
+  }
+  const Result<const Timeline*> found = find_timeline(timeline, kind);
+  if (!found.ok()) return report(found.status());
+  if (thread.stamps.size() == Lane::max_stamps) {
+    return report(invalid_argument("a thread is on ", Lane::max_stamps, " timelines at most"));
+  }
+  thread.timelines.push_back(*found);
+  thread.stamps.push_back({(*found)->number, time});
+  return {};
+}
+
+void Intake::reset_time(std::string_view timeline) {
+  ThreadState& thread = threads_.get();
+  for (size_t i = thread.timelines.size(); i-- > 0;) {
+    if (!timeline.empty() && thread.timelines[i]->name != timeline) continue;
+    thread.timelines.erase(thread.timelines.begin() + i);
+    thread.stamps.erase(thread.stamps.begin() + i);
+  }
+}
+
+// Messages.
+
+Status Intake::log(Declaration& channel, const Payload& payload, const LogOptions& options,
+                   const FieldList* fields) {
+  if (!is_open(1)) return {};
+  ThreadState& thread = threads_.get();
+  const Status status = [&]() -> Status {
+    TR_ASSIGN(Admitted message, admit(channel, payload, options, wall_clock()));
+    if (fields != nullptr) {
+      TR_ASSIGN(message.header.field_set, find_field_set(thread, payload.type, *fields));
+    }
+    message.stamps = thread.stamps;
+    return enqueue(thread, message);
+  }();
+  return status.ok() ? Status() : refuse(channel, status, 1);
+}
+
+Status Intake::log(Declaration& channel, const BatchTimes& times, size_t rows,
+                   const std::function<Payload(size_t)>& row) {
+  if (!is_open(rows)) return {};
+  ThreadState& thread = threads_.get();
+  const Time now = wall_clock();
+  const auto admit_row = [&](size_t index, const Payload& payload) {
+    LogOptions options;
+    if (!times.time_ns.empty()) options.time_ns = times.time_ns[index];
+    return admit(channel, payload, options, now);
+  };
+
+  size_t sent = 0;
+  const Status status = [&]() -> Status {
+    TR_ASSIGN(std::vector<TimelineStamp> stamps, check_times(times, rows));
+    for (size_t index = 0; index < rows; ++index) {
+      const Result<Admitted> admitted = admit_row(index, row(index));
+      if (!admitted.ok()) return within(concat("row ", index), admitted.status());
+    }
+    for (; sent < rows; ++sent) {
+      const Payload payload = row(sent);
+      TR_ASSIGN(Admitted message, admit_row(sent, payload));
+      for (size_t i = 0; i < stamps.size(); ++i) stamps[i].time = times.timelines[i].times[sent];
+      message.stamps = stamps;
+      message.when_full = WhenFull::wait;
+      TR_TRY(enqueue(thread, message));
+    }
+    return {};
+  }();
+  return status.ok() ? Status() : refuse(channel, status, rows - sent);
+}
+
+Result<std::vector<TimelineStamp>> Intake::check_times(const BatchTimes& times, size_t rows) {
+  if (!times.time_ns.empty()) TR_TRY(check_length("time_ns", times.time_ns.size(), rows));
+  if (times.timelines.size() > Lane::max_stamps) {
+    return invalid_argument("a batch is on ", Lane::max_stamps, " timelines at most");
+  }
+  std::vector<TimelineStamp> stamps;
+  for (const TimeColumn& column : times.timelines) {
+    const std::string what = concat("the timeline ", printable(column.timeline));
+    TR_TRY(check_length(what, column.times.size(), rows));
+    TR_ASSIGN(const Timeline* timeline, find_timeline(column.timeline, column.kind));
+    if (std::ranges::count(stamps, timeline->number, &TimelineStamp::timeline) > 0) {
+      return invalid_argument(what, " is given twice");
+    }
+    stamps.push_back({timeline->number, 0});
+  }
+  return stamps;
+}
+
+Status Intake::clear(std::string_view topic, const ClearOptions& options) {
+  if (!is_open(1)) return {};
+  ThreadState& thread = threads_.get();
+  TR_ASSIGN(const Topic* cleared, find_topic(thread, topic));
+  if (!writer_.was_started()) return {};  // There is no sink, and nothing is retained.
+
+  std::string json;
+  JsonWriter(json)
+      .begin_object()
+      .member("topic", topic)
+      .member("recursive", options.recursive)
+      .member("static", options.is_static)
+      .end_object();
+  const Payload payload = payload_of(json);
+  const Status status = [&]() -> Status {
+    TR_ASSIGN(Admitted message,
+              admit(clears_, payload, {.time_ns = options.time_ns}, wall_clock()));
+    message.header.key =
+        std::bit_cast<uint64_t>(ClearTarget{cleared->number, options.recursive, options.is_static});
+    message.stamps = thread.stamps;
+    return enqueue(thread, message);
+  }();
+  return status.ok() ? Status() : refuse(clears_, status, 1);
+}
+
+Result<Intake::Admitted> Intake::admit(Declaration& channel, const Payload& payload,
+                                       const LogOptions& options, Time now) {
+  const Time log_time = options.time_ns.value_or(now);
+  const Time publish_time = options.publish_time_ns.value_or(log_time);
+  // MCAP's times have no sign.
+  if (log_time < 0) return invalid_argument("time_ns is negative: ", log_time);
+  if (publish_time < 0) return invalid_argument("publish_time_ns is negative: ", publish_time);
+  if (payload.check != nullptr) TR_TRY(payload.check(payload.message));
+
+  const bool is_static = options.is_static || channel.options.is_static;
+  const Stream* stream = channel.find_stream(payload.type, is_static);
+  if (stream == nullptr) [[unlikely]] {
+    TR_ASSIGN(stream, registry_.stream(channel, payload.type, is_static));
+  }
+  return Admitted{.stream = stream,
+                  .payload = payload,
+                  .header = {.log_time = log_time,
+                             .publish_time = publish_time,
+                             .key = key_of(stream->spec, payload, options),
+                             .stream = stream->spec.number,
+                             .has_own_time = options.time_ns.has_value()},
+                  .now = now,
+                  .when_full = when_full_};
+}
+
+Status Intake::enqueue(ThreadState& thread, Admitted& message) {
+  if (!thread.lane) [[unlikely]] {
+    TR_TRY(open_lane(thread));
+  }
+  if (thread.is_encoding) return invalid_argument("logged while encoding another message");
+  const Raised encoding(thread.is_encoding);
+
+  const Payload& payload = message.payload;
+  const mcap::ChannelSpec& spec = message.stream->spec;
+  const size_t size = payload.size(payload.message, message.header.log_time);
+  if (size > mcap::max_payload_size) {
+    return invalid_argument("a message of ", size, " bytes is above the limit of ",
+                            mcap::max_payload_size);
+  }
+  const bool is_precious = spec.role != mcap::Role::temporal || spec.carry.latch > 0;
+  const Priority priority = is_precious ? Priority::high : Priority::ordinary;
+  Lane& lane = *thread.lane;
+  std::optional<std::span<std::byte>> space;
+  while (!(space = lane.reserve(message.stamps, size, priority))) {
+    if (wait_for_room(message.when_full)) continue;
+    ++message.stream->declaration.topic.unrecorded_drops;
+    errors_.count_drops(1);
+    return {};
+  }
+
+  payload.write(payload.message, message.header.log_time, *space);
+  message.header.stamp_count = static_cast<uint16_t>(message.stamps.size());
+  message.header.order = order_.next(message.now);
+  lane.publish(message.header);
+  if (lane.is_filling_up()) writer_.wake();
+  return {};
+}
+
+Status Intake::open_lane(ThreadState& thread) {
+  TR_TRY(writer_.start());
+  TR_ASSIGN(thread.lane, registry_.occupy_lane(ring_bytes_));
+  return {};
+}
+
+bool Intake::wait_for_room(WhenFull when_full) {
+  writer_.wake();
+  if (when_full == WhenFull::drop || closed_ || CallbackScope::is_active(errors_)) return false;
+  wait_hook_([] { std::this_thread::sleep_for(full_ring_pause); });
+  return true;
+}
+
+// Errors.
+
+bool Intake::is_open(size_t rows) {
+  if (closed_.load(std::memory_order_relaxed)) return false;
+  if (birthplace_.is_this_process()) [[likely]] {
+    return true;
+  }
+  errors_.count_drops(rows);
+  if (!warned_of_fork_.exchange(true)) print_error(inherited_recording_error());
+  return false;
+}
+
+Status Intake::refuse(Declaration& channel, const Status& error, size_t rows) {
+  if (!caller_raises_errors_ || error.code() != StatusCode::invalid_argument) {
+    channel.topic.unrecorded_drops += rows;
+    errors_.count_drops(rows);
+  }
+  return report(within(printable(channel.topic.name), error));
+}
+
+Status Intake::report(Status error) {
+  const bool is_raised = caller_raises_errors_ && error.code() == StatusCode::invalid_argument;
+  if (!is_raised && birthplace_.is_this_process()) errors_.report(error);
+  return error;
+}
+
+}  // namespace tailrace::detail

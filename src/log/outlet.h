@@ -1,0 +1,71 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "log/destination.h"
+#include "log/error_log.h"
+#include "log/retention.h"
+
+namespace tailrace::detail {
+
+/// All that a sink or file gets before its own messages.
+struct Backlog {
+  struct DatedAttachment {
+    Attachment attachment;
+    Time log_time = 0;
+  };
+
+  Retention messages;
+  std::map<std::string, DatedAttachment> attachments;  ///< By name.
+  std::map<std::string, Metadata> metadata;
+};
+
+/// One sink of a recording: what it takes, and what it is still owed. It reports its errors.
+class Outlet {
+ public:
+  /// Gives the sink the retained attachments and metadata. The retained messages wait for the first
+  /// message or flush, which tells what time to stamp them with.
+  Outlet(SinkId id, std::unique_ptr<Destination> destination, SinkOptions content, Backlog& backlog,
+         ErrorLog& errors);
+
+  SinkId id() const { return id_; }
+  const SinkOptions& content() const { return content_; }
+  Destination& destination() { return *destination_; }
+  bool accepts(const Topic& topic);
+
+  /// False if the row is lost. `now` is what any copies before it are stamped with.
+  bool write(const mcap::Row& row, Time now);
+  /// Writes another copy, unless the sink has yet to get its first.
+  void repeat(const Kept& kept, Time now);
+  /// Gives the sink the retained messages, unless it has them.
+  void catch_up(Time now);
+
+  void count_losses(const Topic& topic, uint64_t count) { losses_[&topic] += count; }
+  bool has_losses() const { return !losses_.empty() || is_owed_copies_; }
+  /// How many messages of each topic it lost, since the last call.
+  std::map<const Topic*, uint64_t> take_losses() { return std::exchange(losses_, {}); }
+  /// Tries again with the retained messages that it lost.
+  void repay(Time now);
+  void note_owed(Kept& kept);
+
+ private:
+  void begin_again_if_due(const mcap::Row& next);
+  void write_documents();
+  void write_copy(Kept& kept, Time now);
+
+  const SinkId id_;
+  const std::unique_ptr<Destination> destination_;
+  const SinkOptions content_;
+  Backlog& backlog_;
+  ErrorLog& errors_;
+
+  std::vector<std::optional<bool>> accepted_;  ///< By topic number.
+  bool is_behind_ = true;
+  bool is_owed_copies_ = false;
+  std::map<const Topic*, uint64_t> losses_;
+};
+
+}  // namespace tailrace::detail

@@ -1,0 +1,94 @@
+#include "log/retention.h"
+
+#include <set>
+
+#include "base/topic_path.h"
+
+namespace tailrace::detail {
+
+Kept* Retention::keep(const Stream& stream, const mcap::Row& row) {
+  const Declaration& channel = stream.declaration;
+  const mcap::ChannelSpec& spec = stream.spec;
+  Kept* kept = nullptr;
+  if (spec.role == mcap::Role::static_rows) {
+    kept = statics_[&channel.topic].keep_last(stream, row, row.key, 1);
+  } else if (spec.carry.latch > 0) {
+    kept = latched_[&channel].keep_last(stream, row, row.key, spec.carry.latch);
+  } else if (spec.carry.video) {
+    if (channel.is_wanted()) kept = videos_[&channel].keep_video(stream, row);
+  } else if (channel.topic.keeps_last.load(std::memory_order_relaxed)) {
+    return last_[&channel].keep_last(stream, row, 0, 1);
+  }
+  if (kept != nullptr && channel.options.repeat_every) {
+    last_repeats_.try_emplace(&channel, std::chrono::steady_clock::now());
+  }
+  return kept;
+}
+
+void Retention::clear(const Topic& topic, ClearTarget target, const mcap::Row& row) {
+  const auto covers = [&](const Topic& other) {
+    return target.recursive != 0 ? is_in_subtree(other.name, topic.name) : &other == &topic;
+  };
+  const auto is_hidden = [&](const Kept& kept) {
+    if (target.is_static != 0) return kept.row.order < row.order;
+    return std::tie(kept.row.log_time, kept.row.order) < std::tie(row.log_time, row.order);
+  };
+  for (auto& [other, shelf] : statics_) {
+    if (target.is_static != 0 && covers(*other)) shelf.remove_if(is_hidden);
+  }
+  for (auto* shelves : {&latched_, &last_}) {
+    for (auto& [channel, shelf] : *shelves) {
+      if (covers(channel->topic)) shelf.remove_if(is_hidden);
+    }
+  }
+  for (auto& [channel, shelf] : videos_) {
+    if (!covers(channel->topic)) continue;
+    shelf.remove_video_if([&](const Kept& keyframe, const Kept&) { return is_hidden(keyframe); });
+  }
+}
+
+void Retention::expire(Time now) {
+  const auto is_old = [now](const Kept& kept) {
+    return saturating_subtract(now, kept.row.log_time) >
+           kept.stream.spec.carry.max_age.value_or(max_time);
+  };
+  for (auto& [channel, shelf] : latched_) {
+    if (channel->options.max_age) shelf.remove_if(is_old);
+  }
+  for (auto& [channel, shelf] : videos_) {
+    shelf.remove_video_if([&](const Kept&, const Kept& last) { return is_old(last); });
+  }
+}
+
+void Retention::forget_unwanted() {
+  std::erase_if(videos_, [](const auto& entry) { return !entry.first->is_wanted(); });
+  std::erase_if(last_, [](const auto& entry) { return !entry.first->topic.keeps_last; });
+}
+
+std::vector<Kept*> Retention::list(bool with_last) {
+  std::vector<Kept*> all;
+  const auto add = [&all](auto& shelves) {
+    for (auto& [owner, shelf] : shelves) shelf.list(all);
+  };
+  add(statics_);
+  add(latched_);
+  add(videos_);
+  if (with_last) add(last_);
+  std::ranges::sort(all, {}, [](const Kept* kept) { return kept->row.order; });
+  return all;
+}
+
+std::vector<Kept*> Retention::list_due(std::chrono::steady_clock::time_point now) {
+  std::set<const Declaration*> due;
+  for (auto& [channel, last_repeat] : last_repeats_) {
+    if (now - last_repeat < channel->options.repeat_every) continue;
+    last_repeat = now;
+    due.insert(channel);
+  }
+  if (due.empty()) return {};
+  std::vector<Kept*> all = list(/*with_last=*/false);
+  std::erase_if(all, [&](const Kept* kept) { return !due.contains(&kept->stream.declaration); });
+  return all;
+}
+
+}  // namespace tailrace::detail

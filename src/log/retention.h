@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "log/shelf.h"
+
+namespace tailrace::detail {
+
+/// The messages that a recording holds for the sinks and files that come later.
+class Retention {
+ public:
+  /// Returns the retained message, if it is retained.
+  Kept* keep(const Stream& stream, const mcap::Row& row);
+
+  /// Forgets what the clear with this row hides.
+  void clear(const Topic& topic, ClearTarget target, const mcap::Row& row);
+  /// Forgets what is past its channel's max_age.
+  void expire(Time now);
+  /// Forgets what was kept only for sinks that have left, as later messages will not replace it.
+  void forget_unwanted();
+
+  /// In call order. `with_last` adds the last message of the channels that retain none.
+  std::vector<Kept*> list(bool with_last);
+  /// The messages whose channels' repeat_every has passed, in call order.
+  std::vector<Kept*> list_due(std::chrono::steady_clock::time_point now);
+
+ private:
+  /// By topic, since a static message replaces that of any channel.
+  std::map<const Topic*, Shelf> statics_;
+  std::map<const Declaration*, Shelf> latched_;
+  std::map<const Declaration*, Shelf> videos_;
+  std::map<const Declaration*, Shelf> last_;
+  std::map<const Declaration*, std::chrono::steady_clock::time_point> last_repeats_;
+};
+
+}  // namespace tailrace::detail
