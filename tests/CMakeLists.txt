@@ -22,7 +22,7 @@ endforeach()
 
 tailrace_test(base SOURCES base/base_test.cc USES tailrace::base)
 tailrace_test(mcap SOURCES mcap/mcap_test.cc USES tailrace::mcap)
-tailrace_test(log SOURCES log/recording_test.cc USES tailrace::log)
+add_subdirectory(log)
 
 if(TAILRACE_ENGINE)
   add_subdirectory(columns)

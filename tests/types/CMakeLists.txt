@@ -1,6 +1,6 @@
 tailrace_test(types
   SOURCES allocation_test.cc builtin_test.cc columns_test.cc fields_test.cc harness.cc
-          protobuf_test.cc video_test.cc
+          protobuf_test.cc video_test.cc ../support/allocations.cc
   USES tailrace::types protobuf::libprotobuf)
 # Under a sanitizer, Abseil would lay out its hash tables differently from the prebuilt libprotobuf.
 target_compile_definitions(types_test PRIVATE NDEBUG_SANITIZER)

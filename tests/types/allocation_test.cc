@@ -1,28 +1,8 @@
 #include <gtest/gtest.h>
 
-#include <cstdlib>
-#include <new>
-
+#include "support/allocations.h"
 #include "support/type_samples.h"
 #include "tailrace/columns.h"
-
-namespace {
-thread_local size_t allocations = 0;
-}
-
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-void* operator new(size_t size) {
-  ++allocations;
-  if (void* memory = std::malloc(size)) return memory;
-  throw std::bad_alloc();
-}
-void* operator new(size_t size, const std::nothrow_t& /*tag*/) noexcept {
-  ++allocations;
-  return std::malloc(size);
-}
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, size_t /*size*/) noexcept { std::free(memory); }
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 namespace tailrace::test {
 namespace {
@@ -33,12 +13,6 @@ struct Report {
   std::vector<Pose> poses;
   TAILRACE_FIELDS("Report", text, words, poses);
 };
-
-size_t allocations_in(const auto& work) {
-  const size_t before = allocations;
-  work();
-  return allocations - before;
-}
 
 template <typename T>
 void log(const T& message) {
