@@ -38,7 +38,7 @@ installer() {
   echo "$cache/bin/micromamba"
 }
 
-conda_packages() { sed -nE 's/^  - ([a-z0-9_-]+=[0-9.]+)$/\1/p' "$1"; }
+conda_packages() { sed -nE 's/^  - ([a-z0-9_-]+=[0-9.]+)$/\1/p' "$@"; }
 pip_packages() { sed -nE 's/^      - ([a-z0-9_-]+==[0-9.]+)$/\1/p' "$1"; }
 
 # Whether the environment at $1 has the conda packages that the file $2 pins.
@@ -49,10 +49,10 @@ satisfies() {
   done
 }
 
-# Installs what the file $1 lists into our own environment, once. A user's is never changed.
-install_packages() {
-  local list=$1 stamp program verb=install packages
-  [[ $prefix == "$cache"/env-* ]] || return 0
+# Installs what the file $2 lists into the prefix $1, once, keeping to the pins of any further files.
+install_into() {
+  local prefix=$1 list=$2 stamp program verb=install packages
+  shift
   stamp=$prefix/.installed-$(digest "$list")
   [[ ! -e $stamp ]] || return 0
   mkdir -p "$cache"
@@ -62,13 +62,26 @@ install_packages() {
     program=$(installer) || exit 1
     [[ -d $prefix/conda-meta ]] || verb=create
     say "installing $(basename "$list") into $prefix"
-    mapfile -t packages < <(conda_packages "$root/environment.yml" && conda_packages "$list")
+    mapfile -t packages < <(conda_packages "$@")
     MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$cache/mamba} "$program" "$verb" --yes --quiet \
       --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}"
     mapfile -t packages < <(pip_packages "$list")
     "$prefix/bin/python" -m pip install --quiet --root-user-action=ignore "${packages[@]}"
     touch "$stamp"
   ) 9>"$cache/install.lock" >&2
+}
+
+# Installs what the file $1 lists into our own environment. A user's is never changed.
+install_packages() {
+  [[ $prefix != "$cache"/env-* ]] || install_into "$prefix" "$1" "$root/environment.yml"
+}
+
+# Sets TAILRACE_PEERS to a prefix that holds the benchmarks' peers.
+install_peers() {
+  local list=$root/bench/peers/environment.yml
+  TAILRACE_PEERS=$cache/peers-$(digest "$list")
+  export TAILRACE_PEERS
+  install_into "$TAILRACE_PEERS" "$list"
 }
 
 # Sets $prefix, and puts its programs and compiler first.
