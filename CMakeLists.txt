@@ -3,6 +3,7 @@ project(tailrace VERSION 0.1.0 LANGUAGES CXX)
 
 option(TAILRACE_ENGINE "Build the engine and the command, not only the logging SDK"
        ${PROJECT_IS_TOP_LEVEL})
+option(TAILRACE_PYTHON "Build the Python package" ${TAILRACE_ENGINE})
 option(TAILRACE_TESTS "Build the tests" OFF)
 
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -32,6 +33,10 @@ if(TAILRACE_ENGINE)
   add_subdirectory(src/server)
   add_subdirectory(src/demo)
   add_subdirectory(src/cli)
+endif()
+
+if(TAILRACE_PYTHON)
+  add_subdirectory(python)
 endif()
 
 if(TAILRACE_TESTS)

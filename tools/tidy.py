@@ -61,7 +61,8 @@ def main() -> int:
         entry["file"]: passed
         / fingerprint(setup, entry["command"], inputs[BUILD / entry["output"]])
         for entry in json.loads((BUILD / "compile_commands.json").read_text())
-        if not Path(entry["file"]).is_relative_to(BUILD)
+        if Path(entry["file"]).is_relative_to(ROOT)
+        and not Path(entry["file"]).is_relative_to(BUILD)
     }
     due = {source: stamp for source, stamp in stamps.items() if not stamp.exists()}
     print(f"clang-tidy: checking {len(due)} of {len(stamps)} files", flush=True)

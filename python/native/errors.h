@@ -1,0 +1,39 @@
+#pragma once
+
+#include "base/text.h"
+#include "native/gil.h"
+#include "tailrace/status.h"
+
+namespace tailrace::python {
+
+/// A ValueError for an invalid argument or damaged input, and otherwise an OSError.
+nb::object exception_of(const Status& error);
+
+[[noreturn]] void raise(const Status& error);
+
+inline void check(const Status& status) {
+  if (!status.ok()) raise(status);
+}
+
+template <typename T>
+T value_of(Result<T> result) {
+  if (!result.ok()) raise(result.status());
+  return *std::move(result);
+}
+
+[[noreturn]] void raise_type_error(const auto&... parts) {
+  throw nb::type_error(valid_utf8(concat(parts...)).c_str());
+}
+
+[[noreturn]] void raise_value_error(const auto&... parts) {
+  throw nb::value_error(valid_utf8(concat(parts...)).c_str());
+}
+
+inline std::string_view class_name(nb::handle value) { return Py_TYPE(value.ptr())->tp_name; }
+
+inline nb::str to_python(std::string_view text) {
+  return nb::steal<nb::str>(
+      owned(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace")).release());
+}
+
+}  // namespace tailrace::python

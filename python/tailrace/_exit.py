@@ -1,0 +1,69 @@
+"""Closes the recordings that a program leaves open, while Python can still run their sinks."""
+
+from __future__ import annotations
+
+import _thread
+import atexit
+import contextlib
+import os
+import sys
+import weakref
+from typing import TYPE_CHECKING
+
+from . import _native
+
+if TYPE_CHECKING:
+    from ._recording import Recording
+
+# Plain sets, since copying one is atomic and iterating over a WeakSet is not.
+_live: set[weakref.ref[Recording]] = set()
+_abandoned: set[Recording] = set()
+_watched_worker: int | None = None
+
+
+def close_at_exit(recording: Recording) -> None:
+    _live.add(weakref.ref(recording, _live.discard))
+    _watch_worker()
+
+
+def close_abandoned(recording: Recording) -> None:
+    """For a recording that is being collected, which may happen on any thread."""
+    _abandoned.add(recording)
+    if not _native.is_in_callback():
+        close_quietly(recording)
+        return
+    # This may be its own writer, which cannot wait for itself. The threading module's locks may be
+    # held by the code that the collector interrupted. If no thread starts, the exit closes it.
+    with contextlib.suppress(RuntimeError):
+        _thread.start_new_thread(close_quietly, (recording,))
+
+
+def close_quietly(recording: Recording) -> None:
+    with contextlib.suppress(OSError):  # on_error has been told, and there is no caller to tell.
+        recording.close()
+    _abandoned.discard(recording)
+
+
+def _close_all() -> None:
+    for reference in _live.copy():
+        if (recording := reference()) is not None:
+            close_quietly(recording)
+    for recording in _abandoned.copy():
+        close_quietly(recording)
+
+
+def _watch_worker() -> None:
+    """A worker of multiprocessing may end without atexit, but it runs that module's finalizers."""
+    global _watched_worker
+    multiprocessing = sys.modules.get("multiprocessing")
+    if multiprocessing and multiprocessing.parent_process() and _watched_worker != os.getpid():
+        from multiprocessing.util import Finalize
+
+        _watched_worker = os.getpid()
+        Finalize(None, _close_all, exitpriority=0)
+
+
+# The last to be registered runs first.
+atexit.register(_native.end_callbacks)
+atexit.register(_close_all)
+os.register_at_fork(after_in_child=_native.forget_running_callbacks)

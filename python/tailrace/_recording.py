@@ -1,0 +1,202 @@
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+from . import _exit
+from ._channel import Channel
+from ._native import Recorder
+from ._sink import Courier, Schema, Sink, SinkId
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Mapping
+
+    from numpy.typing import ArrayLike
+
+    from ._messages import Bytes
+    from ._native import Loggable
+    from ._times import Duration
+
+_Self = TypeVar("_Self", bound="Recording")
+
+
+class Recording(Recorder):
+    """A set of channels, and the sinks that receive their messages. Any thread may use it.
+
+    It is closed by close(), at the end of a `with` block, when nothing refers to it or its
+    channels, or when the program exits. Times are seconds or timedeltas, unless named `_ns`.
+    """
+
+    # The methods pass locals() on, and the native module checks each argument under its name.
+
+    _is_open = False
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        id: str | None = None,
+        labels: Mapping[str, str] | None = None,
+        ring_bytes: int = 4 << 20,
+        when_full: Literal["wait", "drop"] = "wait",
+        flush_interval: Duration = 0.05,
+        keep_last: bool = False,
+        on_error: Callable[[Exception], object] | None = None,
+    ) -> None:
+        """
+        id: programs that give the same one write one recording. By default it is random.
+        labels: such as {"robot": "r7"}. They are columns in SQL.
+        ring_bytes: the queue of each thread that logs. `when_full` is what a log call does then.
+        flush_interval: how long a message may wait before it reaches the sinks.
+        keep_last: holds every channel's last message from the start, for a sink's `replay_last`.
+        on_error: hears of failed writes, on any thread, under the rules for a Sink. By default
+            they go to standard error.
+        """
+        super().__init__(locals())
+        self._is_open = True
+        _exit.close_at_exit(self)
+
+    def __enter__(self: _Self) -> _Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __del__(self) -> None:
+        if self._is_open:
+            _exit.close_abandoned(self)
+
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        compression: Literal["zstd", "lz4", "none"] = "zstd",
+        chunk_bytes: int = 1 << 20,
+        overwrite: bool = False,
+        sync: Literal["never", "on_close", "periodic"] = "on_close",
+        sync_interval: Duration = 1.0,
+        rotate_size: int | None = None,
+        rotate_every: Duration | None = None,
+        keep: int | None = None,
+        keep_bytes: int | None = None,
+        prune_earlier_runs: bool = False,
+        topics: str | Iterable[str] | None = None,
+        exclude: str | Iterable[str] | None = None,
+        replay_last: bool = False,
+    ) -> SinkId:
+        """Writes to an MCAP file, or to rotating files if `path` is a folder.
+
+        It is one if it exists as one, ends with "/", or comes with an option for one.
+
+        sync: when a file is forced to the disk. "periodic" is every `sync_interval`.
+        rotate_size, rotate_every: when a folder's next file starts. By default, at 1 GiB.
+        keep, keep_bytes: the oldest files are deleted to stay within these.
+        prune_earlier_runs: counts, and so may delete, earlier runs' files of this name too.
+        topics, exclude, replay_last: as for add_sink().
+        """
+        if not isinstance(path, str | bytes | os.PathLike):
+            raise TypeError(f"path must be a str or a Path, not {type(path).__name__}")
+        return SinkId(self._save(os.fsencode(path), locals()))
+
+    def add_sink(
+        self,
+        sink: Sink,
+        *,
+        topics: str | Iterable[str] | None = None,
+        exclude: str | Iterable[str] | None = None,
+        replay_last: bool = False,
+    ) -> SinkId:
+        """Gives `sink` what is retained, and then all later messages.
+
+        topics, exclude: patterns, in which "*" stands for any text. By default it gets all topics.
+        replay_last: starts it with the last message of every channel, retained or not.
+        """
+        if not isinstance(sink, Sink):
+            raise TypeError(f"sink must be a tailrace.Sink, not {type(sink).__name__}")
+        return SinkId(self._add_sink(Courier(sink), locals()))
+
+    def remove_sink(self, sink_id: SinkId) -> None:
+        """Gives the sink or file all that was logged before the call, and closes it."""
+        self._remove_sink(sink_id)
+
+    def channel(
+        self,
+        topic: str,
+        *,
+        encoding: str | None = None,
+        schema: Schema | None = None,
+        metadata: Mapping[str, str] | None = None,
+        static: bool = False,
+        latch: bool | int = False,
+        video: bool = False,
+        max_age: Duration | None = None,
+        repeat_every: Duration | None = None,
+    ) -> Channel:
+        """Declares a channel. The recording's own log() uses the topic's last declared one.
+
+        encoding, schema: of messages that come as bytes or str. By default each message tells.
+        static: makes every message static.
+        latch: retains the last message, or this many, of each key for later sinks and files.
+        video: retains all from the last keyframe.
+        max_age: forgets a latched message or a video this long after its log time.
+        repeat_every: gives the sinks copies of what is retained this often.
+        """
+        return Channel(self, self._channel(locals()))
+
+    def log_lazy(
+        self, topic: str, make: Callable[[], Loggable], *, static: bool = False, **options: Any
+    ) -> None:
+        """Logs what `make` returns, with log()'s options. Calls it only if that has an effect."""
+        if not callable(make):
+            raise TypeError(f"make must be callable, not {type(make).__name__}")
+        if static or self.has_sinks(topic):
+            self.log(topic, make(), static=static, **options)
+
+    def send_columns(
+        self,
+        topic: str,
+        rows: Mapping[str, ArrayLike] | Iterable[Loggable],
+        *,
+        time_ns: ArrayLike | None = None,
+        timelines: Mapping[str, ArrayLike] | None = None,
+    ) -> None:
+        """Logs a batch, as Channel.send_columns() does."""
+        channel = Channel(self, self._default_channel(topic))
+        channel.send_columns(rows, time_ns=time_ns, timelines=timelines)
+
+    def clear(
+        self,
+        topic: str,
+        *,
+        recursive: bool = False,
+        static: bool = False,
+        time_ns: int | None = None,
+    ) -> None:
+        """Hides the topic's earlier data from latest-at queries, and stops retaining it.
+
+        recursive: covers the topic's descendants too.
+        static: hides all that was logged before, static data too, at any time.
+        """
+        self._clear(locals())
+
+    def attach(
+        self, name: str, data: Bytes | str, *, media_type: str = "", retain: bool = True
+    ) -> None:
+        """Stores a file with the recording. If retained, later sinks and files get it too."""
+        self._attach(locals())
+
+    def add_metadata(self, name: str, values: Mapping[str, str], *, retain: bool = True) -> None:
+        """Stores facts with the recording. If retained, later sinks and files get them too."""
+        self._add_metadata(locals())
+
+    def flush(self) -> None:
+        """On return, a reader of the files sees every message logged before the call.
+
+        Raises OSError for the first failure since the last flush(), if there was one.
+        """
+        self._flush()
+
+    def close(self) -> None:
+        """Flushes, and closes every sink. Later log calls do nothing."""
+        self._close()
+        self._is_open = False
