@@ -59,7 +59,8 @@ int64_t to_integer(nb::handle value, const Name& name, int64_t least, int64_t mo
       without_unwinding([&] { return PyLong_AsLongLongAndOverflow(value.ptr(), &overflow); });
   if (integer == -1 && PyErr_Occurred()) refuse_failed(value, name, "an integer");
   if (overflow != 0) raise_value_error(name.text(), " does not fit in 64 bits");
-  if (integer < least) raise_value_error(name.text(), " must be at least ", least, ", not ", integer);
+  if (integer < least)
+    raise_value_error(name.text(), " must be at least ", least, ", not ", integer);
   if (integer > most) raise_value_error(name.text(), " must be at most ", most, ", not ", integer);
   return integer;
 }

@@ -27,7 +27,8 @@ void submit(detail::Inlet& inlet, nb::handle message, const LogOptions& options,
             const FieldList* fields) {
   const Outgoing outgoing(message);
   const auto copy_into_ring = [&] { return inlet.submit(outgoing.payload(), options, fields); };
-  check_call(outgoing.size() < large_message_bytes ? copy_into_ring() : without_gil(copy_into_ring));
+  check_call(outgoing.size() < large_message_bytes ? copy_into_ring()
+                                                   : without_gil(copy_into_ring));
 }
 
 /// `values` is an array, or for text a pair of a flat list and the number of values in a row.
@@ -76,10 +77,9 @@ void send_columns(const Channel& channel, nb::handle rows, nb::handle time_ns,
   Loans loans;
   BatchTimes times{.time_ns = to_times(time_ns, loans)};
   for (const nb::handle timeline : timelines) {
-    times.timelines.push_back(
-        {.timeline = loans.text(timeline[0], "each key of timelines"),
-         .times = to_times(timeline[2], loans),
-         .kind = to_enum<TimelineKind, timeline_kinds>(timeline[1], "kind")});
+    times.timelines.push_back({.timeline = loans.text(timeline[0], "each key of timelines"),
+                               .times = to_times(timeline[2], loans),
+                               .kind = to_enum<TimelineKind, timeline_kinds>(timeline[1], "kind")});
   }
   if (nb::isinstance<nb::dict>(rows)) {
     std::vector<FieldColumn> columns;
@@ -98,9 +98,7 @@ void send_columns(const Channel& channel, nb::handle rows, nb::handle time_ns,
 }
 
 void check_call(const Status& status) {
-  if (status.code() == StatusCode::invalid_argument || status.code() == StatusCode::not_found) {
-    raise(status);
-  }
+  if (status.code() == StatusCode::invalid_argument) raise(status);
 }
 
 }  // namespace tailrace::python

@@ -19,8 +19,8 @@ void log(detail::Inlet& inlet, const LogArguments& arguments);
 /// `fields` may be None for a dict.
 void update(detail::Inlet& inlet, const LogArguments& arguments, nb::handle fields);
 
-/// `rows` is a dict of columns or a list of messages, and `timelines` a list of (name, kind, times).
-/// _batches.py prepares them.
+/// `rows` is a dict of columns or a list of messages, and `timelines` a list of (name, kind,
+/// times). _batches.py prepares them.
 void send_columns(const Channel& channel, nb::handle rows, nb::handle time_ns,
                   const nb::list& timelines);
 

@@ -61,8 +61,8 @@ void define_log_calls(nb::class_<Self>& type, const auto&... topic) {
 
 void define_channel(nb::module_& module) {
   nb::class_<Channel> type(module, "Inlet");
-  type.def(nb::init<const Channel&>()).def("_send_columns", send_columns, "rows"_a,
-                                           "time_ns"_a.none(), "timelines"_a);
+  type.def(nb::init<const Channel&>())
+      .def("_send_columns", send_columns, "rows"_a, "time_ns"_a.none(), "timelines"_a);
   define_log_calls(type);
 }
 

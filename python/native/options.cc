@@ -30,7 +30,9 @@ class Arguments {
 
 milliseconds to_interval(nb::handle value, const Name& name) {
   const std::chrono::nanoseconds interval = to_duration(value, name);
-  if (interval < milliseconds(1)) raise_value_error(name.text(), " must be at least 0.001 seconds");
+  if (interval < milliseconds(1) || interval > std::chrono::hours(24)) {
+    raise_value_error(name.text(), " must be from 0.001 seconds to a day");
+  }
   return std::chrono::round<milliseconds>(interval);
 }
 

@@ -87,9 +87,10 @@ bool PythonSink::hand_over(nb::handle courier, const Waiting& message) {
   const ChannelInfo& channel = *header.channel;
   if (!known_channels_.contains(channel.id)) {
     const auto& [name, encoding, data] = channel.schema;
-    courier.attr("add_channel")(channel.id, to_python(channel.topic), to_python(channel.encoding),
-                                nb::make_tuple(to_python(name), to_python(encoding), to_bytes(data)),
-                                to_dict(channel.metadata), channel.is_static);
+    courier.attr("add_channel")(
+        channel.id, to_python(channel.topic), to_python(channel.encoding),
+        nb::make_tuple(to_python(name), to_python(encoding), to_bytes(data)),
+        to_dict(channel.metadata), channel.is_static);
     known_channels_.insert(channel.id);
   }
   nb::list times;

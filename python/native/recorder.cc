@@ -44,7 +44,6 @@ detail::Inlet& Recorder::inlet(nb::handle topic) {
 
 uint64_t Recorder::save(const nb::bytes& path, const nb::dict& arguments) {
   const std::string name(path.c_str(), path.size());
-  if (name.find('\0') != std::string::npos) raise_value_error("path has a null character");
   const FileOptions options = file_options(arguments);
   const SinkOptions content = sink_options(arguments);
   return static_cast<uint64_t>(
@@ -87,7 +86,8 @@ void Recorder::clear(const nb::dict& arguments) {
 void Recorder::set_time(nb::handle timeline, nb::handle sequence, nb::handle duration,
                         nb::handle timestamp) {
   const std::string_view name = to_text(timeline, "timeline");
-  if (std::ranges::count(std::array{sequence.ptr(), duration.ptr(), timestamp.ptr()}, Py_None) != 2) {
+  if (std::ranges::count(std::array{sequence.ptr(), duration.ptr(), timestamp.ptr()}, Py_None) !=
+      2) {
     raise_type_error("set_time takes exactly one of sequence, duration and timestamp");
   }
   if (!sequence.is_none()) {

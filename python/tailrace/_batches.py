@@ -14,27 +14,32 @@ if TYPE_CHECKING:
 _TIMELINE_KINDS = {"m": "duration", "M": "timestamp"}
 
 
-def prepare_rows(rows: object) -> dict[str, object] | list[object]:
-    # As dict() does, this takes whatever has keys for a mapping, and so a pandas DataFrame.
-    if hasattr(rows, "keys") and hasattr(rows, "__getitem__"):
-        return {name: _column(rows[name], f'the column "{name}"') for name in rows.keys()}  # noqa: SIM118
+def prepare_batch(
+    rows: object, time_ns: object, timelines: object
+) -> tuple[object, NDArray[Any] | None, list[tuple[str, str, NDArray[Any]]]]:
+    prepared, is_empty = _rows(rows)
+    log_times = None if time_ns is None else _times(time_ns, "time_ns")[1]
+    if log_times is not None and log_times.size == 0 and not is_empty:
+        raise ValueError("time_ns is empty, but rows is not")  # C++ would take it for the present.
+    if not isinstance(timelines, Mapping | None):
+        raise TypeError(f"timelines must be a dict, not {type(timelines).__name__}")
+    named = (timelines or {}).items()
+    return prepared, log_times, [(n, *_times(times, f'the timeline "{n}"')) for n, times in named]
+
+
+def _rows(rows: Any) -> tuple[object, bool]:
+    """A dict of columns or a list of messages, and whether it has no rows."""
+    # As for dict(), whatever has keys is a mapping, and so is a pandas DataFrame.
+    if hasattr(rows, "keys"):
+        given = dict(rows)
+        columns = {name: _column(values, f'the column "{name}"') for name, values in given.items()}
+        return columns, not any(map(len, given.values()))
     if isinstance(rows, Iterable) and not isinstance(rows, str | bytes):
-        return list(rows)
+        messages = list(rows)
+        return messages, not messages
     raise TypeError(
         f"rows must be a dict of columns or a list of messages, not {type(rows).__name__}"
     )
-
-
-def prepare_log_times(time_ns: object) -> NDArray[Any] | None:
-    return None if time_ns is None else _times(time_ns, "time_ns")[1]
-
-
-def prepare_timelines(timelines: object) -> list[tuple[str, str, NDArray[Any]]]:
-    if timelines is None:
-        return []
-    if not isinstance(timelines, Mapping):
-        raise TypeError(f"timelines must be a dict, not {type(timelines).__name__}")
-    return [(name, *_times(times, f'the timeline "{name}"')) for name, times in timelines.items()]
 
 
 def _column(values: object, name: str) -> object:
@@ -43,6 +48,10 @@ def _column(values: object, name: str) -> object:
         raise ValueError(f"{name} must have 1 or 2 dimensions, not {array.ndim}")
     if array.dtype.kind in "UTO":
         return array.ravel().tolist(), array.shape[1] if array.ndim == 2 else None
+    if array.dtype.kind in "iu":
+        # An integer's encoded size depends on its value. If another thread changed it after its
+        # room was reserved, the row would overrun that.
+        array = array.copy()
     return as_array(array, name, "float32" if array.dtype.name == "float16" else "")
 
 

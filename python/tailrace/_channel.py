@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ._batches import prepare_log_times, prepare_rows, prepare_timelines
+from ._batches import prepare_batch
 from ._native import Inlet
 
 if TYPE_CHECKING:
@@ -42,6 +42,4 @@ class Channel(Inlet):
         integers, timedelta64 or datetime64. The thread's own timelines do not apply. A batch waits
         for room, and is never dropped.
         """
-        self._send_columns(
-            prepare_rows(rows), prepare_log_times(time_ns), prepare_timelines(timelines)
-        )
+        self._send_columns(*prepare_batch(rows, time_ns, timelines))

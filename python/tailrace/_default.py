@@ -32,7 +32,7 @@ init = _as_default(Recording)
 
 
 def recording() -> Recording:
-    """The default recording. Without init(), it is made on first use and named after the program."""
+    """The default recording. Without init(), it is made on first use, with the script's name."""
     if not _holder:
         from pathlib import Path
 

@@ -39,7 +39,8 @@ def close_abandoned(recording: Recording) -> None:
 
 
 def close_quietly(recording: Recording) -> None:
-    with contextlib.suppress(OSError):  # on_error has been told, and there is no caller to tell.
+    """For when there is no caller to raise an error to. on_error has heard of it."""
+    with contextlib.suppress(OSError, ValueError):
         recording.close()
     _abandoned.discard(recording)
 

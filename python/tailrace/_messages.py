@@ -174,7 +174,7 @@ class Lines(_Entity, Builtin):
 
 @dataclass(slots=True, eq=False)
 class Boxes(_Entity, Builtin):
-    """(N, 3) centres. Whole edge lengths, rotations and colours are one for all, or one for each."""
+    """(N, 3) centres. Sizes, which are whole edges, and the rest are one for all or for each."""
 
     centers: ArrayLike
     sizes: ArrayLike

@@ -16,7 +16,14 @@ class _ProtobufMessage(Protocol):
     def SerializeToString(self) -> bytes: ...  # noqa: N802
 
 Loggable: TypeAlias = (
-    Builtin | Mapping[str, Any] | _Dataclass | _ProtobufMessage | str | bytes | bytearray | memoryview
+    Builtin
+    | Mapping[str, Any]
+    | _Dataclass
+    | _ProtobufMessage
+    | str
+    | bytes
+    | bytearray
+    | memoryview
 )
 
 class Inlet:

@@ -144,7 +144,7 @@ class Recording(Recorder):
         return Channel(self, self._channel(locals()))
 
     def log_lazy(
-        self, topic: str, make: Callable[[], Loggable], *, static: bool = False, **options: Any
+        self, /, topic: str, make: Callable[[], Loggable], *, static: bool = False, **options: Any
     ) -> None:
         """Logs what `make` returns, with log()'s options. Calls it only if that has an effect."""
         if not callable(make):

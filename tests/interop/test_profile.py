@@ -7,28 +7,7 @@ from google.protobuf import descriptor_pb2, message_factory
 from mcap.reader import make_reader
 
 from command import cat, get, info, row, run, sql
-from recordings import chunk_indexes, damage_chunk, numbers, record
-
-
-def rewrite(sources, target, in_time_order=False, **options):
-    """Merges as a stock tool does: with new ids and new chunks."""
-    with record(target, **options) as recorder:
-        for source in sources:
-            with source.open("rb") as file:
-                reader = make_reader(file)
-                for metadata in reader.iter_metadata():
-                    recorder.writer.add_metadata(metadata.name, metadata.metadata)
-                for a in reader.iter_attachments():
-                    recorder.writer.add_attachment(0, a.log_time, a.name, a.media_type, a.data)
-                ids = {}
-                for schema, channel, m in reader.iter_messages(log_time_order=in_time_order):
-                    if channel.id not in ids:
-                        described = schema and (schema.name, schema.encoding, schema.data)
-                        ids[channel.id] = recorder.channel(
-                            channel.topic, channel.message_encoding, described, channel.metadata
-                        )
-                    recorder.log(ids[channel.id], m.log_time, m.data, m.sequence, m.publish_time)
-    return target
+from recordings import chunk_indexes, damage_chunk, numbers, record, rewrite
 
 
 @pytest.fixture(params=["as written", "rechunked", "sorted", "unchunked"])
