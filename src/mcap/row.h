@@ -40,12 +40,6 @@ struct Adoption {
   Identity identity() const { return {{source, 0}, ordinal}; }
 };
 
-struct TimelineValue {
-  std::string_view name;
-  TimelineKind kind = TimelineKind::sequence;
-  Time time = 0;
-};
-
 /// A message with all that the profile stores about it.
 struct Row {
   const ChannelSpec* channel = nullptr;
