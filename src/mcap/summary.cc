@@ -43,8 +43,9 @@ bool add_metadata(const InputFile& file, Bytes metadata_index, Summary& summary)
   MetadataIndex index;
   if (!parse_into(index, metadata_index)) return false;
   Result<Metadata> metadata = read_parsed<Metadata>(file, index.offset);
-  if (metadata.ok()) summary.metadata.push_back(*std::move(metadata));
-  return metadata.ok();
+  if (!metadata.ok()) return false;
+  summary.metadata.push_back(*std::move(metadata));
+  return true;
 }
 
 /// Takes any record but a chunk index. False if it is malformed, or has no place in a summary.

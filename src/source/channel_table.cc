@@ -16,7 +16,7 @@ decode::Format format_of(const Binding& binding) {
 void ChannelTable::add(mcap::Schema schema) {
   const std::scoped_lock lock(mutex_);
   const uint16_t id = schema.id;
-  if (id != 0) schemas_.try_emplace(id, std::move(schema));
+  if (id != 0 && !schemas_.contains(id)) schemas_[id] = std::move(schema);
 }
 
 void ChannelTable::add(const mcap::Channel& channel) {

@@ -7,7 +7,8 @@ namespace tailrace::source {
 using mcap::Opcode;
 using State = FileStatus::State;
 
-McapFile::McapFile(Setup setup) : setup_(std::move(setup)), status_{.path = setup_.path} {}
+McapFile::McapFile(Setup setup)
+    : setup_(std::move(setup)), status_{.path = setup_.path}, scanner_(setup_.file) {}
 
 void McapFile::begin_segment(uint64_t offset) {
   // Two files that are alike so far may yet grow apart.
@@ -33,16 +34,16 @@ Status McapFile::poll(const Emit& emit, const Pass& pass) {
 
 Status McapFile::read_new(const Emit& emit, const Pass& pass) {
   TR_ASSIGN(status_.bytes, setup_.file->size());
-  if (!scanner_ || scanner_->offset() == 0) {
+  if (scanner_.offset() == 0) {
     TR_TRY(mcap::check_file(*setup_.file));
     TR_ASSIGN(fingerprint_, take_fingerprint(*setup_.file));
     segments_.clear();
     begin_segment(0);
     const auto summary = mcap::read_summary(*setup_.file, Block::target_size);
-    scanner_.emplace(setup_.file, summary ? summary->file_size : 0);
+    scanner_ = mcap::Scanner(setup_.file, summary ? summary->file_size : 0);
     if (summary) TR_TRY(read_indexed(*summary, emit, pass));
   }
-  return scan(*scanner_, emit, pass);
+  return scan(scanner_, emit, pass);
 }
 
 Status McapFile::read_indexed(const mcap::Summary& summary, const Emit& emit, const Pass& pass) {

@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <memory>
-#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -69,7 +68,7 @@ class McapFile {
   Fingerprint fingerprint_;
   std::vector<std::shared_ptr<const Segment>> segments_;
   std::shared_ptr<const Segment> segment_;  ///< The last of them.
-  std::optional<mcap::Scanner> scanner_;    ///< Nothing before the first poll.
+  mcap::Scanner scanner_;
   bool following_ = false;
   Scan scan_;
   Updates updates_;

@@ -26,7 +26,8 @@ Result<Column> null_where_unwritten(const Column& column, std::string_view field
                                     std::span<const store::Row> rows) {
   std::vector<columns::Piece> pieces;
   for (size_t i = 0; i < rows.size(); ++i) {
-    const bool writes = !rows[i].written || std::ranges::count(*rows[i].written, field) > 0;
+    const bool writes =
+        rows[i].written == nullptr || std::ranges::count(*rows[i].written, field) > 0;
     const int32_t source = writes ? 0 : columns::Piece::null_source;
     if (pieces.empty() || pieces.back().source != source) {
       pieces.push_back({source, static_cast<int64_t>(i), 0});
@@ -39,7 +40,8 @@ Result<Column> null_where_unwritten(const Column& column, std::string_view field
 std::optional<Time> to_stamp(std::optional<double> seconds, std::optional<double> nanos) {
   constexpr double max_seconds = 9e9;
   if (!seconds || !nanos) return std::nullopt;
-  if (!(std::abs(*seconds) < max_seconds && std::abs(*nanos) < max_seconds)) return std::nullopt;
+  const bool fits = std::abs(*seconds) < max_seconds && std::abs(*nanos) < max_seconds;
+  if (!fits) return std::nullopt;
   return static_cast<Time>(*seconds) * nanos_per_second + static_cast<Time>(*nanos);
 }
 

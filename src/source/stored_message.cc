@@ -19,7 +19,8 @@ mcap::Adoption StoredMessage::adoption() const {
 
 std::optional<store::Clear> StoredMessage::as_clear() const {
   simdjson::dom::parser parser;
-  const auto json = parser.parse(to_text(row.payload).data(), row.payload.size());
+  const simdjson::padded_string text(to_text(row.payload));
+  const auto json = parser.parse(text);
   std::string_view topic;
   if (json["topic"].get(topic) != simdjson::SUCCESS) return std::nullopt;
   const auto flag = [&](const char* name) {

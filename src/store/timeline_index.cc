@@ -11,7 +11,9 @@ std::vector<TimelineIndex::Entry>::const_iterator TimelineIndex::first_after(Tim
 void TimelineIndex::insert(ChunkPtr chunk, TimeRange bounds) {
   auto entry = entries_.insert(first_after(bounds.min), {bounds, bounds.max, std::move(chunk)});
   if (entry != entries_.begin()) entry->reach = std::max(bounds.max, std::prev(entry)->reach);
-  while (++entry != entries_.end() && entry->reach < bounds.max) entry->reach = bounds.max;
+  for (++entry; entry != entries_.end() && entry->reach < bounds.max; ++entry) {
+    entry->reach = bounds.max;
+  }
 }
 
 std::vector<ChunkPtr> TimelineIndex::overlapping(TimeRange range) const {

@@ -193,6 +193,10 @@ def test_an_unknown_timeline_lists_the_nearest(path):
         (["query", "a", "b", "--label", "robot"], "KEY=VALUE"),
         (["cat", "a", "--until", "never"], "--follow"),
         (["get", "a", "-t", "b", "--at", "noon"], "'noon' is not a time"),
+        (["merge", "a"], "--output is required"),
+        (["merge", "a", "-o", "b", "--start", "noon"], "'noon' is not a time"),
+        (["merge", "a", "-o", "b", "--start", "2s", "--end", "1s"], "--start is after --end"),
+        (["merge", "a", "-o", "b", "--compression", "gzip"], "gzip"),
         (["view", "a", "--memory-limit", "1MiB"], "at least 64MiB"),
         (["view", "a", "--port", "70000"], "--port"),
     ],
@@ -201,7 +205,7 @@ def test_a_wrong_call(arguments, cause):
     assert cause in run(*arguments).one_line(2)
 
 
-@pytest.mark.parametrize("name", ["demo", "view", "info", "cat", "get", "query"])
+@pytest.mark.parametrize("name", ["demo", "view", "info", "cat", "get", "query", "merge"])
 def test_each_command_has_help(name):
     assert name in succeed("--help").out
     assert f"tailrace {name} [OPTIONS]" in succeed(name, "--help").out

@@ -2,11 +2,12 @@
 
 import os
 import subprocess
+from itertools import pairwise
 
 import pytest
 
-from command import command
-from recordings import record
+from command import command, topic_counts
+from recordings import chunk_indexes, record
 
 DATA_BYTES = 1_600_000_000
 ALLOWED_BYTES = DATA_BYTES // 5
@@ -48,3 +49,10 @@ def test_cat_merges_overlapping_chunks_in_time_order(path):
         for line in lines_in_bounded_memory("cat", path)
     ]
     assert times == list(range(CHUNKS * PER_CHUNK))
+
+
+def test_merge_streams_and_sorts(path, tmp_path):
+    assert not list(lines_in_bounded_memory("merge", path, "-o", tmp_path / "sorted.mcap"))
+    chunks = chunk_indexes(tmp_path / "sorted.mcap")
+    assert all(a.message_end_time < b.message_start_time for a, b in pairwise(chunks))
+    assert topic_counts(tmp_path / "sorted.mcap") == {"/n": CHUNKS * PER_CHUNK}

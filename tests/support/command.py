@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -68,3 +69,16 @@ def get(source, topic, *options):
 
 def info(*sources):
     return json.loads(succeed("info", *sources, "--format", "json").out)
+
+
+def merge(output, *arguments):
+    assert succeed("merge", *arguments, "-o", output).out == ""
+    return output
+
+
+def topic_counts(*sources):
+    """As `info` has them, over all recordings."""
+    counts = Counter()
+    for recording in info(*sources)["recordings"]:
+        counts.update({topic["name"]: topic["count"] for topic in recording["topics"]})
+    return dict(counts)

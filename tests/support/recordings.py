@@ -45,8 +45,8 @@ def counting(path, numbers, **options):
     return path
 
 
-def rewrite(sources, target, in_time_order=False, **options):
-    """Merges as a stock tool does: with new ids and new chunks."""
+def rewrite(sources, target, in_time_order=False, keep=None, **options):
+    """Merges as a stock tool does: with new ids and new chunks. `keep` filters messages."""
     with record(target, **options) as recorder:
         for source in sources:
             with source.open("rb") as file:
@@ -57,6 +57,8 @@ def rewrite(sources, target, in_time_order=False, **options):
                     recorder.writer.add_attachment(0, a.log_time, a.name, a.media_type, a.data)
                 ids = {}
                 for schema, channel, m in reader.iter_messages(log_time_order=in_time_order):
+                    if keep and not keep(channel, m):
+                        continue
                     if channel.id not in ids:
                         described = schema and (schema.name, schema.encoding, schema.data)
                         ids[channel.id] = recorder.channel(
@@ -66,9 +68,20 @@ def rewrite(sources, target, in_time_order=False, **options):
     return target
 
 
-def chunk_indexes(path):
+def stock_messages(path):
+    """The topic and the message of all but the side channel's, in file order."""
     with path.open("rb") as file:
-        return make_reader(file).get_summary().chunk_indexes
+        found = make_reader(file, validate_crcs=True).iter_messages(log_time_order=False)
+        return [(c.topic, message) for _, c, message in found if c.topic != "/tailrace/runs"]
+
+
+def summary_of(path):
+    with path.open("rb") as file:
+        return make_reader(file).get_summary()
+
+
+def chunk_indexes(path):
+    return summary_of(path).chunk_indexes
 
 
 def damage_chunk(path, index):

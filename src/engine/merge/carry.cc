@@ -35,6 +35,7 @@ struct TopicState {
   std::map<std::pair<const OutputChannel*, uint64_t>, LastRows> latched;
   KeyedRows keyed;
   LastFrames video;
+  Time oldest_video = min_time;  ///< A video is as old as its last frame.
 };
 
 struct RecordingState {
@@ -99,8 +100,9 @@ class CarryFinder {
     if (!channel.wanted) return false;
     if (channel.spec.role != mcap::Role::temporal) return true;
     const Rule& rule = rules_.at(&channel);
+    if (rule.is_video && !topic.video.is_settled_after(time)) return true;
     if (time < rule.oldest) return false;
-    if (rule.is_keyed || (rule.is_video && !topic.video.is_settled_after(time))) return true;
+    if (rule.is_keyed) return true;
     if (rule.latch == 0) return false;
     // Any row of ours may have a key that no later row has.
     const auto latched = topic.latched.find({&channel, 0});
@@ -133,12 +135,13 @@ class CarryFinder {
                     size_t index, TopicState& topic) const {
     const OutputChannel& channel = input_.channel_of(message);
     const Rule& rule = rules_.at(&channel);
-    if (row.rank.time < rule.oldest) return;
     if (rule.is_video) {
+      topic.oldest_video = std::max(topic.oldest_video, rule.oldest);
       const bool decoded = index < content.keyframes.size() && content.keyframes[index];
       topic.video.add(row,
                       channel.spec.carry.video ? message.key() == mcap::keyframe_key : decoded);
     }
+    if (row.rank.time < rule.oldest) return;
     const bool is_keyed = index < content.changes.size() && !content.changes[index].empty();
     if (is_keyed) topic.keyed.add(row, std::move(content.changes[index]));
     // A ROS publisher's last messages add nothing to the state that its keys give.
@@ -172,7 +175,8 @@ class CarryFinder {
     }
     // The last frame cannot be decoded without the others, hidden or not.
     const std::vector<Candidate> frames = topic.video.rows();
-    if (frames.empty() || !carry_unless_hidden(frames.back(), /*is_static=*/false)) return;
+    if (frames.empty() || frames.back().rank.time < topic.oldest_video) return;
+    if (!carry_unless_hidden(frames.back(), /*is_static=*/false)) return;
     for (const Candidate& frame : frames) carry(frame);
   }
 
