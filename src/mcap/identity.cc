@@ -11,9 +11,10 @@ uint64_t IdentitySet::size() const {
   return count;
 }
 
-bool IdentitySet::contains(const Identity& identity) const {
-  const auto entry = first_reaching(last_by_first_, identity, std::identity());
-  return entry != last_by_first_.end() && entry->first <= identity;
+bool IdentitySet::contains(const IdentityRange& range) const {
+  const Identity first{range.stream, range.first};
+  const auto entry = first_reaching(last_by_first_, first, std::identity());
+  return entry != last_by_first_.end() && entry->first <= first && range.last <= entry->second;
 }
 
 std::vector<IdentityRange> IdentitySet::ranges() const {

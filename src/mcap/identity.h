@@ -36,7 +36,11 @@ class IdentitySet {
  public:
   bool empty() const { return last_by_first_.empty(); }
   uint64_t size() const;
-  bool contains(const Identity& identity) const;
+  bool contains(const Identity& identity) const {
+    return contains(IdentityRange{identity.stream, identity.sequence, identity.sequence});
+  }
+  /// Whether it has all of them.
+  bool contains(const IdentityRange& range) const;
   /// Ascending, with a gap between any two.
   std::vector<IdentityRange> ranges() const;
   /// Takes time for the ranges of `other`, so let that be the smaller.

@@ -14,7 +14,9 @@ mcap::IdentitySet Ledger::taken(const mcap::IdentitySet& identities) {
 void Ledger::add_listed(const mcap::IdentitySet& identities, std::shared_ptr<const Block> block) {
   const auto shared = std::make_shared<std::shared_ptr<const Block>>(std::move(block));
   for (const auto& [stream, first, last] : identities.ranges()) {
-    listed_[{stream, first}] = {last, shared};
+    // Or else each block of periodic copies would have the one before it read.
+    if (!verified_.contains(mcap::IdentityRange{stream, first, last}))
+      listed_[{stream, first}] = {last, shared};
   }
 }
 

@@ -94,17 +94,19 @@ def test_each_file_under_two_names(folder):
     check_once_each(folder)
 
 
-def test_periodic_copies_count_once(tmp_path):
+def test_periodic_copies_count_once_and_are_known_from_the_index(tmp_path):
     path = tmp_path / "run.mcap"
     with scripted(path) as script:
-        script.channel("/mode", latch=1, repeat_every=1_000_000)
+        script.channel("/mode", latch=1, repeat_every=1000)
         script.log("/mode", 5, {"name": "auto"})
-        for n in range(5000):
-            script.log("/n", 10 + n, {"n": n})
+        for n in range(2000):
+            script.log("/n", 10 + n, {"pad": "x" * 2000})
             script.call("flush")
-    assert [topic for topic, _ in stock_messages(path)].count("/mode") > 1
-    assert topic_counts(path) == {"/mode": 1, "/n": 5000}
+    assert [topic for topic, _ in stock_messages(path)].count("/mode") > 4
     assert [line["log_time"] for line in cat(path, "-t", "/mode")] == [5]
+    # Only the original's span is read, to see that it is sound.
+    damage_chunk(path, next(i for i in chunk_indexes(path) if i.message_start_time > 1000))
+    assert topic_counts(path) == {"/mode": 1, "/n": 2000}
 
 
 def test_a_sound_instance_takes_the_place_of_a_damaged_one(tmp_path):

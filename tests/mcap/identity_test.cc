@@ -34,12 +34,17 @@ Twins random_set(test::Random& random) {
 void expect_same(const IdentitySet& real, const std::set<Identity>& naive) {
   std::vector<IdentityRange> ranges;
   for (const auto& [stream, sequence] : naive) {
-    EXPECT_TRUE(real.contains({stream, sequence}));
-    EXPECT_EQ(real.contains({stream, sequence + 1}), naive.contains({stream, sequence + 1}));
+    EXPECT_TRUE(real.contains(Identity{stream, sequence}));
+    EXPECT_EQ(real.contains(Identity{stream, sequence + 1}),
+              naive.contains({stream, sequence + 1}));
     if (ranges.empty() || ranges.back().stream != stream || ranges.back().last + 1 != sequence) {
       ranges.push_back({stream, sequence});
     }
     ranges.back().last = sequence;
+  }
+  for (const auto& [stream, first, last] : ranges) {
+    EXPECT_TRUE(real.contains({stream, first, last}));
+    EXPECT_TRUE(last == UINT64_MAX || !real.contains({stream, first, last + 1}));
   }
   EXPECT_EQ(real.ranges(), ranges);
   EXPECT_EQ(real.size(), naive.size());
