@@ -11,12 +11,20 @@ Compression parse_compression(std::string_view name) {
 
 Status merge(engine::Engine& engine, const MergeArguments& arguments, TimeRange times) {
   const ProgressLine progress(engine.progress());
-  return engine.merge({arguments.output,
-                       times,
-                       {arguments.topics.begin(), arguments.topics.end()},
-                       parse_compression(arguments.compression),
-                       arguments.drop_repeats,
-                       stop_on_interrupt()});
+  TR_ASSIGN(const engine::MergeReport report,
+            engine.merge({arguments.output,
+                          times,
+                          {arguments.topics.begin(), arguments.topics.end()},
+                          parse_compression(arguments.compression),
+                          arguments.drop_repeats,
+                          stop_on_interrupt()}));
+  // The usual cause is a time that was meant from the recording's start.
+  if (report.messages == 0 && !report.source_times.empty() && times != TimeRange::all()) {
+    print_note(concat("the clip is empty: the sources' log times are from ",
+                      format_timestamp(report.source_times.min), " to ",
+                      format_timestamp(report.source_times.max)));
+  }
+  return {};
 }
 
 }  // namespace

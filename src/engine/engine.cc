@@ -48,7 +48,7 @@ Status Engine::cat(const CatOptions& options, CatOutput& output) {
   return engine::cat(sources_, options, output, progress_);
 }
 
-Status Engine::merge(const MergeOptions& options) {
+Result<MergeReport> Engine::merge(const MergeOptions& options) {
   return engine::merge(sources_, options, progress_);
 }
 

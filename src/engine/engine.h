@@ -62,7 +62,7 @@ class Engine {
   /// Gives the sources' messages to `output`, and stores none.
   Status cat(const CatOptions& options, CatOutput& output);
   /// Writes the sources' messages to one file, and stores none.
-  Status merge(const MergeOptions& options);
+  Result<MergeReport> merge(const MergeOptions& options);
 
   Overview overview() const;
   /// Returns once the overview's version is not `version`, or on the timeout or `stop`.

@@ -1,6 +1,7 @@
 #include "engine/merge.h"
 
 #include <filesystem>
+#include <functional>
 
 #include "engine/merge/bag_metadata.h"
 #include "engine/merge/carry.h"
@@ -56,12 +57,16 @@ class Merger {
     return write_bag_metadata(folder, file_name);
   }
 
+  const MergeReport& report() const { return report_; }
+
  private:
   Status write_rows(mcap::ProfileWriter& writer) {
     std::vector<store::ChunkPtr> chunks;
     for (const ChunkPtr& chunk : input_.chunks()) {
-      if (carried_.chunk_ids.contains(chunk->id()) ||
-          (input_.wants(*chunk) && log_times_of(*chunk).overlaps(options_.times))) {
+      if (!input_.wants(*chunk)) continue;
+      const TimeRange times = log_times_of(*chunk);
+      report_.source_times.include(times);
+      if (times.overlaps(options_.times) || carried_.chunk_ids.contains(chunk->id())) {
         chunks.push_back(chunk);
       }
     }
@@ -74,6 +79,7 @@ class Merger {
       TR_TRY(check_running(options_.stop));
       mcap::Row row = packer_.unpack(item);
       if (row.log_time < options_.times.min) row.copied_at = options_.times.min;
+      ++report_.messages;
       written_.insert(row.channel);
       return writer.write(row);
     });
@@ -101,6 +107,7 @@ class Merger {
   Carried carried_;
   RowPacker packer_;
   std::set<const mcap::ChannelSpec*> written_;
+  MergeReport report_;
 };
 
 bool names_folder(const fs::path& path) {
@@ -119,18 +126,16 @@ Status check_output(const source::Sources& sources, const std::string& output) {
 
 }  // namespace
 
-Status merge(source::Sources& sources, const MergeOptions& options, Progress& progress) {
+Result<MergeReport> merge(source::Sources& sources, const MergeOptions& options,
+                          Progress& progress) {
   TR_TRY(check_output(sources, options.output));
   TR_ASSIGN(const Input input, Input::read(sources, options.topics, options.stop));
   Merger merger(input, options, progress);
   TR_TRY(merger.plan());
-  if (!names_folder(options.output)) {
-    return replace_file(options.output,
-                        [&](const std::string& path) { return merger.write_file(path); });
-  }
-  return create_folder(options.output, [&](const std::string& path, const std::string& name) {
-    return merger.write_folder(path, name);
-  });
+  TR_TRY(names_folder(options.output)
+             ? create_folder(options.output, std::bind_front(&Merger::write_folder, &merger))
+             : replace_file(options.output, std::bind_front(&Merger::write_file, &merger)));
+  return merger.report();
 }
 
 }  // namespace tailrace::engine

@@ -20,8 +20,14 @@ struct MergeOptions {
   std::stop_token stop;
 };
 
+struct MergeReport {
+  uint64_t messages = 0;   ///< In the output.
+  TimeRange source_times;  ///< Holds the log times of the wanted topics, clipped or not.
+};
+
 /// Writes the sources' messages to one MCAP file, in time order and bounded memory, as
 /// docs/merging.md describes. On an error, nothing on disk has changed.
-Status merge(source::Sources& sources, const MergeOptions& options, Progress& progress);
+Result<MergeReport> merge(source::Sources& sources, const MergeOptions& options,
+                          Progress& progress);
 
 }  // namespace tailrace::engine

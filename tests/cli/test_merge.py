@@ -101,7 +101,12 @@ def test_compression(source, out, name, stored):
 
 def test_both_ends_of_a_clip_are_included(source, out):
     assert numbers(cat(merge(out, source, "--start", 5, "--end", 7))) == [5, 6, 7]
-    assert topic_counts(merge(out, source, "--start", "1s")) == {"/n": 0}
+
+
+def test_an_empty_clip_says_where_the_data_is(source, out):
+    note = run("merge", source, "-o", out, "--start", "1s").one_line(0)
+    assert "from 1970-01-01T00:00:00Z to 1970-01-01T00:00:00.000000019Z" in note
+    assert topic_counts(out) == {"/n": 0}
 
 
 def test_topics_bring_their_own_clears(tmp_path, out):

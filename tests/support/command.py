@@ -72,7 +72,9 @@ def info(*sources):
 
 
 def merge(output, *arguments):
-    assert succeed("merge", *arguments, "-o", output).out == ""
+    outcome = run("merge", *arguments, "-o", output)
+    assert (outcome.status, outcome.out) == (0, ""), outcome.err
+    assert outcome.err == "" or "the clip is empty" in outcome.one_line(0)
     return output
 
 
