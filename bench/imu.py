@@ -1,6 +1,6 @@
 """The imu workload: one average over a ROS 2 bag of a million IMU messages.
 
-imu.py generate FILE COUNT    writes the bag
+imu.py generate COUNT FILE    writes the bag
 imu.py average FILE           answers with rosbags
 """
 
@@ -64,6 +64,6 @@ def average_with_rosbags(path: Path) -> float:
 
 if __name__ == "__main__":
     if sys.argv[1] == "generate":
-        generate(Path(sys.argv[2]), int(sys.argv[3]))
+        generate(Path(sys.argv[3]), int(sys.argv[2]))
     else:
         print(average_with_rosbags(Path(sys.argv[2])))

@@ -21,7 +21,7 @@ std::string_view text(const Node& node) {
 std::vector<Node> items(const Node& node) {
   std::vector<Node> all;
   if (simdjson::dom::array array; node.get(array) == simdjson::SUCCESS) {
-    for (simdjson::dom::element item : array) all.emplace_back(std::move(item));
+    for (simdjson::dom::element item : array) all.emplace_back(item);
   }
   return all;
 }
@@ -110,7 +110,7 @@ class TreeReader {
     simdjson::dom::object object;
     if (node.get(object) != simdjson::SUCCESS) return;
     inspect(node);
-    for (auto [key, value] : object) visit(Node(std::move(value)));
+    for (auto [key, value] : object) visit(Node(value));
   }
 
   void inspect(const Node& node) {

@@ -113,7 +113,7 @@ class Tiler {
       return id.times().contains(chunk->bounds(query_.timeline));
     });
     const bool split =
-        id.level > 0 && whole_chunks > chunks_worth_splitting && !selection.statics.owner(field_);
+        id.level > 0 && whole_chunks > chunks_worth_splitting && selection.statics.owner(field_) == nullptr;
     return split ? merge_halves(scope, id) : read_rows(scope, id);
   }
 
@@ -198,7 +198,7 @@ Result<std::vector<Point>> series(cache::Resolver& resolver, const store::Store&
     return invalid_argument("buckets must be from 1 to ", max_buckets);
   }
   const uint64_t span = static_cast<uint64_t>(query.times.max) - query.times.min;
-  const int level = std::min(static_cast<int>(std::bit_width(span / query.buckets / 2)), max_level);
+  const int level = std::min<int>(std::bit_width(span / query.buckets / 2), max_level);
 
   const Tiler tiler(store, query, *field);
   cache::Scope scope(resolver);

@@ -1,0 +1,100 @@
+"""Runs every example. The C++ ones are built as a project of their own, by the system's tools."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from mcap.reader import make_reader
+
+from command import ROOT, TIMEOUT, cat, get, row, sql
+
+CPP = ROOT / "examples/cpp"
+EXAMPLES = sorted([*CPP.glob("*.cc"), *ROOT.glob("examples/python/*.py")])
+SYSTEM_ONLY = {"PATH": "/usr/bin:/bin"}
+SYSTEM_FILES = ["bin/cmake", "bin/c++", "include/zstd.h", "include/lz4.h", "include/libdeflate.h"]
+
+
+@pytest.fixture(scope="session")
+def programs():
+    if missing := [name for name in SYSTEM_FILES if not Path("/usr", name).exists()]:
+        pytest.skip(f"the system lacks {', '.join(missing)}")
+    build = ROOT / "build/examples"
+    for arguments in (
+        ["-S", CPP, "-B", build, "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Werror"],
+        ["--build", build, "--parallel", "2"],
+    ):
+        subprocess.run(["/usr/bin/cmake", *arguments], env=SYSTEM_ONLY, check=True)
+    return build
+
+
+@pytest.fixture
+def run(request, tmp_path):
+    """Runs an example, and gives the path that it wrote and what it printed."""
+
+    def run_example(source):
+        output = tmp_path / "out"
+        if source.suffix == ".py":
+            program = [sys.executable, source]
+        else:
+            program = [request.getfixturevalue("programs") / source.stem]
+        done = subprocess.run([*program, output], capture_output=True, text=True, timeout=TIMEOUT)
+        assert (done.returncode, done.stderr) == (0, "")
+        return output, done.stdout
+
+    return run_example
+
+
+@pytest.mark.parametrize("source", EXAMPLES, ids=lambda path: path.name)
+def test_writes_files_that_we_and_a_stock_reader_decode(run, source):
+    output, _ = run(source)
+    files = sorted(output.iterdir()) if output.is_dir() else [output]
+    assert files
+    for path in files:
+        with path.open("rb") as file:
+            messages = make_reader(file, validate_crcs=True).iter_messages()
+            topics = [channel.topic for _, channel, _ in messages]
+        ours = [message["topic"] for message in cat(path)]
+        assert ours
+        assert sorted(ours) == sorted(topic for topic in topics if topic != "/tailrace/runs")
+
+
+def test_the_sdk_links_only_the_compression_libraries(programs):
+    linked = subprocess.run(["ldd", programs / "first_log"], capture_output=True, text=True).stdout
+    names = {line.split()[0].split(".")[0] for line in linked.splitlines() if "=>" in line}
+    assert names - {"libc", "libm", "libgcc_s", "libstdc++"} == {"libzstd", "liblz4", "libdeflate"}
+
+
+def test_first_log(run):
+    output, _ = run(CPP / "first_log.cc")
+    assert get(output, "/battery") == {"volts": pytest.approx(24.21), "amps": 0}
+    assert get(output, "/battery", "--timeline", "frame", "--at", 10)["amps"] == 3.5
+    assert row(output, 'SELECT count(*), count(volts), min(robot) FROM "/battery"') == [
+        101,
+        100,
+        "r7",
+    ]
+
+
+def test_rotation(run):
+    output, _ = run(CPP / "rotation.cc")
+    files = sorted(output.iterdir())
+    assert [path.name for path in files] == [f"rover-{n:06}.mcap" for n in (8, 9, 10)]
+    for source in [output, *files]:
+        assert get(source, "/mode") == {"name": "auto"}
+        assert get(source, "/camera/calibration")["width"] == 640
+        frames = 'SELECT list(child_frame_id), max(epoch_ns(log_time)) FROM "/tf_static"'
+        assert row(source, frames) == [["camera", "lidar"], 0]
+    assert row(output, 'SELECT count(*) FROM "/speed"') == [1800]
+
+
+def test_columns(run):
+    output, _ = run(CPP / "columns.cc")
+    assert sql(output, 'SELECT ping, depth, position FROM "/sonar" WHERE ping = 9') == [
+        {"ping": 9, "depth": 13, "position": [2, 0.5]}
+    ]
+
+
+def test_custom_sink(run):
+    _, printed = run(CPP / "custom_sink.cc")
+    assert printed == '/mode {"name": "manual"} (retained)\n/mode {"name": "auto"}\n'
