@@ -26,7 +26,7 @@ def day(_rounds: int, scale: float) -> Targets:
             path = Path(folder) / "day.mcap"
             writer = measure(workload.command(OURS, path))
             opening = measure([TAILRACE, "info", str(path)])
-            sql = 'SELECT count(raw) FROM "/0"'
+            sql = 'SELECT count(_raw) FROM "/0"'
             scan = measure([TAILRACE, "query", "--format", "csv", str(path), sql])
             counts_agree &= int(scan.output.split()[-1]) == workload.count
             rows[name] = (

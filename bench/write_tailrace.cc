@@ -16,7 +16,8 @@ void require(const tailrace::Status& status) {
 std::vector<tailrace::Channel> declare(tailrace::Recording& recording, size_t count) {
   std::vector<tailrace::Channel> channels;
   channels.reserve(count);
-  for (size_t i = 0; i < count; ++i) channels.push_back(*recording.channel("/" + std::to_string(i)));
+  for (size_t i = 0; i < count; ++i)
+    channels.push_back(*recording.channel("/" + std::to_string(i)));
   return channels;
 }
 
@@ -25,10 +26,10 @@ void write(const WriterArguments& arguments) {
   const auto compression =
       arguments.compression == "zstd" ? tailrace::Compression::zstd : tailrace::Compression::none;
   // No peer syncs.
-  require(recording
-              .save(arguments.output,
-                    {.compression = compression, .sync = tailrace::SyncPolicy::never})
-              .status());
+  require(
+      recording
+          .save(arguments.output, {.compression = compression, .sync = tailrace::SyncPolicy::never})
+          .status());
   const std::vector<tailrace::Channel> channels = declare(recording, arguments.channels);
 
   if (arguments.workload == "scalar") {
@@ -45,8 +46,9 @@ void write(const WriterArguments& arguments) {
       if (++sent % day_messages_per_flush == 0 && flushes) require(recording.flush());
     });
   } else {
-    arguments.for_each_message(
-        [&](size_t channel, std::span<const std::byte> message) { channels[channel].log(message); });
+    arguments.for_each_message([&](size_t channel, std::span<const std::byte> message) {
+      channels[channel].log(message);
+    });
   }
   require(recording.close());
 }

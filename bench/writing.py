@@ -45,7 +45,7 @@ def summarise(path: Path, workload: Workload) -> tuple[int, str | None]:
     """How many messages the file holds, and a sum over their content if we can read it."""
     if path.suffix == ".rrd":
         return int(measure(peer_programs.python("peers/count_rrd.py", str(path))).output), None
-    column = "value" if workload.name == "scalar" else "hash(raw)"
+    column = "value" if workload.name == "scalar" else "hash(_raw)"
     rows = " UNION ALL ".join(f'SELECT {column} AS x FROM "/{n}"' for n in range(workload.channels))
     sql = f"SELECT count(*) AS count, sum(x)::VARCHAR AS sum FROM ({rows})"
     answer = json.loads(measure([TAILRACE, "query", "--format", "jsonl", str(path), sql]).output)

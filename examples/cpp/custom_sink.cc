@@ -12,7 +12,8 @@ class Printer final : public tailrace::Sink {
   tailrace::Status write(const tailrace::Message& message) override {
     const std::string_view text(reinterpret_cast<const char*>(message.data.data()),
                                 message.data.size());
-    std::cout << message.channel->topic << ' ' << text << (message.is_copy ? " (retained)\n" : "\n");
+    std::cout << message.channel->topic << ' ' << text
+              << (message.is_copy ? " (retained)\n" : "\n");
     return {};
   }
 };

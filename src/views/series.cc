@@ -112,8 +112,8 @@ class Tiler {
     const auto whole_chunks = std::ranges::count_if(selection.chunks, [&](const auto& chunk) {
       return id.times().contains(chunk->bounds(query_.timeline));
     });
-    const bool split =
-        id.level > 0 && whole_chunks > chunks_worth_splitting && selection.statics.owner(field_) == nullptr;
+    const bool split = id.level > 0 && whole_chunks > chunks_worth_splitting &&
+                       selection.statics.owner(field_) == nullptr;
     return split ? merge_halves(scope, id) : read_rows(scope, id);
   }
 
