@@ -150,7 +150,7 @@ def test_a_buffer_is_free_again_after_the_call(rec, sink):
 def test_an_array_tells_an_images_size_and_encoding(rec, path, shape, dtype, given, encoding):
     mirrored = np.arange(np.prod(shape), dtype=dtype).reshape(shape)[:, ::-1]
     rec.log("/t", tr.Image(mirrored, given))
-    rec.flush()
+    rec.close()
     image = get(path, "/t")
     assert (image["width"], image["height"], image["encoding"]) == (4, 2, encoding)
     assert base64.b64decode(image["data"]) == mirrored.tobytes()
@@ -160,7 +160,7 @@ def test_a_tensor_keeps_its_element_type(rec, path):
     dtypes = [np.dtype(code) for code in "?bhilqBHILQefd"]
     for dtype in dtypes:
         rec.log(dtype.char, tr.Tensor(np.ones((2, 1), dtype)))
-    rec.flush()
+    rec.close()
     for dtype in dtypes:
         tensor = get(path, dtype.char)
         assert (tensor["shape"], tensor["element_type"]) == ([2, 1], dtype.name)

@@ -144,7 +144,7 @@ def test_any_mapping_is_a_dict():
 def test_floats_that_are_not_finite_stay_valid_json_and_floats(rec, sink, path):
     for value in (float("nan"), -np.float32("inf"), 1.0):
         rec.log("/t", {"v": value})
-    rec.flush()
+    rec.close()
     assert [strict_json(m.data)["v"] for m in sink.messages] == ["NaN", "-Infinity", 1]
     counts = "count(*) FILTER (isnan(v)), count(*) FILTER (isinf(v)), any_value(typeof(v))"
     assert row(path, f'SELECT {counts} FROM "/t"') == [1, 1, "DOUBLE"]
@@ -215,7 +215,7 @@ def test_a_value_that_no_reader_could_decode_is_refused(change, error):
 
 def test_values_that_fit_their_annotations_loosely(rec, path):
     rec.log("/t", Rover(name=None, count=2.0, charge=True, towed=Rover()))
-    rec.flush()
+    rec.close()
     values = "name, count, charge, towed->>'name'"
     assert row(path, f'SELECT {values} FROM "/t"') == [None, 2, 1, "r7"]
 
@@ -287,5 +287,5 @@ def test_text_is_json_and_bytes_are_opaque_by_default():
 def test_a_dict_takes_the_schema_of_its_channel(rec, path):
     document = {"type": "object", "properties": {"n": {"type": "number"}}}
     rec.channel("/t", schema=tr.Schema("N", "jsonschema", json.dumps(document))).log({"n": 1})
-    rec.flush()
+    rec.close()
     assert row(path, 'SELECT typeof(n) FROM "/t"') == ["DOUBLE"]

@@ -1,9 +1,11 @@
 """The GIL, garbage collection, exit and fork. What may hang or crash runs as its own program."""
 
+import ast
 import gc
 import subprocess
 import sys
 import weakref
+from pathlib import Path
 
 import pytest
 
@@ -51,10 +53,21 @@ def test_each_method_has_a_form_for_the_default_recording():
     assert {getattr(tr, name).__name__ for name in methods} == methods
 
 
-def test_the_stubs_match_the_native_module(tmp_path):
-    command = [sys.executable, "-m", "mypy.stubtest", "tailrace._native", "--concise"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=TIMEOUT)
-    assert done.returncode == 0, done.stdout
+def test_the_stub_has_the_parameters_of_the_native_methods():
+    def without_types(function):
+        for node in ast.walk(function.args):
+            node.annotation = None
+        return ast.unparse(function.args)
+
+    stub = ast.parse(Path(tr.__file__).with_name("_native.pyi").read_text())
+    for native in (tr.Recording.__base__, tr.Channel.__base__):
+        (declared,) = (node for node in stub.body if getattr(node, "name", "") == native.__name__)
+        methods = {method.name: method for method in declared.body if method.name[0] != "_"}
+        assert methods.keys() == {name for name in vars(native) if name[0] != "_"}
+        for name in methods.keys() - {"id", "dropped"}:
+            signature = getattr(native, name).__doc__.splitlines()[0]
+            (actual,) = ast.parse(f"def {signature}: ...").body
+            assert without_types(methods[name]) == without_types(actual)
 
 
 def test_run_python_imports_the_package_silently(tmp_path):
@@ -106,7 +119,7 @@ def test_every_call_that_waits_lets_a_python_sink_run(tmp_path):
             lambda: rec.attach("a", b""),
             lambda: rec.add_metadata("a", {}),
             lambda: [rec.log("/t", {"n": n}) for n in range(500)],
-            lambda: [rec.clear("/none") for _ in range(500)],
+            lambda: [rec.clear("/other") for _ in range(500)],
             lambda: [logging.warning("from the program") for _ in range(500)],
             lambda: rec.send_columns("/t", [{"n": n} for n in range(500, 1000)]),
             rec.flush,

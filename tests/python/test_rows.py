@@ -58,7 +58,7 @@ def survey(request, tmp_path_factory):
 def test_a_whole_row_writes_every_field_and_a_partial_row_its_own(survey):
     assert get(survey, "/battery", "--at", 10) == {"volts": 24.5, "amps": 2}
     assert get(survey, "/battery", "--at", 20) == {"volts": 24.5, "amps": 3}
-    assert get(survey, "/battery", "--at", 30) == {"volts": 23, "amps": None}
+    assert get(survey, "/battery", "--at", 30) == {"volts": 23}
     first = cat(survey, "--topic", "/battery")[0]
     assert (first["log_time"], first["publish_time"]) == (10, 9)
 
@@ -103,8 +103,11 @@ def test_columns(survey):
 
 def test_the_recording_its_attachments_and_its_metadata(survey):
     assert row(survey, 'SELECT DISTINCT recording, robot FROM "/battery"') == ["s1", "r7"]
-    (file,) = info(survey)["files"]
-    assert "map.yaml" in [attachment["name"] for attachment in file["attachments"]]
+    (source,) = info(survey)["sources"]
+    assert source["attachments"] == [
+        {"name": "map.yaml", "media_type": "application/yaml", "bytes": 16}
+    ]
+    assert source["metadata"] == [{"name": "build", "values": {"commit": "abc"}}]
     with survey.open("rb") as opened:
         reader = make_reader(opened)
         attachments = {a.name: (a.media_type, a.data) for a in reader.iter_attachments()}
@@ -146,7 +149,7 @@ def test_each_thread_has_its_own_timelines(rec, path):
         thread.start()
     for thread in threads:
         thread.join()
-    rec.flush()
+    rec.close()
     assert row(path, 'SELECT count(DISTINCT value) FROM "/t" WHERE n = value') == [8000]
 
 
@@ -176,7 +179,7 @@ def test_columns_of_any_layout(rec, path):
     }
     rec.send_columns("/t", columns)
     rec.send_columns("/t", {"strided": np.empty(0)}, time_ns=[])
-    rec.flush()
+    rec.close()
     last = cat(path)[-1]["message"]
     assert list(last.values()) == [5, 2, 2, True, [4, 5], ["a", "b"]]
 
@@ -192,6 +195,6 @@ def test_update_names_the_fields_of_a_typed_message(rec, path):
     position = rec.channel("/gps")
     position.log(tr.GpsFix(48, 11, 520))
     position.update(tr.GpsFix(0, 0, 600), ["altitude"])
-    rec.flush()
+    rec.close()
     latest = get(path, "/gps")
     assert (latest["latitude"], latest["altitude"]) == (48, 600)

@@ -9,7 +9,7 @@ from datetime import timedelta
 import pytest
 
 import tailrace as tr
-from command import TIMEOUT, cat, get, row
+from command import TIMEOUT, cat, get, row, run
 from python_sdk import Collector, output_of_program, stored_values
 from recordings import chunk_indexes, numbers
 
@@ -55,6 +55,14 @@ def test_a_sink_is_flushed_on_the_timer(rec):
     rec.add_sink(Waiter())
     rec.log("/t", {})
     assert flushed.wait(TIMEOUT)
+
+
+def test_after_flush_a_reader_sees_it_all(path):
+    with tr.Recording("test", flush_interval=3600) as rec:
+        rec.save(path)
+        rec.log("/t", {"n": 1})
+        rec.flush()
+        assert numbers(run("cat", path).objects) == [1]
 
 
 def test_a_removed_sink_has_all_that_came_before_and_is_let_go(rec):
@@ -296,7 +304,7 @@ def test_records_of_the_logging_module(rec, path):
     logger.info("a secret")
     logger.log(25, "%d amps in %s", 3, "caf\udce9")
     logger.critical("stalled", exc_info=KeyError("gear"))
-    rec.flush()
+    rec.close()
     first, second = (line["message"] for line in cat(path, "--topic", "/log"))
     assert (first["level"], first["message"]) == ("INFO", "3 amps in caf\\udce9")
     assert (first["name"], first["file"]) == ("rover.motor", __file__)
