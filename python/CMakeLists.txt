@@ -3,11 +3,11 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(tailrace_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN tailrace
+nanobind_add_module(tailrace_python NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS NB_DOMAIN tailrace
   native/arguments.cc native/buffer.cc native/builtins.cc native/callback.cc native/classes.cc
-  native/errors.cc native/gil.cc native/json.cc native/loans.cc native/log_calls.cc
-  native/module.cc native/options.cc native/outgoing.cc native/python_sink.cc native/recorder.cc
-  native/shape.cc)
+  native/errors.cc native/forward.cc native/gil.cc native/json.cc native/loans.cc
+  native/log_calls.cc native/module.cc native/options.cc native/outgoing.cc native/python_sink.cc
+  native/recorder.cc native/shape.cc)
 tailrace_configure(tailrace_python)
 target_include_directories(tailrace_python PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_definitions(tailrace_python PRIVATE TAILRACE_VERSION="${PROJECT_VERSION}")

@@ -3,6 +3,7 @@
 
 #include "log/access.h"
 #include "native/builtins.h"
+#include "native/forward.h"
 #include "native/helpers.h"
 #include "native/log_calls.h"
 #include "native/recorder.h"
@@ -124,6 +125,7 @@ void define_module(nb::module_& module) {
   module.attr("__version__") = TAILRACE_VERSION;
   module.def("frame_timestamps_ns", frame_timestamps, "video"_a.none(),
              "When each frame of an AssetVideo is shown, in rising order.");
+  module.def("forward", forward);
   module.def("is_in_callback", is_in_callback);
   module.def("end_callbacks", end_callbacks);
   module.def("forget_running_callbacks", forget_running_callbacks);

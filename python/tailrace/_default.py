@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import inspect
 import sys
 from collections.abc import Callable
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
 from ._exit import close_quietly
+from ._native import forward
 from ._recording import Recording
 
 _P = ParamSpec("_P")
@@ -42,12 +44,8 @@ def recording() -> Recording:
 
 
 def _on_default(method: Callable[Concatenate[Recording, _P], _R]) -> Callable[_P, _R]:
-    def call(*arguments: Any, **options: Any) -> _R:
-        return method(_holder.get(None) or recording(), *arguments, **options)
-
-    call.__name__ = call.__qualname__ = method.__name__
-    call.__doc__ = method.__doc__
-    return call
+    doc = f"Recording.{method.__name__}(), on the default recording.\n\n{inspect.getdoc(method)}"
+    return forward(method, _holder, recording, doc)
 
 
 save = _on_default(Recording.save)

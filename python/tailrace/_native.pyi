@@ -1,11 +1,15 @@
-from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar, Protocol, TypeAlias, type_check_only
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, ClassVar, Concatenate, ParamSpec, Protocol, TypeAlias, TypeVar, type_check_only
 
 from ._messages import AssetVideo, Builtin
 from ._sink import Courier
 from ._times import Duration, Timestamp
 
 __version__: str
+
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
+_Self = TypeVar("_Self")
 
 @type_check_only
 class _Dataclass(Protocol):
@@ -128,6 +132,13 @@ class Recorder:
 def frame_timestamps_ns(video: AssetVideo) -> list[int]:
     """When each frame of an AssetVideo is shown, in rising order."""
 
+def forward(
+    method: Callable[Concatenate[_Self, _P], _R],
+    holder: dict[None, _Self],
+    make: Callable[[], _Self],
+    doc: str,
+    /,
+) -> Callable[_P, _R]: ...
 def is_in_callback() -> bool: ...
 def end_callbacks() -> None: ...
 def forget_running_callbacks() -> None: ...
