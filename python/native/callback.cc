@@ -11,11 +11,7 @@ Status Callback::run(const std::function<Status(nb::handle)>& use) const {
   try {
     return use(target);
   } catch (nb::python_error& error) {
-    if (error.matches(PyExc_KeyboardInterrupt)) {
-      PyErr_SetInterrupt();  // It was meant for the program, which gets it after this call.
-    } else {
-      error.discard_as_unraisable(target);
-    }
+    postpone_or_discard(error, target);
     return cancelled("a sink or on_error was interrupted");
   }
 }

@@ -15,7 +15,7 @@ class Callback {
   Callback(const Callback&) = delete;
   Callback& operator=(const Callback&) = delete;
 
-  /// Calls `use` with the object, holding the GIL. An exception goes to sys.unraisablehook.
+  /// Calls `use` with the object, holding the GIL. An exception is for postpone_or_discard().
   Status run(const std::function<Status(nb::handle)>& use) const;
 
   // These need the GIL.

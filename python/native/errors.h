@@ -32,8 +32,8 @@ T value_of(Result<T> result) {
 inline std::string_view class_name(nb::handle value) { return Py_TYPE(value.ptr())->tp_name; }
 
 inline nb::str to_python(std::string_view text) {
-  return nb::steal<nb::str>(
-      owned(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace")).release());
+  const std::string valid = valid_utf8(text);
+  return nb::str(valid.data(), valid.size());
 }
 
 }  // namespace tailrace::python

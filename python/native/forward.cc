@@ -1,7 +1,5 @@
 #include "native/forward.h"
 
-#include <bit>
-
 #include "native/arguments.h"
 
 namespace tailrace::python {
@@ -35,8 +33,7 @@ PyObject* call_forwarded(PyObject* state, PyObject* const* given, Py_ssize_t cou
       if (!self) return nullptr;
     }
     arguments[0] = self;
-    PyObject* result =
-        PyObject_Vectorcall(to.method, arguments.data(), count + 1, keywords);
+    PyObject* result = PyObject_Vectorcall(to.method, arguments.data(), count + 1, keywords);
     Py_DECREF(self);
     return result;
   });
@@ -48,12 +45,13 @@ nb::object forward(nb::handle method, const nb::dict& holder, nb::handle make, n
   // A function whose state is in a module shows and pickles as a plain one, not as a method.
   static PyModuleDef state_type = {PyModuleDef_HEAD_INIT, "tailrace", nullptr, sizeof(Forwarded)};
   nb::object state = owned(PyModule_Create(&state_type));
-  auto* made = new (PyModule_GetState(state.ptr()))
-      Forwarded{method.inc_ref().ptr(), holder.inc_ref().ptr(), make.inc_ref().ptr(),
-                std::string(to_text(method.attr("__name__"), "name")),
-                std::string(to_text(doc, "doc"))};
-  made->definition = {made->name.c_str(), std::bit_cast<PyCFunction>(&call_forwarded),
-                      METH_FASTCALL | METH_KEYWORDS, made->doc.c_str()};
+  auto* made = new (PyModule_GetState(state.ptr())) Forwarded{
+      method.inc_ref().ptr(), holder.inc_ref().ptr(), make.inc_ref().ptr(),
+      std::string(to_text(method.attr("__name__"), "name")), std::string(to_text(doc, "doc"))};
+  // The flags tell Python the function's real type.
+  const auto function = reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(call_forwarded));
+  made->definition = {made->name.c_str(), function, METH_FASTCALL | METH_KEYWORDS,
+                      made->doc.c_str()};
   return owned(
       PyCFunction_NewEx(&made->definition, state.release().ptr(), nb::str("tailrace").ptr()));
 }

@@ -9,7 +9,9 @@ namespace tailrace::python {
 namespace {
 
 thread_local bool is_released = false;
+thread_local int release_depth = 0;
 thread_local int callback_depth = 0;
+thread_local PyObject* postponed = nullptr;
 
 // Sequentially consistent: either a callback sees the end, or end_callbacks() sees the callback.
 std::atomic<bool> callbacks_have_ended = false;
@@ -30,13 +32,31 @@ void sleep_forever() {
 }
 
 GilRelease::GilRelease() {
-  if (!std::exchange(is_released, true)) state_ = PyEval_SaveThread();
+  if (std::exchange(is_released, true)) return;
+  ++release_depth;
+  state_ = PyEval_SaveThread();
 }
 
 GilRelease::~GilRelease() {
   if (!state_) return;
   retake_gil(state_);
   is_released = false;
+  --release_depth;
+}
+
+void postpone_or_discard(nb::python_error& error, nb::handle culprit) {
+  if (release_depth == 0 || postponed != nullptr || error.matches(PyExc_Exception)) {
+    error.discard_as_unraisable(culprit);
+  } else {
+    postponed = error.value().inc_ref().ptr();
+  }
+}
+
+void raise_postponed() {
+  if (!postponed || release_depth > 0) return;
+  const nb::object exception = nb::steal(std::exchange(postponed, nullptr));
+  PyErr_SetObject(exception.type().ptr(), exception.ptr());
+  nb::raise_python_error();
 }
 
 CallbackScope::CallbackScope() {

@@ -60,9 +60,19 @@ class GilRelease {
   PyThreadState* state_ = nullptr;
 };
 
+/// For an exception that escapes a callback. A signal's handler may have raised it, such as
+/// KeyboardInterrupt or SystemExit, and then it is kept for the without_gil() that this thread is
+/// in. Any other goes to sys.unraisablehook.
+void postpone_or_discard(nb::python_error& error, nb::handle culprit);
+void raise_postponed();
+
 auto without_gil(const auto& function) {
-  const GilRelease release;
-  return function();
+  auto result = [&] {
+    const GilRelease release;
+    return function();
+  }();
+  raise_postponed();
+  return result;
 }
 
 /// Holds the GIL for a call from a recording into Python, on any thread.

@@ -178,7 +178,9 @@ class JsonEncoder {
       if (plain.is(Py_NotImplemented)) {
         raise_type_error(place.path(), " is ", class_name(value), ", which has no JSON form");
       }
-      write(plain, place);
+      Place deeper = place;  // What stands for a value may be that value again.
+      ++deeper.depth;
+      write(plain, deeper);
     }
   }
 
@@ -186,7 +188,7 @@ class JsonEncoder {
   bool write_array(const Buffer& array, const Place& place) {
     const auto write_as = [&]<typename T>(T /*element*/) {
       const T* next = array.values<T>().data();
-      write_elements(next, array.shape(), place);
+      this->write_elements(next, array.shape(), place);
       return true;
     };
     switch (array.element_type().value_or(ElementType::float16)) {

@@ -33,19 +33,19 @@ std::span<const std::string_view> Loans::texts(nb::handle value, const Name& nam
   return views;
 }
 
-const Buffer& Loans::lend(const Buffer& buffer) {
+Buffer& Loans::lend(Buffer& buffer) {
   size_ += buffer.values().size();
   return buffer;
 }
 
 std::span<const std::byte> Loans::bytes(nb::handle value, const Name& name) {
   if (PyObject_CheckBuffer(value.ptr()) == 0) refuse_type(value, name, "bytes or another buffer");
-  const Buffer& buffer = make<Buffer>(value);
+  auto& buffer = make<Buffer>(value);
   return (buffer.is_contiguous() ? lend(buffer) : array(value, name)).values();
 }
 
 const Buffer& Loans::array(nb::handle value, const Name& name, std::optional<ElementType> wanted) {
-  const Buffer& buffer = make<Buffer>(value);
+  auto& buffer = make<Buffer>(value);
   if (buffer.element_type() && (!wanted || buffer.element_type() == wanted)) return lend(buffer);
   const nb::str dtype = to_python(wanted ? dtypes.at(static_cast<size_t>(*wanted)) : "");
   return lend(make<Buffer>(call(helpers.as_array, value, to_python(name.text()), dtype)));
@@ -89,7 +89,7 @@ std::span<const Quaternion> Loans::rotations(nb::handle value, const Name& name)
 
 std::span<const Color> Loans::colors(nb::handle value, const Name& name) {
   if (value.is_none()) return {};
-  const Buffer& given = make<Buffer>(value);
+  auto& given = make<Buffer>(value);
   if (given.element_type() == ElementType::uint8 && has_rows_of(given, 4)) {
     return lend(given).values<Color>();
   }

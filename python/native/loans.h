@@ -41,7 +41,8 @@ class Loans {
   size_t size() const { return size_; }
 
  private:
-  const Buffer& lend(const Buffer& buffer);
+  /// Counts it towards size().
+  Buffer& lend(Buffer& buffer);
   template <typename Row, typename Element>
   std::span<const Row> rows(nb::handle value, const Name& name);
 

@@ -69,7 +69,11 @@ Status PythonSink::deliver(const std::function<void(nb::handle)>& next) {
   uint64_t lost = waiting_.size();
   const Status status = courier_->run([&](nb::handle courier) -> Status {
     for (const Waiting& message : waiting_) {
-      if (hand_over(courier, message)) --lost;
+      try {
+        if (hand_over(courier, message)) --lost;
+      } catch (nb::python_error& interruption) {
+        postpone_or_discard(interruption, courier);
+      }
     }
     next(courier);
     const nb::object error = courier.attr("take_error")();

@@ -30,11 +30,17 @@ Recorder::Recorder(const nb::dict& arguments) {
   }
   const GilRelease release;
   recording_ = std::make_unique<Recording>(name, std::move(options));
-  detail::Access::set_wait_hook(*recording_, [](void (*wait)()) { without_gil(wait); });
+  detail::Access::set_wait_hook(*recording_, [](void (*wait)()) {
+    const GilRelease while_waiting;
+    wait();
+  });
 }
 
 Recorder::~Recorder() {
-  without_gil([&] { recording_.reset(); });
+  {
+    const GilRelease release;
+    recording_.reset();
+  }
   release_callbacks();
 }
 

@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import signal
 import sys
 import threading
 from datetime import timedelta
@@ -180,6 +181,42 @@ def test_an_exception_in_a_sink_loses_one_message_and_is_reported(path):
     assert [value["n"] for value in sink.values()] == [0, 2]
     assert numbers(cat(path, "--topic", "/t")) == [0, 1, 2]
     assert [type(error) for error in errors] == [OSError]
+
+
+def test_what_a_signal_raises_in_a_sink_reaches_the_program():
+    class Interrupted(Collector):
+        def write(self, message):
+            if message.sequence == 1:
+                signal.raise_signal(signal.SIGINT)
+            super().write(message)
+
+    sink = Interrupted()
+    with tr.Recording("test", flush_interval=3600) as rec:
+        rec.add_sink(sink)
+        for n in range(3):
+            rec.log("/t", {"n": n})
+        handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+        with pytest.raises(KeyboardInterrupt):
+            rec.flush()
+        signal.signal(signal.SIGINT, handler)
+    assert (sink.values(), sink.others, rec.dropped) == ([{"n": 0}, {"n": 2}], ["closed"], 1)
+
+
+def test_a_sink_gets_many_messages_for_each_turn_with_the_gil():
+    class Spy(tr.Sink):
+        def write(self, message):
+            # Each turn of a thread that Python did not start has a new thread state.
+            turns.append(not hasattr(state, "seen"))
+            state.seen = True
+            if message.sequence == 999:
+                done.set()
+
+    turns, state, done = [], threading.local(), threading.Event()
+    with tr.Recording("test") as rec:
+        rec.add_sink(Spy())
+        rec.send_columns("/t", {"n": range(1000)})
+        assert done.wait(TIMEOUT)
+    assert 0 < sum(turns) < 100
 
 
 def test_a_sink_may_log_but_not_wait_for_its_recording(rec, path):
