@@ -21,7 +21,7 @@ foreach(program dump_records write_samples)
 endforeach()
 
 tailrace_test(base SOURCES base/base_test.cc USES tailrace::base)
-tailrace_test(mcap SOURCES mcap/mcap_test.cc USES tailrace::mcap)
+tailrace_test(mcap SOURCES mcap/identity_test.cc mcap/mcap_test.cc USES tailrace::mcap)
 add_subdirectory(log)
 
 if(TAILRACE_ENGINE)
@@ -35,5 +35,6 @@ if(TAILRACE_ENGINE)
 
   tailrace_test(store SOURCES store/store_test.cc USES test_support)
   tailrace_test(views SOURCES views/series_test.cc USES test_support tailrace::views)
+  tailrace_test(engine SOURCES engine/rank_sorter_test.cc USES tailrace::engine)
   tailrace_test(sql SOURCES sql/scan_test.cc USES test_support tailrace::sql)
 endif()

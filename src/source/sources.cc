@@ -25,7 +25,8 @@ Sources::Sources(SourceOptions options, Context context, Progress& progress)
     : options_(std::move(options)),
       context_(std::move(context)),
       progress_(progress),
-      pool_(std::make_shared<ChannelPool>(context_.problems)) {}
+      pool_(std::make_shared<ChannelPool>(context_.problems)),
+      ledger_(std::make_shared<Ledger>()) {}
 
 Sources::~Sources() = default;
 
@@ -61,7 +62,7 @@ Status Sources::add(const std::string& path) {
   const size_t index = files_.size();
   files_.push_back(std::make_unique<File>(
       File{index, opened.can_grow,
-           McapFile({context_, pool_, path, opened.file, index, recording_for(path)})}));
+           McapFile({context_, pool_, ledger_, path, opened.file, index, recording_for(path)})}));
   const std::scoped_lock lock(mutex_);
   statuses_.push_back(files_.back()->reader.status());
   return {};
@@ -121,11 +122,12 @@ void Sources::report_if_unfinished(const FileStatus& file) const {
   context_.problems->report({Problem::Kind::unfinished, file.path, message});
 }
 
-Status Sources::read(const Sink& sink) {
+Status Sources::read(const Sink& sink, const std::stop_token& stop) {
   TR_TRY(open());
   if (files_.empty()) return not_found("no MCAP file is in ", join(options_.paths, " or "));
   for (const auto& file : files_) {
-    TR_TRY(poll(*file, sink, {progress_}));
+    TR_TRY(poll(*file, sink, {progress_, stop}));
+    if (stop.stop_requested()) return cancelled("interrupted");
     const FileStatus& status = file->reader.status();
     if (status.bytes == 0 && was_named(status.path))
       return damaged(status.path, ": the file is empty");
@@ -142,7 +144,7 @@ Status Sources::follow(Until until, const Sink& sink, const std::function<void()
   for (const auto& file : files_) {
     if (file->can_grow) watcher.watch(file->reader.status().path);
   }
-  const Pass pass{progress_, stop, store::Keep::yes, until == Until::first_end};
+  const Pass pass{progress_, stop, /*following=*/true, until == Until::first_end};
   const auto may_grow = [](const auto& file) {
     return file->can_grow && file->reader.status().state == State::unfinished;
   };
@@ -163,6 +165,13 @@ Status Sources::follow(Until until, const Sink& sink, const std::function<void()
     watcher.wait(stop);
   }
   return {};
+}
+
+std::vector<const McapFile*> Sources::files() const {
+  std::vector<const McapFile*> readers;
+  readers.reserve(files_.size());
+  for (const auto& file : files_) readers.push_back(&file->reader);
+  return readers;
 }
 
 std::vector<FileStatus> Sources::statuses() const {

@@ -17,6 +17,8 @@
 namespace tailrace::source {
 
 class ChannelPool;
+class Ledger;
+class McapFile;
 struct Pass;
 
 /// When following ends.
@@ -31,7 +33,7 @@ struct SourceOptions {
   std::map<std::string, std::string> labels;  ///< For every recording.
 };
 
-/// The files that a user named, read once or followed.
+/// The files that a user named, read once or followed. Each identity comes out of them once.
 class Sources {
  public:
   /// Gets each block's rows in one update for each recording, in file order.
@@ -45,7 +47,7 @@ class Sources {
   // One thread calls either read(), or open() and then follow().
 
   /// Reads all that is there now. An empty file is an error, and an unfinished one a problem.
-  Status read(const Sink& sink);
+  Status read(const Sink& sink, const std::stop_token& stop = {});
 
   /// Fails if a source is missing, or is no recording. A file may be empty, and a folder too.
   Status open();
@@ -53,8 +55,11 @@ class Sources {
   Status follow(Until until, const Sink& sink, const std::function<void()>& on_idle,
                 const std::stop_token& stop);
 
+  const std::vector<std::string>& paths() const { return options_.paths; }
   /// Thread-safe.
   std::vector<FileStatus> statuses() const;
+  /// For the thread that read them.
+  std::vector<const McapFile*> files() const;
 
  private:
   struct File;
@@ -71,6 +76,7 @@ class Sources {
   const Context context_;
   Progress& progress_;
   std::shared_ptr<ChannelPool> pool_;
+  std::shared_ptr<Ledger> ledger_;
   std::vector<std::string> folders_;
   std::set<std::string> known_paths_;
   std::vector<std::unique_ptr<File>> files_;
