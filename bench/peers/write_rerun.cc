@@ -17,7 +17,8 @@ void write(const WriterArguments& arguments) {
   } else {
     arguments.for_each_message([&](size_t /*channel*/, std::span<const std::byte> cloud) {
       recording.log("/0", rerun::Points3D(rerun::Collection<rerun::Position3D>::borrow(
-                              cloud.data(), cloud.size() / sizeof(rerun::Position3D))));
+                              reinterpret_cast<const rerun::Position3D*>(cloud.data()),
+                              cloud.size() / sizeof(rerun::Position3D))));
     });
   }
   recording.flush_blocking().exit_on_failure();

@@ -18,7 +18,8 @@ MessageChannel::MessageChannel(std::string recording_id, std::string topic_name,
 
 const Result<PlanPtr>& MessageChannel::plan() const {
   const Result<PlanPtr>& plan = plan_->get();
-  if (!plan.ok()) {
+  // Bytes that say they are only bytes have no fields to miss.
+  if (!plan.ok() && plan_->format().message_encoding != "application/octet-stream") {
     std::call_once(reported_, [&] {
       problems_->report({Problem::Kind::undecodable, topic,
                          "only times and raw bytes are available: " + plan.status().message()});

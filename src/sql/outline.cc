@@ -13,6 +13,8 @@ namespace {
 /// A place in the syntax tree, or a missing one, all of whose parts are missing too.
 using Node = simdjson::simdjson_result<simdjson::dom::element>;
 
+Node node_of(simdjson::dom::element element) { return {simdjson::dom::element{element}}; }
+
 std::string_view text(const Node& node) {
   std::string_view value;
   return node.get(value) == simdjson::SUCCESS ? value : "";
@@ -21,7 +23,7 @@ std::string_view text(const Node& node) {
 std::vector<Node> items(const Node& node) {
   std::vector<Node> all;
   if (simdjson::dom::array array; node.get(array) == simdjson::SUCCESS) {
-    for (simdjson::dom::element item : array) all.emplace_back(item);
+    for (simdjson::dom::element item : array) all.push_back(node_of(item));
   }
   return all;
 }
@@ -110,7 +112,7 @@ class TreeReader {
     simdjson::dom::object object;
     if (node.get(object) != simdjson::SUCCESS) return;
     inspect(node);
-    for (auto [key, value] : object) visit(Node(value));
+    for (auto [key, value] : object) visit(node_of(value));
   }
 
   void inspect(const Node& node) {

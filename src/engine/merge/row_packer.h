@@ -32,7 +32,7 @@ class RowPacker {
 
   std::set<Shape> shapes_;
   Buffer packed_;
-  std::vector<mcap::TimelineValue> timelines_;
+  std::vector<TimelineValue> timelines_;
   mcap::Adoption adoption_;
 };
 
