@@ -39,6 +39,7 @@ Buffer::Buffer(nb::handle object) {
     view_ = {};
     return;
   }
+  if (view_.format && std::string_view(view_.format) == "O") return;  // It holds only pointers.
   is_contiguous_ = PyBuffer_IsContiguous(&view_, 'C') != 0;
   if (is_contiguous_) element_type_ = element_type_in(view_);
 }

@@ -72,7 +72,6 @@ std::span<const uint32_t> Loans::indices(nb::handle value, const Name& name) {
 
 template <typename Row, typename Element>
 std::span<const Row> Loans::rows(nb::handle value, const Name& name) {
-  if (value.is_none()) return {};
   constexpr Py_ssize_t width = sizeof(Row) / sizeof(Element);
   const Buffer& table = array(value, name, element_type_of<Element>());
   if (table.values().empty() || has_rows_of(table, width)) return table.values<Row>();
@@ -84,6 +83,7 @@ std::span<const Float3> Loans::points(nb::handle value, const Name& name) {
 }
 
 std::span<const Quaternion> Loans::rotations(nb::handle value, const Name& name) {
+  if (value.is_none()) return {};
   return rows<Quaternion, double>(value, name);
 }
 

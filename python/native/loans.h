@@ -18,14 +18,14 @@ class Loans {
   std::span<const std::byte> bytes(nb::handle value, const Name& name);
   /// Contiguous, with an element type: `wanted`, if that is given.
   const Buffer& array(nb::handle value, const Name& name, std::optional<ElementType> wanted = {});
+  /// The rows of a table, or one row by itself.
+  std::span<const Float3> points(nb::handle value, const Name& name);
 
   // These take None for no values.
 
   /// All the values of an array of any shape.
   std::span<const double> numbers(nb::handle value, const Name& name);
   std::span<const uint32_t> indices(nb::handle value, const Name& name);
-  /// The rows of a table, or one row by itself.
-  std::span<const Float3> points(nb::handle value, const Name& name);
   std::span<const Quaternion> rotations(nb::handle value, const Name& name);
   std::span<const Color> colors(nb::handle value, const Name& name);
 

@@ -40,6 +40,8 @@ TYPE_ERRORS = {
     "sequence must be an integer": lambda rec: rec.set_time("n", sequence=0.5),
     "timestamp must be seconds": lambda rec: rec.set_time("n", timestamp=np.timedelta64(1, "s")),
     "data must be bytes": lambda rec: rec.attach("a", Path("a")),
+    "data must be an array of numbers, not object": lambda rec: rec.attach("a", np.array([None])),
+    "positions must be an array of numbers": lambda rec: rec.log("/t", tr.Points3D(None)),
     "values must be a dict": lambda rec: rec.add_metadata("a", "b"),
     "rows must be a dict of columns": lambda rec: rec.send_columns("/t", 7),
     'each of the column "a" must be a str': lambda rec: rec.send_columns("/t", {"a": [None]}),

@@ -137,7 +137,7 @@ def test_every_call_that_waits_lets_a_python_sink_run(tmp_path):
 @pytest.mark.parametrize("attempt", range(5))
 def test_exit_while_daemon_threads_are_inside_calls(tmp_path, attempt):
     program = """
-        import enum, threading, time
+        import enum, sys, threading, time
         import numpy as np
         class Sink(tr.Sink):
             def write(self, message):
@@ -168,7 +168,6 @@ def test_exit_while_daemon_threads_are_inside_calls(tmp_path, attempt):
         for call in calls:
             threading.Thread(target=repeat, args=(call,), daemon=True).start()
         started.wait()
-        import sys
         sys.lingering = SlowToFinalize()
     """
     outcome = run_program(tmp_path, program)
