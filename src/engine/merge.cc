@@ -87,7 +87,7 @@ class Merger {
 
   Status pack_rows(const source::MessageChunk& chunk, RankSorter& sorter) {
     TR_TRY(check_running(options_.stop));
-    TR_ASSIGN(const auto messages, load(chunk));
+    TR_ASSIGN(const auto messages, input_.load(chunk));
     for (const source::StoredMessage& message : messages.all) {
       const mcap::Identity identity = identity_of(message);
       const bool belongs = options_.times.contains(message.row.log_time)

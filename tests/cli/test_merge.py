@@ -1,10 +1,12 @@
 """What `merge` keeps of its sources, and how it treats the disk."""
 
+import random
 import resource
 import signal
 
 import pytest
 from mcap.reader import make_reader
+from mcap.writer import CompressionType
 
 from command import cat, get, info, merge, run, sql, topic_counts
 from recordings import (
@@ -158,6 +160,34 @@ def test_damage_is_reported_and_costs_only_itself(source, out):
     source.write_bytes(source.read_bytes().replace(b"pixels", b"pixies"))
     assert "'map.pgm' fails its CRC check" in run("merge", source, "-o", out).one_line(3)
     assert numbers(cat(out)) == [0, 2]
+
+
+def test_random_damage_gives_a_sound_output_or_none(source, out, tmp_path):
+    with scripted(tmp_path / "ours.mcap") as script:
+        script.channel("/mode", latch=2)
+        for n in range(10):
+            script.call("set_time", "frame", n)
+            script.log("/mode", n, {"n": n}, key=n % 3, only="n")
+            script.log("/config", n, {"n": n}, static=True)
+            script.clear("/mode", n // 2)
+    clip = merge(tmp_path / "clip.mcap", source, tmp_path / "ours.mcap", "--start", 3)
+    # With no CRC, the damage reaches the code that reads runs and tags.
+    unchecked = {"enable_crcs": False, "enable_data_crcs": False}
+    whole = rewrite([clip], source, compression=CompressionType.NONE, **unchecked).read_bytes()
+    chance = random.Random(1)
+    for _ in range(40):
+        content = bytearray(whole)
+        for _ in range(chance.choice([1, 5, 30])):
+            content[chance.randrange(len(content))] = chance.choice([0, 1, 2, 127, 255])
+        source.write_bytes(content)
+        out.unlink(missing_ok=True)
+        outcome = run("merge", source, clip, "-o", out, "--start", 6, "--drop-repeats")
+        assert outcome.status in (0, 1, 3), outcome.err
+        assert out.exists() == (outcome.status != 1)
+        assert not list(tmp_path.glob(".*"))
+        if out.exists():
+            (found,) = run("info", out, "--format", "json").objects
+            assert found["sources"][0]["state"] == "finished"
 
 
 def test_a_source_is_never_the_output(source, tmp_path):

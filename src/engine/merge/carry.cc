@@ -68,7 +68,7 @@ class CarryFinder {
     };
     if (std::ranges::none_of(channels, is_open)) return {};
 
-    TR_ASSIGN(const auto messages, load(chunk));
+    TR_ASSIGN(const auto messages, input_.load(chunk));
     TR_ASSIGN(Content content, decode(chunk));
     for (size_t i = 0; i < messages.all.size() && messages.all[i].row.log_time < start_; ++i) {
       const source::StoredMessage& message = messages.all[i];
@@ -110,7 +110,7 @@ class CarryFinder {
            !latched->second.is_settled_after(time);
   }
 
-  Result<Content> decode(const source::MessageChunk& chunk) const {
+  static Result<Content> decode(const source::MessageChunk& chunk) {
     Content content;
     const KnownType type = known_type(chunk.info().channel->schema_name);
     if (type == KnownType::other || chunk.group().role != mcap::Role::temporal) return content;

@@ -123,6 +123,15 @@ std::string Input::profile() const {
   return std::string(mcap::profile_name);
 }
 
+Result<source::StoredMessages> Input::load(const source::MessageChunk& chunk) const {
+  // Kept, because the chunks of the block's other topics are about to load too.
+  TR_ASSIGN(source::StoredMessages messages, chunk.load_stored(store::Keep::yes));
+  const auto is_known = [this](const auto& each) { return by_binding_.contains(&each.binding); };
+  if (std::ranges::all_of(messages.all, is_known)) return messages;
+  return damaged(chunk.block().segment().path, ": the chunk at byte ", chunk.block().offset(),
+                 " has a channel that the file's summary lacks");
+}
+
 bool Input::wants(const source::MessageChunk& chunk) const {
   return std::ranges::any_of(channels_of(chunk), &OutputChannel::wanted);
 }

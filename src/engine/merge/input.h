@@ -47,6 +47,7 @@ class Input {
   /// A ROS profile if the wanted channels allow it, and otherwise ours.
   std::string profile() const;
 
+  Result<source::StoredMessages> load(const source::MessageChunk& chunk) const;
   const OutputChannel& channel_of(const source::StoredMessage& message) const {
     return *by_binding_.at(&message.binding);
   }
@@ -75,11 +76,6 @@ class Input {
   std::unordered_map<const source::Binding*, const OutputChannel*> by_binding_;
   std::map<source::Group::Key, std::set<const OutputChannel*>> by_group_;
 };
-
-/// The block is kept, because the chunks of its other topics are about to load too.
-inline Result<source::StoredMessages> load(const source::MessageChunk& chunk) {
-  return chunk.load_stored(store::Keep::yes);
-}
 
 /// Each message has one, since the sources are not followed.
 inline mcap::Identity identity_of(const source::StoredMessage& message) {

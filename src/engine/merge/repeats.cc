@@ -71,7 +71,7 @@ class RepeatFinder {
     uint64_t first_unlatched = UINT64_MAX;
     for (const ChunkPtr& chunk : file.chunks) {
       if (saturating_subtract(log_times_of(*chunk).min, file.start) > opening_nanos) continue;
-      TR_ASSIGN(const auto messages, load(*chunk));
+      TR_ASSIGN(const auto messages, input_.load(*chunk));
       for (const source::StoredMessage& message : messages.all) {
         const store::Row& row = message.row;
         if (!is_latched(message)) {
@@ -106,7 +106,7 @@ class RepeatFinder {
     for (const ChunkPtr& chunk : file.chunks) {
       const auto latched = [this](const auto* channel) { return latched_.contains(channel); };
       if (std::ranges::none_of(input_.channels_of(*chunk), latched)) continue;
-      TR_ASSIGN(const auto messages, load(*chunk));
+      TR_ASSIGN(const auto messages, input_.load(*chunk));
       std::deque<uint64_t>& history = history_[key_of(*chunk)];
       for (const source::StoredMessage& message : messages.all) {
         if (!is_latched(message) || repeats.contains(identity_of(message))) continue;
