@@ -1,13 +1,12 @@
 #include "demo/rover.h"
 
 #include <cmath>
-#include <initializer_list>
 #include <numbers>
 #include <random>
 #include <thread>
 
 #include "base/errors.h"
-#include "base/json_writer.h"
+#include "tailrace/types.h"
 
 namespace tailrace::demo {
 namespace {
@@ -17,44 +16,37 @@ constexpr double step_seconds = 1.0 / steps_per_second;
 constexpr int steps_per_lap = 24 * steps_per_second;
 constexpr double gravity = 9.81;
 
-/// A JSON object and its schema, built from one description of its members.
-struct Json {
-  std::string json;
-  std::string schema;
+struct Calibration {
+  double wheel_radius = 0.11;
+  double track_width = 0.54;
+  Vector3 imu_offset = {0.12, 0, 0.2};
+  TAILRACE_FIELDS("rover.Calibration", wheel_radius, track_width, imu_offset);
 };
 
-Json number(double value) {
-  return {concat(std::round(value * 1e4) / 1e4), R"({"type":"number"})"};
-}
+struct Imu {
+  Vector3 linear_acceleration;
+  Vector3 angular_velocity;
+  TAILRACE_FIELDS("rover.Imu", linear_acceleration, angular_velocity);
+};
 
-Json text(std::string_view value) {
-  Json message{"", R"({"type":"string"})"};
-  JsonWriter(message.json).value(value);
-  return message;
-}
+struct Odometry {
+  Vector3 position;
+  double heading = 0;
+  double speed = 0;
+  TAILRACE_FIELDS("rover.Odometry", position, heading, speed);
+};
 
-Json object(std::initializer_list<std::pair<std::string_view, Json>> members) {
-  Json message;
-  JsonWriter json(message.json);
-  JsonWriter schema(message.schema);
-  json.begin_object();
-  schema.begin_object().member("type", "object").key("properties").begin_object();
-  for (const auto& [name, member] : members) {
-    json.key(name).raw(member.json);
-    schema.key(name).raw(member.schema);
-  }
-  json.end_object();
-  schema.end_object().end_object();
-  return message;
-}
+struct Battery {
+  double volts = 0;
+  double amps = 0;
+  double charge = 0;
+  TAILRACE_FIELDS("rover.Battery", volts, amps, charge);
+};
 
-Json vector3(double x, double y, double z) {
-  return object({{"x", number(x)}, {"y", number(y)}, {"z", number(z)}});
-}
-
-Json event(std::string_view level, std::string_view what) {
-  return object({{"level", text(level)}, {"message", text(what)}});
-}
+struct Mission {
+  int64_t lap = 0;
+  TAILRACE_FIELDS("rover.Mission", lap);
+};
 
 class Rover {
  public:
@@ -76,28 +68,23 @@ class Rover {
     return hit;
   }
 
-  Json imu() {
-    return object(
-        {{"linear_acceleration",
-          vector3(acceleration_ + noise(0.05), speed_ * turn_rate_ + noise(0.05),
-                  gravity + jolt_ + noise(0.08))},
-         {"angular_velocity", vector3(noise(0.01), noise(0.01), turn_rate_ + noise(0.01))}});
+  Imu imu() {
+    return {{measure(acceleration_, 0.05), measure(speed_ * turn_rate_, 0.05),
+             measure(gravity + jolt_, 0.08)},
+            {measure(0, 0.01), measure(0, 0.01), measure(turn_rate_, 0.01)}};
   }
 
-  Json odometry() const {
-    return object({{"position", vector3(x_, y_, 0)},
-                   {"heading", number(heading_)},
-                   {"speed", number(speed_)}});
-  }
+  Odometry odometry() const { return {{x_, y_, 0}, heading_, speed_}; }
 
-  Json battery() {
-    return object({{"volts", number(21 + 4.2 * charge_ - 0.04 * amps_ + noise(0.01))},
-                   {"amps", number(amps_ + noise(0.05))},
-                   {"charge", number(charge_)}});
+  Battery battery() {
+    return {measure(21 + 4.2 * charge_ - 0.04 * amps_, 0.01), measure(amps_, 0.05), charge_};
   }
 
  private:
-  double noise(double deviation) { return std::normal_distribution(0.0, deviation)(random_); }
+  /// As a sensor would read it: with noise, and in steps.
+  double measure(double value, double deviation) {
+    return std::round(std::normal_distribution(value, deviation)(random_) * 1e4) / 1e4;
+  }
 
   std::mt19937 random_{std::random_device()()};
   double x_ = 0;
@@ -111,29 +98,13 @@ class Rover {
   double charge_ = 1;
 };
 
-Result<Channel> declare(Recording& recording, std::string_view topic, std::string schema_name,
-                        const Json& example, bool is_static = false) {
-  return recording.channel(topic, {.schema = {std::move(schema_name), "jsonschema", example.schema},
-                                   .is_static = is_static});
-}
-
 }  // namespace
 
 Status drive_rover(Recording& recording, std::optional<std::chrono::duration<double>> duration,
                    const std::stop_token& stop) {
   Rover rover;
-  const Json geometry = object({{"wheel_radius", number(0.11)},
-                                {"track_width", number(0.54)},
-                                {"imu_offset", vector3(0.12, 0, 0.2)}});
-  TR_ASSIGN(const Channel calibration,
-            declare(recording, "/calibration", "rover.Calibration", geometry, true));
-  TR_ASSIGN(const Channel imu, declare(recording, "/imu", "rover.Imu", rover.imu()));
-  TR_ASSIGN(const Channel odometry,
-            declare(recording, "/odom", "rover.Odometry", rover.odometry()));
-  TR_ASSIGN(const Channel battery,
-            declare(recording, "/battery", "rover.Battery", rover.battery()));
-  TR_ASSIGN(const Channel log, declare(recording, "/log", "rover.Log", event("", "")));
-  calibration.log(geometry.json);
+  recording.log("/calibration", Calibration(), {.is_static = true});
+  TR_ASSIGN(const Channel mission, recording.channel("/mission", {.latch = 1}));
 
   const auto start = std::chrono::steady_clock::now();
   for (int64_t step = 0; !stop.stop_requested(); ++step) {
@@ -141,14 +112,12 @@ Status drive_rover(Recording& recording, std::optional<std::chrono::duration<dou
     if (duration && elapsed >= *duration) break;
     std::this_thread::sleep_until(start + elapsed);
 
-    TR_TRY(recording.set_time("step", step));
-    if (rover.advance(step)) log.log(event("warning", "Hit a rock").json);
-    imu.log(rover.imu().json);
-    if (step % 5 == 0) odometry.log(rover.odometry().json);
-    if (step % 20 == 0) battery.log(rover.battery().json);
-    if (step % steps_per_lap == 0) {
-      log.log(event("info", concat("Starting lap ", step / steps_per_lap + 1)).json);
-    }
+    recording.set_time("step", step);
+    if (rover.advance(step)) recording.log("/log", TextLog{"Hit a rock", LogLevel::warning});
+    recording.log("/imu", rover.imu());
+    if (step % 5 == 0) recording.log("/odom", rover.odometry());
+    if (step % 20 == 0) recording.log("/battery", rover.battery());
+    if (step % steps_per_lap == 0) mission.log(Mission{step / steps_per_lap + 1});
   }
   return {};
 }

@@ -1,5 +1,7 @@
 """Runs every example. The C++ ones are built as a project of their own, by the system's tools."""
 
+import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -20,11 +22,14 @@ def programs():
     if missing := [name for name in SYSTEM_FILES if not Path("/usr", name).exists()]:
         pytest.skip(f"the system lacks {', '.join(missing)}")
     build = ROOT / "build/examples"
+    # ccache only spares a second clone the same work.
+    environment = SYSTEM_ONLY | {k: v for k, v in os.environ.items() if k.startswith("CCACHE_")}
+    launcher = f"-DCMAKE_CXX_COMPILER_LAUNCHER={shutil.which('ccache') or ''}"
     for arguments in (
-        ["-S", CPP, "-B", build, "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Werror"],
+        ["-S", CPP, "-B", build, "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Werror", launcher],
         ["--build", build, "--parallel", "2"],
     ):
-        subprocess.run(["/usr/bin/cmake", *arguments], env=SYSTEM_ONLY, check=True)
+        subprocess.run(["/usr/bin/cmake", *arguments], env=environment, check=True)
     return build
 
 
