@@ -1,5 +1,14 @@
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, ClassVar, Concatenate, ParamSpec, Protocol, TypeAlias, TypeVar, type_check_only
+from typing import (
+    Any,
+    ClassVar,
+    Concatenate,
+    ParamSpec,
+    Protocol,
+    TypeAlias,
+    TypeVar,
+    type_check_only,
+)
 
 from ._messages import AssetVideo, Builtin
 from ._sink import Courier
