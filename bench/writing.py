@@ -100,7 +100,7 @@ def mcap_writers(compression: str) -> dict[str, list[str]]:
 
 
 def small(rounds: int, scale: float) -> Targets:
-    targets = {}
+    targets: Targets = {}
     for compression in ("zstd", "none"):
         workload = Workload("small", round(5_000_000 * scale), compression, channels=10)
         targets |= compare(f"small, {compression}", workload, mcap_writers(compression), rounds)

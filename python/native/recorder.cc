@@ -30,7 +30,7 @@ Recorder::Recorder(const nb::dict& arguments) {
   }
   const GilRelease release;
   recording_ = std::make_unique<Recording>(name, std::move(options));
-  detail::Access::set_wait_hook(*recording_, [](void (*wait)()) {
+  detail::Access::adapt_to_binding(*recording_, [](void (*wait)()) {
     const GilRelease while_waiting;
     wait();
   });

@@ -20,7 +20,7 @@ struct Access {
   /// Adapts the recording to a binding, before its first log call. `hook` is for a call that finds
   /// its ring full. And since a binding raises the invalid_argument that a call returns, the
   /// recording no longer counts it as a drop, nor repeats it to on_error and flush().
-  static void set_wait_hook(Recording& recording, WaitHook hook);
+  static void adapt_to_binding(Recording& recording, WaitHook hook);
 };
 
 }  // namespace tailrace::detail

@@ -84,7 +84,7 @@ Status Recording::close() { return core_->close(); }
 
 uint64_t Recording::dropped() const { return core_->errors().dropped(); }
 
-void detail::Access::set_wait_hook(Recording& recording, WaitHook hook) {
+void detail::Access::adapt_to_binding(Recording& recording, WaitHook hook) {
   core(recording).intake().adapt_to_binding(hook);
 }
 
