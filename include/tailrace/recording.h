@@ -69,8 +69,8 @@ class Recording {
 
   const std::string& id() const;
 
-  /// Writes to an MCAP file, or to rotating files if `path` is a folder: it exists as one, ends
-  /// with `/`, or comes with options for one.
+  /// Writes to an MCAP file, or to rotating files if `path` is a folder: it exists as one, is new
+  /// and has no extension, ends with `/`, or comes with options for one.
   Result<SinkId> save(const std::string& path, const FileOptions& options = {},
                       const SinkOptions& content = {});
   Result<SinkId> add_sink(std::shared_ptr<Sink> sink, const SinkOptions& content = {});

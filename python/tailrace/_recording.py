@@ -86,7 +86,8 @@ class Recording(Recorder):
     ) -> SinkId:
         """Writes to an MCAP file, or to rotating files if `path` is a folder.
 
-        It is one if it exists as one, ends with "/", or comes with an option for one.
+        It is one if it exists as one, is new and has no extension, ends with "/", or comes with
+        an option for one.
 
         sync: when a file is forced to the disk. "periodic" is every `sync_interval`.
         rotate_size, rotate_every: when a folder's next file starts. By default, at 1 GiB.

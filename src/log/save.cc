@@ -17,7 +17,7 @@ Result<bool> is_folder(const std::string& path, const FileOptions& options) {
   if (rotates && path.ends_with(".mcap")) {
     return invalid_argument("rotation needs a folder, but ", path, " names one file");
   }
-  return rotates;
+  return rotates || (!fs::path(path).has_extension() && !fs::exists(path, ignored));
 }
 
 }  // namespace

@@ -38,7 +38,7 @@ def run(request, tmp_path):
     """Runs an example, and gives the path that it wrote and what it printed."""
 
     def run_example(source):
-        output = tmp_path / "out"
+        output = tmp_path / ("out" if source.stem == "rotation" else "out.mcap")
         if source.suffix == ".py":
             program = [sys.executable, source]
         else:

@@ -134,6 +134,11 @@ TEST_F(RotationTest, LeavesEarlierRunsAloneUnlessAskedTo) {
                             "rover-notes.mcap"}));
 }
 
+TEST_F(RotationTest, ANewPathWithNoExtensionIsAFolder) {
+  ASSERT_TRUE(ok(Recording("rover").save(scratch / "run")));
+  EXPECT_EQ(names(), Texts{"rover-000001.mcap"});
+}
+
 TEST_F(RotationTest, TwoWritersShareAFolder) {
   Recording first("../a b", quiet());
   Recording other("../a b", quiet());
