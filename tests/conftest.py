@@ -1,3 +1,6 @@
+# rosbags needs sqlite3, which needs the environment's libstdc++. If pyarrow came first, it would
+# load the system's, which may be too old.
+import sqlite3  # noqa: F401
 import subprocess
 
 import pytest

@@ -71,7 +71,8 @@ def test_the_side_channel_is_ordinary_protobuf(samples):
         reader = SeekingReader(file, decoder_factories=[DecoderFactory()])
         assert reader.get_header().profile == "tailrace"
         first = next(reader.iter_decoded_messages(topics=["/tailrace/runs"])).decoded_message
-    (run,) = [run for run in first.runs if run.channel == 1]
+        (depth,) = [c for c in reader.get_summary().channels.values() if c.topic == "/depth"]
+    (run,) = [run for run in first.runs if str(run.channel) == depth.metadata["tailrace.channel"]]
     assert (first.version, run.first_sequence) == (1, 0)
     assert run.timelines[0].name == "countdown"
     assert run.timelines[0].times[:2] == [999, 1]
