@@ -29,7 +29,8 @@ struct ChannelOptions {
 
   /// Makes every message static, as LogOptions::is_static does one.
   bool is_static = false;
-  /// Retains this many of the last messages, for each key. They are ordinary history too.
+  /// Retains this many of the last messages, for each key. They are ordinary history too. A type
+  /// with a key, such as Transform3D, retains one anyway while it has a sink.
   uint32_t latch = 0;
   /// Retains all from the last keyframe. CompressedVideo does that anyway, while it has a sink.
   bool video = false;
@@ -42,7 +43,8 @@ struct ChannelOptions {
 };
 
 struct LogOptions {
-  /// Nanoseconds since the Unix epoch, or the start of a simulation. By default, now.
+  /// Nanoseconds since the Unix epoch, or the start of a simulation. By default, the time on the
+  /// recording's clock.
   std::optional<int64_t> time_ns{};
   std::optional<int64_t> publish_time_ns{};  ///< By default, time_ns.
   /// A static message has no time. It replaces the one before, hides the topic's other data, and is

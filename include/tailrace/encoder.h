@@ -29,7 +29,8 @@ struct Schema {
 /// These are optional:
 ///
 ///     Status check(const T& message);             // Refuses a message that makes no sense.
-///     std::string_view key(const T& message);     // A latched channel keeps the last of each.
+///     std::string_view key(const T& message);     // The last of each key is retained.
+///     int64_t lifetime_ns(const T& message);      // If not 0, it is retained no longer.
 ///     bool is_keyframe(const T& message);         // Makes it a video stream.
 ///     std::vector<std::string> field_names();     // Lets update() refuse an unknown field.
 ///

@@ -36,6 +36,9 @@ inline LogStatus clear(std::string_view topic, const ClearOptions& options = {})
 LogStatus set_time(std::string_view timeline, auto time) {
   return recording().set_time(timeline, time);
 }
+inline LogStatus set_clock(std::optional<int64_t> time_ns) {
+  return recording().set_clock(time_ns);
+}
 inline void reset_time(std::string_view timeline = {}) { recording().reset_time(timeline); }
 inline Status flush() { return recording().flush(); }
 

@@ -77,7 +77,8 @@ class Recording {
   /// Gives the sink all that was logged before the call, and closes it.
   Status remove_sink(SinkId sink);
 
-  /// Declares a channel; equal options give the same one. A topic may have several.
+  /// Declares a channel; equal options give the same one. A topic may have several, and without
+  /// options this gives the one that was declared last.
   Result<Channel> channel(std::string_view topic, const ChannelOptions& options = {});
 
   // These are Channel's, on the topic's last declared channel, or else on one made by default.
@@ -116,6 +117,10 @@ class Recording {
                      std::chrono::sys_time<std::chrono::nanoseconds> time);
   /// Takes this thread's later messages off that timeline, or by default off all of them.
   void reset_time(std::string_view timeline = {});
+
+  /// Stops the recording's clock at this time, for all threads, as a simulation needs. It is then
+  /// the log time of all that gives none of its own. Without a time, the wall clock applies again.
+  LogStatus set_clock(std::optional<int64_t> time_ns);
 
   // These two wait for the sinks, so keep them out of a control loop.
 

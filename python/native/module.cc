@@ -94,6 +94,8 @@ void define_recorder(nb::module_& module) {
            "Puts this thread's later messages at a point on a timeline of your own.")
       .def("reset_time", &Recorder::reset_time, "timeline"_a = nb::none(),
            "Takes this thread's later messages off that timeline, or off all of them.")
+      .def("set_clock", &Recorder::set_clock, "time_ns"_a.none(),
+           "Stops the recording's clock at this time, for all threads. None is the wall clock.")
       .def("_save", &Recorder::save)
       .def("_add_sink", &Recorder::add_sink)
       .def("_remove_sink", &Recorder::remove_sink, "sink_id"_a.none())

@@ -105,6 +105,10 @@ void Recorder::set_time(nb::handle timeline, nb::handle sequence, nb::handle dur
   }
 }
 
+void Recorder::set_clock(nb::handle time_ns) {
+  check_call(recording_->set_clock(to_optional(to_int64, time_ns, "time_ns")));
+}
+
 void Recorder::reset_time(nb::handle timeline) {
   recording_->reset_time(to_optional(to_text, timeline, "timeline").value_or(""));
 }

@@ -32,6 +32,7 @@ class Recorder {
   void set_time(nb::handle timeline, nb::handle sequence, nb::handle duration,
                 nb::handle timestamp);
   void reset_time(nb::handle timeline);
+  void set_clock(nb::handle time_ns);
   void attach(const nb::dict& arguments);
   void add_metadata(const nb::dict& arguments);
   void flush();

@@ -25,6 +25,7 @@ from ._default import (
     reset_time,
     save,
     send_columns,
+    set_clock,
     set_time,
     update,
 )
@@ -99,6 +100,7 @@ __all__ = [
     "reset_time",
     "save",
     "send_columns",
+    "set_clock",
     "set_time",
     "update",
 ]

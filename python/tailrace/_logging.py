@@ -50,8 +50,9 @@ class LoggingHandler(logging.Handler):
                     name=record.name or "",
                     file=_as_utf8(record.pathname),
                     line=record.lineno or 0,
+                    timestamp_ns=round(record.created * 1e9),
                 )
-                recording.log(self._topic, line, time_ns=round(record.created * 1e9))
+                recording.log(self._topic, line)
         except Exception:
             self.handleError(record)
 

@@ -133,7 +133,8 @@ class Recording(Recorder):
         max_age: Duration | None = None,
         repeat_every: Duration | None = None,
     ) -> Channel:
-        """Declares a channel. The recording's own log() uses the topic's last declared one.
+        """Declares a channel. The recording's own log() uses the topic's last declared one,
+        which is also what this gives without options.
 
         encoding, schema: of messages that come as bytes or str. By default each message tells.
         static: makes every message static.

@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,6 +12,11 @@
 
 namespace tailrace {
 namespace {
+
+/// False only if another has the lock, and not where the file system has no locks.
+bool try_lock(const Descriptor& descriptor, int kind) {
+  return ::flock(descriptor.get(), kind | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
 
 class PosixFile final : public ScratchFile {
  public:
@@ -50,6 +56,7 @@ class PosixFile final : public ScratchFile {
   }
 
   Status close() override {
+    ::flock(descriptor_.get(), LOCK_UN);  // Or else a forked child would keep the lock.
     if (::close(descriptor_.release()) != 0) return os_error("cannot close", path_);
     return {};
   }
@@ -87,11 +94,22 @@ Result<std::shared_ptr<InputFile>> open_input(const std::string& path) {
 }
 
 Result<std::unique_ptr<OutputFile>> create_output(const std::string& path, IfExists if_exists) {
-  const int flags =
-      O_WRONLY | O_CREAT | O_CLOEXEC | (if_exists == IfExists::fail ? O_EXCL : O_TRUNC);
+  const int flags = O_WRONLY | O_CREAT | O_CLOEXEC | (if_exists == IfExists::fail ? O_EXCL : 0);
   Descriptor descriptor(::open(path.c_str(), flags, 0666));
   if (!descriptor.valid()) return os_error("cannot create", path);
+  if (struct stat status{}; ::fstat(descriptor.get(), &status) == 0 && S_ISREG(status.st_mode)) {
+    if (!try_lock(descriptor, LOCK_EX) && if_exists == IfExists::replace) {
+      return Status(StatusCode::io_error, concat("cannot replace ", path, ": it is being written"));
+    }
+    if (status.st_size > 0 && ::ftruncate(descriptor.get(), 0) != 0)
+      return os_error("cannot replace", path);
+  }
   return std::make_unique<PosixFile>(std::move(descriptor), path);
+}
+
+bool is_being_written(const std::string& path) {
+  const Descriptor descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  return descriptor.valid() && !try_lock(descriptor, LOCK_SH);
 }
 
 Status sync_folder(const std::string& folder) {

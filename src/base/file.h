@@ -65,7 +65,10 @@ class ScratchFile : public InputFile, public OutputFile {};
 Result<std::shared_ptr<InputFile>> open_input(const std::string& path);
 
 enum class IfExists { fail, replace };
+/// Holds an advisory lock on the file until it is closed, and replaces none that is locked.
 Result<std::unique_ptr<OutputFile>> create_output(const std::string& path, IfExists if_exists);
+/// Whether some program has that lock.
+bool is_being_written(const std::string& path);
 
 /// Makes the names of a folder's files survive a loss of power.
 Status sync_folder(const std::string& folder);

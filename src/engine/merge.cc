@@ -31,7 +31,7 @@ class Merger {
       TR_ASSIGN(repeats_, find_repeats(input_, options_.stop));
     }
     progress_.begin("Finding what to carry");
-    TR_ASSIGN(carried_, find_carried(input_, options_.times.min, repeats_, options_.stop));
+    TR_ASSIGN(carried_, find_carried(input_, options_.times, repeats_, options_.stop));
     return {};
   }
 
@@ -70,6 +70,7 @@ class Merger {
         chunks.push_back(chunk);
       }
     }
+    TR_TRY(write_late_stamped(chunks, writer));
     progress_.begin("Merging", chunks.size());
     const auto pack = [this](const store::ChunkPtr& chunk, RankSorter& sorter) {
       ++progress_.done;
@@ -77,12 +78,36 @@ class Merger {
     };
     return merge_by_time(std::move(chunks), pack, [&](Bytes item) {
       TR_TRY(check_running(options_.stop));
-      mcap::Row row = packer_.unpack(item);
-      if (row.log_time < options_.times.min) row.copied_at = options_.times.min;
-      ++report_.messages;
-      written_.insert(row.channel);
-      return writer.write(row);
+      return write(item, options_.times.min, writer);
     });
+  }
+
+  /// Carried rows that are stamped after the clip go first, since their times would put them last.
+  Status write_late_stamped(const std::vector<store::ChunkPtr>& chunks,
+                            mcap::ProfileWriter& writer) {
+    const Time start = std::max({options_.times.min, report_.source_times.min, Time{0}});
+    for (const store::ChunkPtr& chunk : chunks) {
+      if (!carried_.chunk_ids.contains(chunk->id()) ||
+          log_times_of(*chunk).max <= options_.times.max)
+        continue;
+      TR_ASSIGN(const auto messages, load(dynamic_cast<const source::MessageChunk&>(*chunk)));
+      for (const source::StoredMessage& message : messages.all) {
+        if (message.row.log_time <= options_.times.max ||
+            !carried_.identities.contains(identity_of(message)))
+          continue;
+        TR_TRY(write(packer_.pack(message, input_.channel_of(message).spec), start, writer));
+      }
+    }
+    return {};
+  }
+
+  /// A row from outside the clip becomes a copy at `start`.
+  Status write(Bytes item, Time start, mcap::ProfileWriter& writer) {
+    mcap::Row row = packer_.unpack(item);
+    if (!options_.times.contains(row.log_time)) row.copied_at = start;
+    ++report_.messages;
+    written_.insert(row.channel);
+    return writer.write(row);
   }
 
   Status pack_rows(const source::MessageChunk& chunk, RankSorter& sorter) {
@@ -90,9 +115,10 @@ class Merger {
     TR_ASSIGN(const auto messages, input_.load(chunk));
     for (const source::StoredMessage& message : messages.all) {
       const mcap::Identity identity = identity_of(message);
-      const bool belongs = options_.times.contains(message.row.log_time)
-                               ? input_.wants(message) && !repeats_.contains(identity)
-                               : carried_.identities.contains(identity);
+      const bool belongs =
+          options_.times.contains(message.row.log_time)
+              ? input_.wants(message) && !repeats_.contains(identity)
+              : message.row.log_time < options_.times.min && carried_.identities.contains(identity);
       if (!belongs) continue;
       TR_TRY(
           sorter.add(message.row.rank(), packer_.pack(message, input_.channel_of(message).spec)));

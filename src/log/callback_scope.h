@@ -13,9 +13,7 @@ class ErrorLog;
 class CallbackScope {
  public:
   /// A recording is known by its ErrorLog, which all who call its user's code have.
-  explicit CallbackScope(const ErrorLog& recording) : recording_(&recording), outer_(innermost) {
-    innermost = this;
-  }
+  explicit CallbackScope(const ErrorLog& recording) : recording_(&recording) { innermost = this; }
   CallbackScope(const CallbackScope&) = delete;
   CallbackScope& operator=(const CallbackScope&) = delete;
   ~CallbackScope() { innermost = outer_; }
@@ -31,7 +29,7 @@ class CallbackScope {
   static inline constinit thread_local const CallbackScope* innermost = nullptr;
 
   const ErrorLog* recording_;
-  const CallbackScope* outer_;
+  const CallbackScope* outer_ = innermost;
 };
 
 /// What `call` returns, or what it throws as an error of `who`.

@@ -38,6 +38,7 @@ Arrival Collector::unpack(const Frame& frame) {
            .payload = frame.payload,
            .fields = header.field_set == 0 ? nullptr : view_.field_sets[header.field_set - 1],
            .key = header.key},
+          header.lifetime,
           header.has_own_time};
 }
 

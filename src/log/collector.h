@@ -7,13 +7,6 @@
 
 namespace tailrace::detail {
 
-/// A message that has left its lane.
-struct Arrival {
-  const Stream& stream;
-  mcap::Row row;
-  bool has_own_time;
-};
-
 /// Merges the lanes in call order, and numbers each stream's messages. For one thread at a time.
 class Collector {
  public:

@@ -12,13 +12,14 @@ class Destination {
  public:
   virtual ~Destination() = default;
 
-  /// Called before each row. True if it has begun again, as with a new file, and so needs all that
-  /// is retained once more.
+  /// Called before each row and attachment. True if it has begun again, as with a new file, and so
+  /// needs all that is retained once more.
   virtual bool begins_again(const mcap::Row& /*next*/) { return false; }
+  virtual bool begins_again(const Attachment& /*next*/) { return false; }
   /// It has now been given all that is retained.
   virtual void caught_up() {}
 
-  /// An error means that the row is lost.
+  /// An error from any of these means that its argument is lost.
   virtual Status write(const mcap::Row& row) = 0;
   virtual Status write(const Attachment& attachment, Time log_time) = 0;
   virtual Status write(const Metadata& metadata) = 0;

@@ -23,11 +23,13 @@ void Dispatcher::drain() { const Turn turn(*this); }
 void Dispatcher::deliver(const Arrival& arrival) {
   const mcap::Row& row = arrival.row;
   const mcap::Role role = row.channel->role;
-  if (role == mcap::Role::temporal) clock_.observe(row.log_time, row.order, arrival.has_own_time);
+  if (role == mcap::Role::temporal || (arrival.has_own_time && !clock_.has_observed())) {
+    clock_.observe(row.log_time, row.order, arrival.has_own_time);
+  }
   const Time now =
       role == mcap::Role::temporal || arrival.has_own_time ? row.log_time : clock_.stamp();
   if (role == mcap::Role::clears) {
-    deliver_clear(row, now);
+    deliver_clear(arrival, now);
     return;
   }
 
@@ -36,7 +38,7 @@ void Dispatcher::deliver(const Arrival& arrival) {
   for (Outlet& outlet : outlets_) {
     if (outlet.accepts(topic) && !outlet.write(row, now)) refusers_.push_back(&outlet);
   }
-  Kept* const kept = backlog_.messages.keep(arrival.stream, row);
+  Kept* const kept = backlog_.messages.keep(arrival);
   if (refusers_.empty()) return;
   errors_.count_drops(1);
   for (Outlet* outlet : refusers_) {
@@ -45,13 +47,16 @@ void Dispatcher::deliver(const Arrival& arrival) {
   }
 }
 
-void Dispatcher::deliver_clear(mcap::Row row, Time now) {
-  const auto target = std::bit_cast<ClearTarget>(std::exchange(row.key, 0));
+void Dispatcher::deliver_clear(Arrival clear, Time now) {
+  const uint64_t code = std::exchange(clear.row.key, 0);
+  const mcap::Row& row = clear.row;
+  const auto target = std::bit_cast<ClearTarget>(code);
   const Topic& topic = *collector_.topics()[target.topic - 1];
   bool is_lost = false;
   for (Outlet& outlet : outlets_) {
     if ((target.recursive == 0 && !outlet.accepts(topic)) || outlet.write(row, now)) continue;
     outlet.count_losses(topic, 1);
+    outlet.note_owed_clear(clear, code);
     is_lost = true;
   }
   if (is_lost) errors_.count_drops(1);
@@ -184,7 +189,7 @@ void Dispatcher::update_demand() {
 Status Dispatcher::attach(Attachment attachment, Retain retain) {
   const Turn turn(*this);
   const Time now = clock_.stamp();
-  Status status = write_to_all([&](Destination& to) { return to.write(attachment, now); });
+  Status status = write_to_all([&](Outlet& to) { return to.write(attachment, now); });
   if (retain == Retain::yes) {
     Backlog::DatedAttachment& kept = backlog_.attachments[attachment.name];
     kept = {std::move(attachment), now};
@@ -194,7 +199,7 @@ Status Dispatcher::attach(Attachment attachment, Retain retain) {
 
 Status Dispatcher::add_metadata(Metadata metadata, Retain retain) {
   const Turn turn(*this);
-  Status status = write_to_all([&](Destination& to) { return to.write(metadata); });
+  Status status = write_to_all([&](Outlet& to) { return to.write(metadata); });
   if (retain == Retain::yes) {
     Metadata& kept = backlog_.metadata[metadata.name];
     kept = std::move(metadata);
@@ -202,10 +207,10 @@ Status Dispatcher::add_metadata(Metadata metadata, Retain retain) {
   return status;
 }
 
-Status Dispatcher::write_to_all(const std::function<Status(Destination&)>& write) {
+Status Dispatcher::write_to_all(const std::function<Status(Outlet&)>& write) {
   Status first_error;
   for (Outlet& outlet : outlets_) {
-    Status status = write(outlet.destination());
+    Status status = write(outlet);
     if (!errors_.check(status) && first_error.ok()) first_error = std::move(status);
   }
   return first_error;

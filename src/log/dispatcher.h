@@ -18,8 +18,8 @@ namespace tailrace::detail {
 /// Thread-safe. Each call first delivers all that was logged before it, and reports its errors.
 class Dispatcher {
  public:
-  Dispatcher(Registry& registry, CallOrder& order, ErrorLog& errors)
-      : registry_(registry), order_(order), errors_(errors) {}
+  Dispatcher(Registry& registry, CallOrder& order, LogClock& clock, ErrorLog& errors)
+      : registry_(registry), order_(order), clock_(clock), errors_(errors) {}
 
   /// Before any other call.
   void set_drops_stream(const Stream& stream) { drops_ = &stream; }
@@ -48,17 +48,18 @@ class Dispatcher {
   };
 
   void deliver(const Arrival& arrival);
-  void deliver_clear(mcap::Row row, Time now);
+  void deliver_clear(Arrival clear, Time now);
   void record_drops();
   void write_drops(const Topic& topic, uint64_t count, std::span<Outlet* const> outlets);
   void repeat_due();
   Status flush(Outlet& outlet, Flush reason);
   Status remove_if(const std::function<bool(Outlet&)>& is_leaving);
-  Status write_to_all(const std::function<Status(Destination&)>& write);
+  Status write_to_all(const std::function<Status(Outlet&)>& write);
   void update_demand();
 
   Registry& registry_;
   CallOrder& order_;
+  LogClock& clock_;
   ErrorLog& errors_;
   const Stream* drops_ = nullptr;
 
@@ -66,7 +67,6 @@ class Dispatcher {
   std::mutex turnstile_;
   std::mutex mutex_;  ///< Guards the rest, and the reading side of every lane.
   Collector collector_{registry_, order_};
-  LogClock clock_;
   Backlog backlog_;
   std::list<Outlet> outlets_;
   std::vector<Outlet*> refusers_;  ///< Of the message that is being delivered.

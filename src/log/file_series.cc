@@ -3,6 +3,9 @@
 #include <map>
 
 #include "base/errors.h"
+#include "mcap/codec.h"
+#include "mcap/profile.h"
+#include "mcap/scanner.h"
 
 namespace tailrace::detail {
 namespace {
@@ -15,10 +18,10 @@ constexpr size_t max_name_length = 100;
 
 /// What any file system and shell take as it is. It is neither hidden nor like an option.
 std::string safe_name(std::string_view name) {
-  std::string safe(name.substr(0, max_name_length));
+  std::string safe = valid_utf8(name.substr(0, max_name_length));
   for (char& c : safe) {
-    const bool is_plain =
-        (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
+    const bool is_plain = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') ||
+                          (c >= '0' && c <= '9') || static_cast<unsigned char>(c) >= 0x80;
     if (!is_plain && (&c == safe.data() || (c != '-' && c != '.'))) c = '_';
   }
   return safe.empty() ? "recording" : safe;
@@ -32,6 +35,25 @@ std::optional<uint64_t> number_in(std::string_view name, std::string_view prefix
   return parse_integer<uint32_t>(digits);
 }
 
+/// Whether the file's first metadata says that a recording of that name gave it its present name.
+bool is_of_series(const fs::path& path, std::string_view recording_name) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored)) return false;
+  const auto file = open_input(path);
+  if (!file.ok()) return false;
+  mcap::Scanner scanner(*file);
+  if (!scanner.next().ok()) return false;  // The header.
+  const auto next = scanner.next();
+  const mcap::Record record = next.ok() ? next->value_or(mcap::Record()) : mcap::Record();
+  if (record.opcode != mcap::Opcode::metadata) return false;
+  const auto metadata = mcap::parse<mcap::Metadata>(record.body);
+  if (!metadata.ok()) return false;
+  const auto recording = mcap::read_recording_info(*metadata);
+  const auto given = metadata->metadata.find(mcap::series_file_key);
+  return recording && recording->name == recording_name && given != metadata->metadata.end() &&
+         given->second == path.filename();
+}
+
 Status failure(std::string_view action, const fs::path& path, const std::error_code& error) {
   return {StatusCode::io_error, concat(action, " ", path.native(), ": ", error.message())};
 }
@@ -40,6 +62,7 @@ Status failure(std::string_view action, const fs::path& path, const std::error_c
 
 FileSeries::FileSeries(fs::path folder, std::string_view recording_name, FileCreator create)
     : folder_(std::move(folder)),
+      recording_name_(recording_name),
       prefix_(safe_name(recording_name) + "-"),
       create_(std::move(create)) {
   std::map<uint64_t, fs::path> found;
@@ -53,6 +76,14 @@ FileSeries::FileSeries(fs::path folder, std::string_view recording_name, FileCre
     earlier_files_.push_back(std::move(path));
     last_number_ = number;
   }
+}
+
+std::vector<fs::path> FileSeries::find_earlier_runs() const {
+  std::vector<fs::path> found;
+  std::ranges::copy_if(earlier_files_, std::back_inserter(found), [&](const fs::path& path) {
+    return is_of_series(path, recording_name_) && !is_being_written(path);
+  });
+  return found;
 }
 
 Result<CreatedFile> FileSeries::create_next() {
@@ -74,7 +105,8 @@ Result<CreatedFile> FileSeries::create_next() {
 }
 
 Pruner::Pruner(const FileOptions& options, uint64_t open_file_bytes)
-    : max_files_(options.keep.value_or(SIZE_MAX) - 1),
+    : has_caps_(options.keep || options.keep_bytes),
+      max_files_(options.keep.value_or(SIZE_MAX) - 1),
       max_bytes_(options.keep_bytes.value_or(UINT64_MAX) - open_file_bytes) {}
 
 void Pruner::add(const fs::path& closed_file) {

@@ -24,12 +24,14 @@ class FileSeries {
  public:
   FileSeries(std::filesystem::path folder, std::string_view recording_name, FileCreator create);
 
-  /// The files of this name that were there at the start, oldest first.
-  const std::vector<std::filesystem::path>& earlier_files() const { return earlier_files_; }
+  /// The files that earlier runs of a recording with this name have left, oldest first. A file
+  /// that only has such a name is not among them, nor is one that is still being written.
+  std::vector<std::filesystem::path> find_earlier_runs() const;
   Result<CreatedFile> create_next();
 
  private:
   std::filesystem::path folder_;
+  std::string recording_name_;
   std::string prefix_;
   FileCreator create_;
   std::vector<std::filesystem::path> earlier_files_;
@@ -41,10 +43,12 @@ class Pruner {
  public:
   Pruner(const FileOptions& options, uint64_t open_file_bytes);
 
+  bool has_caps() const { return has_caps_; }
   void add(const std::filesystem::path& closed_file);
   Status prune();
 
  private:
+  bool has_caps_;
   size_t max_files_;
   uint64_t max_bytes_;
   std::deque<std::pair<std::filesystem::path, uint64_t>> files_;  ///< With their sizes.

@@ -72,19 +72,25 @@ Status FileSink::write_chunk() {
   return stall_;
 }
 
+Status FileSink::write_document(const auto& record) {
+  // Only a file that has taken all before it gets one, so that its backlog stays bounded.
+  TR_TRY(write_chunk());
+  stall_ = writer_.write(record);
+  errors_.check(stall_);  // It is not lost, but waits for the next try.
+  return {};
+}
+
 Status FileSink::write(const Attachment& attachment, Time log_time) {
-  // On its own, a failure to end the chunk would cost the attachment.
-  if (!is_stalled()) std::ignore = write_chunk();
-  return stall_ = writer_.write(mcap::Attachment{.log_time = static_cast<uint64_t>(log_time),
-                                                 .name = attachment.name,
-                                                 .media_type = attachment.media_type,
-                                                 .data = {to_bytes(attachment.data)}});
+  return write_document(mcap::Attachment{.log_time = static_cast<uint64_t>(log_time),
+                                         .name = attachment.name,
+                                         .media_type = attachment.media_type,
+                                         .data = {to_bytes(attachment.data)}});
 }
 
 Status FileSink::write(const Metadata& metadata) {
   mcap::Metadata record{metadata.name};
   for (const auto& [key, value] : metadata.values) record.metadata[key] = valid_utf8(value);
-  return stall_ = writer_.write(record);
+  return write_document(record);
 }
 
 Status FileSink::flush(Flush reason) {

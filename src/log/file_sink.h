@@ -41,6 +41,7 @@ class FileSink : public Destination {
            std::shared_ptr<BackgroundQueue> background, ErrorLog& errors);
 
   Status write_chunk();
+  Status write_document(const auto& record);
   Status sync();
 
   const std::filesystem::path path_;

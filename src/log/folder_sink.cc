@@ -24,14 +24,14 @@ FolderSink::FolderSink(FileSeries series, mcap::ProfileOptions profile, const Fi
       options_(options),
       rotate_size_(rotate_size_of(options)),
       errors_(errors),
-      series_(std::move(series)) {
-  if (!options.keep && !options.keep_bytes) return;
-  pruner_.emplace(options, rotate_size_);
-  if (!options.prune_earlier_runs) return;
-  for (const auto& path : series_.earlier_files()) pruner_->add(path);
-}
+      series_(std::move(series)),
+      pruner_(options, rotate_size_) {}
 
 Status FolderSink::start() {
+  if (options_.prune_earlier_runs) {
+    for (const auto& path : series_.find_earlier_runs()) pruner_.add(path);
+    errors_.check(pruner_.prune());  // First, in case they have filled the disk.
+  }
   TR_ASSIGN(file_, open_next());
   return {};
 }
@@ -39,18 +39,28 @@ Status FolderSink::start() {
 Result<std::unique_ptr<FileSink>> FolderSink::open_next() {
   TR_ASSIGN(CreatedFile created, series_.create_next());
   const std::filesystem::path path = created.path;
-  auto opened = FileSink::open(std::move(created), profile_, options_, background_, errors_);
+  mcap::ProfileOptions profile = profile_;
+  profile.series_file = path.filename();
+  auto opened =
+      FileSink::open(std::move(created), std::move(profile), options_, background_, errors_);
   std::error_code ignored;
   if (!opened.ok()) std::filesystem::remove(path, ignored);
   return opened;
 }
 
 bool FolderSink::begins_again(const mcap::Row& next) {
-  if (!start_ || !may_open_ || file_->is_stalled()) return false;
-  if (!is_too_old(next) && !is_too_full(next)) return false;
+  return rotate_if_due(real_time_is_up_ || log_time_is_up(next), file_->size_of(next));
+}
 
-  // If either step fails, the open file goes on. That is better than losing messages.
-  if (!errors_.check(file_->flush(Flush::timed))) return false;
+bool FolderSink::begins_again(const Attachment& next) {
+  return rotate_if_due(real_time_is_up_, next.data.size());
+}
+
+bool FolderSink::rotate_if_due(bool time_is_up, uint64_t needed) {
+  if (!start_ || !may_open_ || !(time_is_up || is_too_full(needed))) return false;
+  // Even a stalled file is left when its time is up, since the fault may be its own.
+  errors_.check(file_->flush(Flush::timed));
+  // If no new file opens, the old one goes on. That is better than losing messages.
   Result<std::unique_ptr<FileSink>> opened = open_next();
   may_open_ = errors_.check(opened.status());
   if (!may_open_) return false;
@@ -58,7 +68,7 @@ bool FolderSink::begins_again(const mcap::Row& next) {
   const std::shared_ptr<FileSink> old = std::exchange(file_, *std::move(opened));
   background_->post([this, old] {
     errors_.check(old->finish());
-    if (pruner_) pruner_->add(old->path());
+    if (pruner_.has_caps()) pruner_.add(old->path());
   });
   start_.reset();
   size_limit_ = 0;
@@ -66,48 +76,47 @@ bool FolderSink::begins_again(const mcap::Row& next) {
   return true;
 }
 
-bool FolderSink::is_too_old(const mcap::Row& next) const {
-  if (real_time_is_up_) return true;
+bool FolderSink::log_time_is_up(const mcap::Row& next) const {
   return options_.rotate_every && has_time(next) && start_ && start_->log_time &&
          next.log_time - *start_->log_time >= options_.rotate_every->count();
 }
 
-bool FolderSink::is_too_full(const mcap::Row& next) {
-  const uint64_t needed = file_->size_of(next);
-  if (file_->size_if_closed() + needed <= size_limit_) return false;
+bool FolderSink::is_too_full(uint64_t needed) {
+  if (file_->size_if_closed() + needed <= size_limit_ || file_->is_stalled()) return false;
   // Compression makes room, which only ending the chunk shows. Little is not worth another chunk.
   if (!errors_.check(file_->flush(Flush::timed))) return false;
   return file_->size_if_closed() + std::max(needed, size_limit_ / 16) > size_limit_;
 }
 
 void FolderSink::caught_up() {
-  is_pruning_due_ = pruner_.has_value();
-  if (errors_.check(file_->flush(Flush::timed))) prune_in_background();
+  errors_.check(file_->flush(Flush::timed));
+  // Also if that failed, since it may be the room that was missing.
+  if (pruner_.has_caps()) background_->post([this] { errors_.check(pruner_.prune()); });
   // However much is retained, a file has room for messages of its own.
   size_limit_ = std::max(rotate_size_, file_->size_if_closed() + rotate_size_ / 2);
 }
 
-void FolderSink::prune_in_background() {
-  if (!std::exchange(is_pruning_due_, false)) return;
-  background_->post([this] {
-    if (pruner_) errors_.check(pruner_->prune());
-  });
+void FolderSink::note_own_content() {
+  // Before the limit is known, all is of what the file starts with.
+  if (!start_ && size_limit_ > 0) start_ = {std::chrono::steady_clock::now()};
 }
 
 Status FolderSink::write(const mcap::Row& row) {
-  // Before the limit is known, the rows are the copies that the file starts with.
-  if (!start_ && size_limit_ > 0) start_ = {std::chrono::steady_clock::now()};
+  note_own_content();
   if (start_ && !start_->log_time && has_time(row)) start_->log_time = row.log_time;
   return file_->write(row);
+}
+
+Status FolderSink::write(const Attachment& attachment, Time log_time) {
+  note_own_content();
+  return file_->write(attachment, log_time);
 }
 
 Status FolderSink::flush(Flush reason) {
   may_open_ = true;
   real_time_is_up_ = options_.rotate_every && start_ &&
                      std::chrono::steady_clock::now() - start_->real_time >= *options_.rotate_every;
-  TR_TRY(file_->flush(reason));
-  prune_in_background();
-  return {};
+  return file_->flush(reason);
 }
 
 Status FolderSink::close() { return file_->close(); }

@@ -15,33 +15,34 @@ class FolderSink final : public Destination {
   Status start();
 
   bool begins_again(const mcap::Row& next) override;
+  bool begins_again(const Attachment& next) override;
   void caught_up() override;
   Status write(const mcap::Row& row) override;
-  Status write(const Attachment& attachment, Time log_time) override {
-    return file_->write(attachment, log_time);
-  }
+  Status write(const Attachment& attachment, Time log_time) override;
   Status write(const Metadata& metadata) override { return file_->write(metadata); }
   Status flush(Flush reason) override;
   Status close() override;
 
  private:
-  /// When the open file got its first message of its own.
+  /// When the open file got its first content of its own.
   struct Start {
     std::chrono::steady_clock::time_point real_time;
     std::optional<Time> log_time;
   };
 
   Result<std::unique_ptr<FileSink>> open_next();
-  bool is_too_old(const mcap::Row& next) const;
-  bool is_too_full(const mcap::Row& next);
-  void prune_in_background();
+  bool log_time_is_up(const mcap::Row& next) const;
+  bool is_too_full(uint64_t needed);
+  /// Whether it did. `needed` is the size of what comes next.
+  bool rotate_if_due(bool time_is_up, uint64_t needed);
+  void note_own_content();
 
   const mcap::ProfileOptions profile_;
   const FileOptions options_;
   const uint64_t rotate_size_;
   ErrorLog& errors_;
   FileSeries series_;
-  std::optional<Pruner> pruner_;  ///< For the background's tasks only.
+  Pruner pruner_;  ///< After start(), only the background's tasks change it.
   const std::shared_ptr<BackgroundQueue> background_ = std::make_shared<BackgroundQueue>();
 
   std::unique_ptr<FileSink> file_;
@@ -49,7 +50,6 @@ class FolderSink final : public Destination {
   std::optional<Start> start_;
   bool real_time_is_up_ = false;
   bool may_open_ = true;  ///< False from a failure until the next flush.
-  bool is_pruning_due_ = false;
 };
 
 }  // namespace tailrace::detail

@@ -20,9 +20,10 @@ ChannelOptions json_channel(std::string name, std::string_view properties) {
                             properties, "}}")}};
 }
 
-uint64_t key_of(const mcap::ChannelSpec& spec, const Payload& payload, const LogOptions& options) {
+uint64_t key_of(const Stream& stream, const Payload& payload, const LogOptions& options) {
+  const mcap::ChannelSpec& spec = stream.spec;
   if (spec.carry.video) return payload.is_keyframe || options.is_keyframe ? mcap::keyframe_key : 0;
-  if (spec.carry.latch == 0 && spec.role != mcap::Role::static_rows) return 0;
+  if (spec.carry.latch == 0 && spec.role != mcap::Role::static_rows && !stream.is_keyed) return 0;
   return mcap::hash_key(options.key.empty() ? payload.key : options.key);
 }
 
@@ -47,11 +48,12 @@ class Raised {
 }  // namespace
 
 Intake::Intake(const RecordingOptions& options, Registry& registry, CallOrder& order,
-               ErrorLog& errors, WriterThread& writer)
+               LogClock& clock, ErrorLog& errors, WriterThread& writer)
     : ring_bytes_(options.ring_bytes),
       when_full_(options.when_full),
       registry_(registry),
       order_(order),
+      clock_(clock),
       errors_(errors),
       writer_(writer),
       clears_(registry.declare(
@@ -76,7 +78,10 @@ Result<Declaration*> Intake::declare(std::string_view topic, const ChannelOption
   TR_TRY(check_topic(topic));
   if (const Status status = check(options); !status.ok()) return within(printable(topic), status);
   if (!birthplace_.is_this_process()) return &inert_;
-  return &registry_.declare(*this, registry_.topic(topic), options);
+  Topic& named = registry_.topic(topic);
+  // Asking for a channel by its name alone must not end its retention.
+  if (options == ChannelOptions()) return &registry_.last_declared(*this, named);
+  return &registry_.declare(*this, named, options);
 }
 
 Result<Declaration*> Intake::find(std::string_view topic) {
@@ -134,7 +139,7 @@ Result<uint32_t> Intake::find_field_set(ThreadState& thread, const MessageType* 
   return number;
 }
 
-// The thread's timelines.
+// Time.
 
 Status Intake::set_time(std::string_view timeline, TimelineKind kind, Time time) {
   if (!birthplace_.is_this_process()) return {};
@@ -161,6 +166,12 @@ void Intake::reset_time(std::string_view timeline) {
     thread.timelines.erase(thread.timelines.begin() + i);
     thread.stamps.erase(thread.stamps.begin() + i);
   }
+}
+
+Status Intake::set_clock(std::optional<Time> time) {
+  if (time && *time < 0) return report(invalid_argument("time_ns is negative: ", *time));
+  clock_.set(time);
+  return {};
 }
 
 // Messages.
@@ -256,7 +267,8 @@ Status Intake::clear(std::string_view topic, const ClearOptions& options) {
 
 Result<Intake::Admitted> Intake::admit(Declaration& channel, const Payload& payload,
                                        const LogOptions& options, Time now) {
-  const Time log_time = options.time_ns.value_or(now);
+  const std::optional<Time> own_time = options.time_ns ? options.time_ns : clock_.as_set();
+  const Time log_time = own_time.value_or(now);
   const Time publish_time = options.publish_time_ns.value_or(log_time);
   // MCAP's times have no sign.
   if (log_time < 0) return invalid_argument("time_ns is negative: ", log_time);
@@ -272,9 +284,10 @@ Result<Intake::Admitted> Intake::admit(Declaration& channel, const Payload& payl
                   .payload = payload,
                   .header = {.log_time = log_time,
                              .publish_time = publish_time,
-                             .key = key_of(stream->spec, payload, options),
+                             .lifetime = payload.lifetime_ns,
+                             .key = key_of(*stream, payload, options),
                              .stream = stream->spec.number,
-                             .has_own_time = options.time_ns.has_value()},
+                             .has_own_time = own_time.has_value()},
                   .now = now,
                   .when_full = when_full_};
 }

@@ -16,8 +16,8 @@ namespace tailrace::detail {
 /// calling thread. Thread-safe. What it refuses, it also counts and reports.
 class Intake {
  public:
-  Intake(const RecordingOptions& options, Registry& registry, CallOrder& order, ErrorLog& errors,
-         WriterThread& writer);
+  Intake(const RecordingOptions& options, Registry& registry, CallOrder& order, LogClock& clock,
+         ErrorLog& errors, WriterThread& writer);
 
   Result<Declaration*> declare(std::string_view topic, const ChannelOptions& options);
   Result<Declaration*> find(std::string_view topic);
@@ -34,6 +34,7 @@ class Intake {
 
   Status set_time(std::string_view timeline, TimelineKind kind, Time time);
   void reset_time(std::string_view timeline);
+  Status set_clock(std::optional<Time> time);
 
   void adapt_to_binding(WaitHook hook);
   /// Later messages are ignored, and those that wait for room are dropped.
@@ -70,6 +71,7 @@ class Intake {
   const Birthplace birthplace_;
   Registry& registry_;
   CallOrder& order_;
+  LogClock& clock_;
   ErrorLog& errors_;
   WriterThread& writer_;
   PerThread threads_;

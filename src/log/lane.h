@@ -16,7 +16,8 @@ struct FrameHeader {
   Time order;
   Time log_time;
   Time publish_time;
-  uint64_t key;  ///< As mcap::Row's. Of a clear, its ClearTarget.
+  Time lifetime;  ///< 0 for no end.
+  uint64_t key;   ///< As mcap::Row's. Of a clear, its ClearTarget.
   uint32_t stream;
   uint32_t field_set;  ///< 0 for a whole row.
   uint16_t stamp_count;

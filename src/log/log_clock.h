@@ -1,5 +1,8 @@
 #pragma once
 
+#include <atomic>
+#include <optional>
+
 #include "base/time.h"
 
 namespace tailrace::detail {
@@ -7,25 +10,45 @@ namespace tailrace::detail {
 /// Tells the time as a recording's messages do, which may be a simulation's.
 class LogClock {
  public:
-  /// Takes note of a message that has a time.
-  void observe(Time log_time, Time order, bool has_own_time) {
-    is_simulated_ = has_own_time;
-    log_time_ = log_time;
-    order_ = order;
+  // For any thread. Relaxed, since the time is all that they pass on.
+
+  void set(std::optional<Time> time) {
+    set_.store(time.value_or(unset), std::memory_order_relaxed);
   }
+  std::optional<Time> as_set() const {
+    const Time time = set_.load(std::memory_order_relaxed);
+    return time == unset ? std::nullopt : std::optional(time);
+  }
+
+  // For the dispatcher. Unless the clock is set, they go by the last message that has a time.
+
+  void observe(Time log_time, Time order, bool has_own_time) {
+    last_ = {log_time, order, has_own_time};
+  }
+  bool has_observed() const { return last_.order != 0; }
 
   /// For judging an age. A simulation is taken to have gone on in real time.
   Time now() const {
-    if (!is_simulated_) return wall_clock();
-    return saturating_subtract(log_time_, std::min<Time>(order_ - wall_clock(), 0));
+    if (as_set() || !last_.has_own_time) return stamp();
+    return saturating_subtract(last_.log_time, std::min<Time>(last_.order - wall_clock(), 0));
   }
   /// For a record of our own, which must not stretch the span that a player shows.
-  Time stamp() const { return is_simulated_ ? log_time_ : wall_clock(); }
+  Time stamp() const {
+    return as_set().value_or(last_.has_own_time ? last_.log_time : wall_clock());
+  }
 
  private:
-  bool is_simulated_ = false;
-  Time log_time_ = 0;
-  Time order_ = 0;
+  static constexpr Time unset = -1;
+  static constexpr size_t cache_line = 64;
+
+  struct Observation {
+    Time log_time = 0;
+    Time order = 0;
+    bool has_own_time = false;
+  };
+
+  alignas(cache_line) std::atomic<Time> set_ = unset;
+  alignas(cache_line) Observation last_;
 };
 
 }  // namespace tailrace::detail

@@ -11,6 +11,16 @@ mcap::Row copy_of(const Kept& kept, Time now) {
   return copy;
 }
 
+/// Notes whether the document of that name is owed, now that writing it had this outcome.
+Status settle(Status outcome, const std::string& name, std::set<std::string>& owed) {
+  if (outcome.ok()) {
+    owed.erase(name);
+  } else {
+    owed.insert(name);
+  }
+  return outcome;
+}
+
 }  // namespace
 
 Outlet::Outlet(SinkId id, std::unique_ptr<Destination> destination, SinkOptions content,
@@ -20,7 +30,7 @@ Outlet::Outlet(SinkId id, std::unique_ptr<Destination> destination, SinkOptions 
       content_(std::move(content)),
       backlog_(backlog),
       errors_(errors) {
-  write_documents();
+  write_documents(/*only_owed=*/false);
 }
 
 bool Outlet::accepts(const Topic& topic) {
@@ -28,6 +38,12 @@ bool Outlet::accepts(const Topic& topic) {
   std::optional<bool>& accepted = accepted_[topic.number];
   if (!accepted.has_value()) accepted = detail::accepts(content_, topic.name);
   return *accepted;
+}
+
+void Outlet::begin_again_if_due(const auto& next) {
+  if (is_behind_ || !destination_->begins_again(next)) return;
+  write_documents(/*only_owed=*/false);
+  is_behind_ = true;
 }
 
 bool Outlet::write(const mcap::Row& row, Time now) {
@@ -42,17 +58,26 @@ void Outlet::repeat(const Kept& kept, Time now) {
   if (!is_behind_) errors_.check(destination_->write(copy));
 }
 
-void Outlet::begin_again_if_due(const mcap::Row& next) {
-  if (is_behind_ || !destination_->begins_again(next)) return;
-  write_documents();
-  is_behind_ = true;
+Status Outlet::write(const Attachment& attachment, Time now) {
+  begin_again_if_due(attachment);
+  catch_up(now);
+  return settle(destination_->write(attachment, now), attachment.name, owed_attachments_);
 }
 
-void Outlet::write_documents() {
-  for (const auto& [name, metadata] : backlog_.metadata)
-    errors_.check(destination_->write(metadata));
+Status Outlet::write(const Metadata& metadata) {
+  return settle(destination_->write(metadata), metadata.name, owed_metadata_);
+}
+
+void Outlet::write_documents(bool only_owed) {
+  const std::set<std::string> metadata_names = std::exchange(owed_metadata_, {});
+  const std::set<std::string> attachment_names = std::exchange(owed_attachments_, {});
+  for (const auto& [name, metadata] : backlog_.metadata) {
+    if (!only_owed || metadata_names.contains(name)) errors_.check(write(metadata));
+  }
   for (const auto& [name, dated] : backlog_.attachments) {
-    errors_.check(destination_->write(dated.attachment, dated.log_time));
+    if (only_owed && !attachment_names.contains(name)) continue;
+    errors_.check(
+        settle(destination_->write(dated.attachment, dated.log_time), name, owed_attachments_));
   }
 }
 
@@ -66,7 +91,13 @@ void Outlet::catch_up(Time now) {
 }
 
 void Outlet::repay(Time now) {
+  write_documents(/*only_owed=*/true);
   if (!std::exchange(is_owed_copies_, false)) return;
+  owed_clears_.remove_if([&](const Kept& clear) {
+    const bool is_written = errors_.check(destination_->write(copy_of(clear, now)));
+    is_owed_copies_ = is_owed_copies_ || !is_written;
+    return is_written;
+  });
   for (Kept* kept : backlog_.messages.list(content_.replay_last)) {
     if (std::ranges::count(kept->owed_to, id_) > 0) write_copy(*kept, now);
   }
@@ -75,6 +106,11 @@ void Outlet::repay(Time now) {
 void Outlet::write_copy(Kept& kept, Time now) {
   std::erase(kept.owed_to, id_);
   if (!errors_.check(destination_->write(copy_of(kept, now)))) note_owed(kept);
+}
+
+void Outlet::note_owed_clear(const Arrival& clear, uint64_t target) {
+  owed_clears_.keep_last(clear, target, 1);
+  is_owed_copies_ = true;
 }
 
 void Outlet::note_owed(Kept& kept) {

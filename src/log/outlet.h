@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "log/destination.h"
@@ -38,22 +39,27 @@ class Outlet {
 
   /// False if the row is lost. `now` is what any copies before it are stamped with.
   bool write(const mcap::Row& row, Time now);
+  Status write(const Attachment& attachment, Time now);
+  Status write(const Metadata& metadata);
   /// Writes another copy, unless the sink has yet to get its first.
   void repeat(const Kept& kept, Time now);
   /// Gives the sink the retained messages, unless it has them.
   void catch_up(Time now);
 
   void count_losses(const Topic& topic, uint64_t count) { losses_[&topic] += count; }
-  bool has_losses() const { return !losses_.empty() || is_owed_copies_; }
+  bool has_losses() const { return !losses_.empty() || is_owed_copies_ || is_owed_documents(); }
   /// How many messages of each topic it lost, since the last call.
   std::map<const Topic*, uint64_t> take_losses() { return std::exchange(losses_, {}); }
-  /// Tries again with the retained messages that it lost.
+  /// Tries again with what it lost and is still retained, and with the clears that it lost.
   void repay(Time now);
   void note_owed(Kept& kept);
+  /// `target` tells apart the clears of which a later one does not make up for an earlier one.
+  void note_owed_clear(const Arrival& clear, uint64_t target);
 
  private:
-  void begin_again_if_due(const mcap::Row& next);
-  void write_documents();
+  void begin_again_if_due(const auto& next);
+  bool is_owed_documents() const { return !owed_attachments_.empty() || !owed_metadata_.empty(); }
+  void write_documents(bool only_owed);
   void write_copy(Kept& kept, Time now);
 
   const SinkId id_;
@@ -65,6 +71,9 @@ class Outlet {
   std::vector<std::optional<bool>> accepted_;  ///< By topic number.
   bool is_behind_ = true;
   bool is_owed_copies_ = false;
+  Shelf owed_clears_;
+  std::set<std::string> owed_attachments_;  ///< By name.
+  std::set<std::string> owed_metadata_;
   std::map<const Topic*, uint64_t> losses_;
 };
 

@@ -68,6 +68,10 @@ LogStatus Recording::set_time(std::string_view timeline,
       core_->intake().set_time(timeline, TimelineKind::timestamp, time.time_since_epoch().count()));
 }
 
+LogStatus Recording::set_clock(std::optional<int64_t> time_ns) {
+  return LogStatus(core_->intake().set_clock(time_ns));
+}
+
 void Recording::reset_time(std::string_view timeline) { core_->intake().reset_time(timeline); }
 
 Status Recording::attach(Attachment attachment, Retain retain) {

@@ -24,7 +24,7 @@ RecordingCore::RecordingCore(std::string_view name, RecordingOptions options)
       errors_(std::move(options.on_error)),
       registry_(options.keep_last),
       writer_(dispatcher_, options.flush_interval),
-      intake_(options, registry_, order_, errors_, writer_) {
+      intake_(options, registry_, order_, clock_, errors_, writer_) {
   dispatcher_.set_drops_stream(
       **registry_.stream(intake_.drops_channel(), type_of<std::string>(), /*is_static=*/false));
 }

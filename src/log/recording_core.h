@@ -43,7 +43,8 @@ class RecordingCore {
   ErrorLog errors_;
   Registry registry_;
   CallOrder order_;
-  Dispatcher dispatcher_{registry_, order_, errors_};
+  LogClock clock_;
+  Dispatcher dispatcher_{registry_, order_, clock_, errors_};
   WriterThread writer_;
   Intake intake_;
 

@@ -103,7 +103,7 @@ Result<const Stream*> Registry::stream(Declaration& declaration, const MessageTy
                             [&](const auto& entry) { return are_alike(entry.second.spec, spec); });
   if (found == last) {
     spec.number = next_number(all_.streams);
-    found = streams_.emplace(&declaration, Stream{std::move(spec), declaration});
+    found = streams_.emplace(&declaration, Stream{std::move(spec), declaration, type->is_keyed});
     all_.streams.push_back(&found->second);
   }
   routes_.push_back({type, is_static, &found->second, declaration.routes});

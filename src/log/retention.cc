@@ -6,18 +6,24 @@
 
 namespace tailrace::detail {
 
-Kept* Retention::keep(const Stream& stream, const mcap::Row& row) {
+Kept* Retention::keep(const Arrival& message) {
+  const Stream& stream = message.stream;
+  const uint64_t key = message.row.key;
   const Declaration& channel = stream.declaration;
   const mcap::ChannelSpec& spec = stream.spec;
   Kept* kept = nullptr;
   if (spec.role == mcap::Role::static_rows) {
-    kept = statics_[&channel.topic].keep_last(stream, row, row.key, 1);
+    kept = statics_[&channel.topic].keep_last(message, key, 1);
   } else if (spec.carry.latch > 0) {
-    kept = latched_[&channel].keep_last(stream, row, row.key, spec.carry.latch);
+    kept = latched_[&channel].keep_last(message, key, spec.carry.latch);
   } else if (spec.carry.video) {
-    if (channel.is_wanted()) kept = videos_[&channel].keep_video(stream, row);
+    if (channel.is_wanted()) kept = videos_[&channel].keep_video(message);
+  } else if (stream.is_keyed && channel.is_wanted()) {
+    Shelf& shelf = keyed_[&channel];
+    shelf.stay_small();
+    kept = shelf.keep_last(message, key, 1);
   } else if (channel.topic.keeps_last.load(std::memory_order_relaxed)) {
-    return last_[&channel].keep_last(stream, row, 0, 1);
+    return last_[&channel].keep_last(message, 0, 1);
   }
   if (kept != nullptr && channel.options.repeat_every) {
     last_repeats_.try_emplace(&channel, std::chrono::steady_clock::now());
@@ -36,7 +42,7 @@ void Retention::clear(const Topic& topic, ClearTarget target, const mcap::Row& r
   for (auto& [other, shelf] : statics_) {
     if (target.is_static != 0 && covers(*other)) shelf.remove_if(is_hidden);
   }
-  for (auto* shelves : {&latched_, &last_}) {
+  for (auto* shelves : {&latched_, &keyed_, &last_}) {
     for (auto& [channel, shelf] : *shelves) {
       if (covers(channel->topic)) shelf.remove_if(is_hidden);
     }
@@ -48,20 +54,18 @@ void Retention::clear(const Topic& topic, ClearTarget target, const mcap::Row& r
 }
 
 void Retention::expire(Time now) {
-  const auto is_old = [now](const Kept& kept) {
-    return saturating_subtract(now, kept.row.log_time) >
-           kept.stream.spec.carry.max_age.value_or(max_time);
-  };
-  for (auto& [channel, shelf] : latched_) {
-    if (channel->options.max_age) shelf.remove_if(is_old);
+  for (auto* shelves : {&latched_, &keyed_}) {
+    for (auto& [channel, shelf] : *shelves) shelf.expire(now);
   }
   for (auto& [channel, shelf] : videos_) {
-    shelf.remove_video_if([&](const Kept&, const Kept& last) { return is_old(last); });
+    shelf.remove_video_if([now](const Kept&, const Kept& last) { return last.is_expired(now); });
   }
 }
 
 void Retention::forget_unwanted() {
-  std::erase_if(videos_, [](const auto& entry) { return !entry.first->is_wanted(); });
+  for (auto* shelves : {&keyed_, &videos_}) {
+    std::erase_if(*shelves, [](const auto& entry) { return !entry.first->is_wanted(); });
+  }
   std::erase_if(last_, [](const auto& entry) { return !entry.first->topic.keeps_last; });
 }
 
@@ -72,6 +76,7 @@ std::vector<Kept*> Retention::list(bool with_last) {
   };
   add(statics_);
   add(latched_);
+  add(keyed_);
   add(videos_);
   if (with_last) add(last_);
   std::ranges::sort(all, {}, [](const Kept* kept) { return kept->row.order; });

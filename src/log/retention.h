@@ -11,11 +11,11 @@ namespace tailrace::detail {
 class Retention {
  public:
   /// Returns the retained message, if it is retained.
-  Kept* keep(const Stream& stream, const mcap::Row& row);
+  Kept* keep(const Arrival& message);
 
   /// Forgets what the clear with this row hides.
   void clear(const Topic& topic, ClearTarget target, const mcap::Row& row);
-  /// Forgets what is past its channel's max_age.
+  /// Forgets what is past its lifetime, or its channel's max_age.
   void expire(Time now);
   /// Forgets what was kept only for sinks that have left, as later messages will not replace it.
   void forget_unwanted();
@@ -29,6 +29,7 @@ class Retention {
   /// By topic, since a static message replaces that of any channel.
   std::map<const Topic*, Shelf> statics_;
   std::map<const Declaration*, Shelf> latched_;
+  std::map<const Declaration*, Shelf> keyed_;  ///< Of channels that are not latched.
   std::map<const Declaration*, Shelf> videos_;
   std::map<const Declaration*, Shelf> last_;
   std::map<const Declaration*, std::chrono::steady_clock::time_point> last_repeats_;

@@ -26,6 +26,15 @@ struct Topic {
 struct Stream {
   const mcap::ChannelSpec spec;
   const Declaration& declaration;
+  const bool is_keyed;  ///< By its type.
+};
+
+/// A message that has left its lane.
+struct Arrival {
+  const Stream& stream;
+  mcap::Row row;
+  Time lifetime = 0;
+  bool has_own_time = false;
 };
 
 /// Says which stream the messages of one type go to.

@@ -24,6 +24,9 @@ inline constexpr std::string_view drops_topic = "/tailrace/drops";
 inline constexpr std::string_view reserved_topic_prefix = "/tailrace/";
 inline constexpr std::string_view reserved_key_prefix = "tailrace.";
 
+/// In a recording's metadata: the name that the SDK gave this file of a rotating folder.
+inline constexpr std::string_view series_file_key = "file";
+
 enum class Role {
   temporal,
   static_rows,

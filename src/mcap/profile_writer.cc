@@ -48,7 +48,10 @@ Result<ProfileWriter> ProfileWriter::open(std::unique_ptr<OutputFile> file,
                                           ProfileOptions options) {
   ProfileWriter opened(std::move(file), std::move(options));
   if (opened.options_.recording.id.empty()) return opened;
-  TR_TRY(opened.writer_.write(to_metadata(opened.options_.recording, opened.options_.file_id)));
+  Metadata record = to_metadata(opened.options_.recording, opened.options_.file_id);
+  if (!opened.options_.series_file.empty())
+    record.metadata.emplace(series_file_key, opened.options_.series_file);
+  TR_TRY(opened.writer_.write(record));
   return opened;
 }
 

@@ -20,6 +20,7 @@ struct ProfileOptions {
   size_t chunk_size = size_t{1} << 20;
   std::string scratch_folder = tailrace::scratch_folder();
   std::string profile{profile_name};  ///< For the header: see side_channel.h.
+  std::string series_file;            ///< See series_file_key.
 };
 
 /// Writes rows to one file of the `tailrace` profile. It stalls as Writer does.

@@ -34,8 +34,9 @@ void add_clears(const Group::Key& key, const Group& group, store::Update& update
 
 void add_statics(const std::shared_ptr<const Block>& block, const Group::Key& key,
                  const Group& group, store::Update& update) {
-  for (const store::Row& row : group.rows) {
-    store::ChunkInfo::StaticRow description{row.id, row.log_time};
+  for (size_t index = 0; index < group.rows.size(); ++index) {
+    const store::Row& row = group.rows[index];
+    store::ChunkInfo::StaticRow description{row.id, row.log_time, {}, group.message(index).key()};
     if (row.written) description.written = *row.written;
     update.chunks.push_back(std::make_shared<MessageChunk>(
         store::ChunkInfo{key.channel, 1, {}, std::move(description)}, block, key));

@@ -31,9 +31,8 @@ Status PartReader::decode_fields(const Table::Part& part) {
   for (Input& input : inputs_) {
     wants_errors |= input.column->kind == Kind::error;
     if (input.column->kind != Kind::field) continue;
-    const store::Chunk* owner = recording_->statics.owner(input.column->key);
     const std::optional<int> index = store::find_field(rows_->fields(), input.column->key);
-    if (index && (owner == nullptr || owner == part.chunk.get())) {
+    if (index && recording_->statics.shows(*part.chunk, input.column->key)) {
       wanted.push_back(*index);
       targets.push_back(&input);
     } else {

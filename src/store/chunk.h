@@ -16,6 +16,7 @@ struct ChunkInfo {
     RowId id;
     Time logged_at = 0;
     std::optional<FieldNames> written;  ///< Nothing for a whole row.
+    uint64_t key = 0;                   ///< It replaces only rows of the same key.
   };
 
   std::shared_ptr<const Channel> channel;

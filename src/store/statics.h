@@ -6,7 +6,7 @@
 
 namespace tailrace::store {
 
-/// One topic's static rows: only those that are still the newest to write some field.
+/// One topic's static rows: only those that are still the newest of their key to write some field.
 class Statics {
  public:
   /// Returns the chunks that no longer serve, which may include this one.
@@ -19,6 +19,8 @@ class Statics {
   bool hide_everything() const;
   /// The static chunk that has the field's value, or null if its temporal data shows.
   const Chunk* owner(std::string_view field) const;
+  /// Whether a chunk of this topic, static or not, shows its own values of the field.
+  bool shows(const Chunk& chunk, std::string_view field) const;
 
  private:
   std::vector<ChunkPtr> chunks_;

@@ -18,6 +18,7 @@ TEST_F(DiskTest, ABriefFailureLosesNothing) {
   EXPECT_EQ(recording.flush().message(), "the disk is full");
   recording.log("/a", "2");
   EXPECT_FALSE(recording.attach({.name = "map", .data = "grid"}).ok());
+  EXPECT_FALSE(recording.attach({.name = "refused"}, Retain::no).ok());
   EXPECT_FALSE(recording.flush().ok());
   disk.room = INT64_MAX;
   ASSERT_TRUE(ok(recording.close()));
@@ -32,6 +33,7 @@ TEST_F(DiskTest, LoggingResumesWithItsLossesCountedAndItsStateRestored) {
   ASSERT_TRUE(ok(save_on_disk(recording, path, {.chunk_bytes = 1000})));
   disk.room = 0;
   for (size_t n = 0; n < calls; ++n) recording.log("/a", concat(n));
+  recording.clear("/cleared");
   recording.log("/map", "lost at first", {.is_static = true});
   EXPECT_EQ(recording.flush().message(), "the disk is full");
   disk.room = INT64_MAX;
@@ -42,7 +44,8 @@ TEST_F(DiskTest, LoggingResumesWithItsLossesCountedAndItsStateRestored) {
   const Messages rows = read_file(path).messages;
   EXPECT_GT(recorded_drops(rows, "/a"), calls / 2);
   EXPECT_EQ(data_of(rows, "/a").size() + recorded_drops(rows, "/a"), calls);
-  EXPECT_EQ(recording.dropped(), recorded_drops(rows, "/a") + 1);
+  EXPECT_EQ(recording.dropped(), recorded_drops(rows, "/a") + 2);
+  EXPECT_EQ(data_of(rows, "/tailrace/clears").size(), 1);
   EXPECT_EQ(data_of(rows, "/map"), Texts{"lost at first"});
   EXPECT_EQ(rows.back().data, "resumed");
 }

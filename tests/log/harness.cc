@@ -72,9 +72,11 @@ class DiskFile final : public OutputFile {
   DiskFile(std::unique_ptr<OutputFile> file, Disk& disk) : file_(std::move(file)), disk_(disk) {}
 
   Result<size_t> write_some(Bytes bytes) override {
-    const int64_t count = std::min(std::ssize(bytes), disk_.room.load());
+    const int64_t count =
+        std::min({std::ssize(bytes), disk_.room.load(), disk_.max_file_size - size_});
     if (count <= 0) return Status(StatusCode::io_error, "the disk is full");
     disk_.room -= count;
+    size_ += count;
     TR_TRY(file_->write(bytes.first(count)));
     return count;
   }
@@ -90,6 +92,7 @@ class DiskFile final : public OutputFile {
  private:
   std::unique_ptr<OutputFile> file_;
   Disk& disk_;
+  int64_t size_ = 0;
 };
 
 }  // namespace

@@ -71,6 +71,7 @@ struct Disk {
   detail::FileCreator creator();
 
   std::atomic<int64_t> room = INT64_MAX;  ///< In bytes, for all files together.
+  std::atomic<int64_t> max_file_size = INT64_MAX;
   std::atomic<bool> refuses_new_files = false;
   std::atomic<int> syncs = 0;
   std::mutex closing;  ///< While it is held, no file gets closed.

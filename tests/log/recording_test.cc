@@ -102,6 +102,10 @@ TEST_F(RecordingTest, NeverOverwritesUnlessToldTo) {
   EXPECT_EQ(recording.save(path).status().message(), "cannot create " + path + ": File exists");
   EXPECT_EQ(std::filesystem::file_size(path), 8);
   EXPECT_TRUE(ok(recording.save(path, {.overwrite = true})));
+  EXPECT_EQ(Recording("other").save(path, {.overwrite = true}).status().message(),
+            "cannot replace " + path + ": it is being written");
+  ASSERT_TRUE(ok(recording.close()));
+  EXPECT_TRUE(read_file(path).is_finished);
 }
 
 TEST_F(RecordingTest, MakesALazyMessageOnlyIfItIsWanted) {
@@ -140,6 +144,24 @@ TEST_F(RecordingTest, EachThreadHasItsOwnTimelines) {
   for (const Received& row : read_file(path).messages) timelines.push_back(row.timelines);
   EXPECT_THAT(timelines, ElementsAre(Timelines{{"frame", 7}, {"lap", 2'000'000'000}}, Timelines(),
                                      Timelines(), Timelines{{"lap", 2'000'000'000}}, Timelines()));
+}
+
+TEST_F(RecordingTest, AClockThatIsSetStampsAllThatHasNoTimeOfItsOwn) {
+  Recording recording("test", quiet());
+  recording.set_clock(5);
+  recording.log("/map", "copied", {.is_static = true});
+  ASSERT_TRUE(ok(recording.save(path)));
+  ASSERT_TRUE(ok(recording.flush()));
+  recording.set_clock(6);
+  std::jthread([&] { recording.clear("/a"); }).join();
+  recording.log("/a", "own", {.time_ns = 7});
+  recording.set_clock(std::nullopt);
+  recording.log("/a", "wall");
+  ASSERT_TRUE(ok(recording.close()));
+  std::vector<Time> times;
+  for (const Received& row : read_file(path).messages) times.push_back(row.stored_time);
+  EXPECT_THAT(times, ElementsAre(5, 6, 7, testing::Gt(nanos_per_second)));
+  EXPECT_EQ(recording.set_clock(-1).message(), "time_ns is negative: -1");
 }
 
 TEST_F(RecordingTest, GivesEachSchemaOfATopicItsOwnChannel) {

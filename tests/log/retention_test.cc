@@ -63,6 +63,51 @@ TEST_F(RetentionTest, KeepsOneTransformForEachChildFrame) {
   EXPECT_EQ(copies[1].time, 3);
 }
 
+TEST_F(RetentionTest, KeepsAKeyedTypesStateWhileItHasASink) {
+  const SinkId first = *recording.add_sink(std::make_shared<MemorySink>());
+  for (const char* child : {"arm", "wheel", "arm"})
+    recording.log("/tf", Transform3D{"base", child});
+  EXPECT_EQ(retained().size(), 2);
+  ASSERT_TRUE(ok(recording.remove_sink(first)));
+  EXPECT_FALSE(recording.has_sinks("/tf"));
+  EXPECT_EQ(retained(), Texts());
+}
+
+TEST_F(RetentionTest, BoundsWhatItKeepsUnasked) {
+  struct Counter : Sink {
+    Status write(const Message& message) override {
+      sequences.push_back(message.sequence);
+      return {};
+    }
+    std::vector<uint64_t> sequences;
+  };
+  ASSERT_TRUE(ok(recording.add_sink(std::make_shared<Counter>())));
+  const std::string parent(size_t{10} << 20, 'p');
+  for (int n = 0; n < 15; ++n) recording.log("/tf", Transform3D{parent, concat(n)});
+  const auto late = std::make_shared<Counter>();
+  ASSERT_TRUE(ok(recording.remove_sink(*recording.add_sink(late))));
+  EXPECT_THAT(late->sequences, testing::ElementsAre(7, 8, 9, 10, 11, 12, 13, 14));
+}
+
+TEST_F(RetentionTest, ForgetsAnEntityAtTheEndOfItsLifetime) {
+  const Channel channel = declare("/tracks", {.latch = 2});
+  const std::array<Float3, 1> unit = {{{1, 1, 1}}};
+  recording.set_clock(0);
+  channel.log(Boxes{.centers = unit, .sizes = unit, .id = "lasting"});
+  channel.log(Boxes{.centers = unit, .sizes = unit, .id = "brief"});
+  channel.log(Boxes{.centers = unit, .sizes = unit, .id = "brief", .lifetime_ns = 10});
+  recording.set_clock(10);
+  EXPECT_EQ(retained().size(), 3);
+  recording.set_clock(11);
+  EXPECT_THAT(retained(), testing::ElementsAre(testing::HasSubstr("lasting")));
+}
+
+TEST_F(RetentionTest, AskingForAChannelByNameKeepsItLatched) {
+  declare("/mode", {.latch = 1}).log("old");
+  recording.channel("/mode")->log("new");
+  EXPECT_EQ(retained(), Texts{"new"});
+}
+
 TEST_F(RetentionTest, KeepsOlderRowsWhoseFieldsStillShow) {
   const Channel channel = declare("/a", {.latch = 1});
   channel.update("hidden", {"z"});

@@ -129,9 +129,51 @@ TEST_F(RotationTest, LeavesEarlierRunsAloneUnlessAskedTo) {
   run({.overwrite = true, .rotate_every = 1h, .keep = 1});
   EXPECT_EQ(names(), (Texts{"other-000009.mcap", "rover-000007.mcap", "rover-000010.mcap",
                             "rover-notes.mcap"}));
-  run({.keep = 2, .prune_earlier_runs = true});
-  EXPECT_EQ(names(), (Texts{"other-000009.mcap", "rover-000010.mcap", "rover-000011.mcap",
+  run({.keep = 1, .prune_earlier_runs = true});
+  EXPECT_EQ(names(), (Texts{"other-000009.mcap", "rover-000007.mcap", "rover-000011.mcap",
                             "rover-notes.mcap"}));
+}
+
+TEST_F(RotationTest, PrunesOnlyWhatAFinishedRunOfTheSameNameLeft) {
+  ASSERT_TRUE(ok(Recording("arm 1").save(folder)));
+  ASSERT_TRUE(ok(Recording("arm_1").save(folder)));
+  fs::copy_file(folder + "arm_1-000002.mcap", folder + "arm_1-000003.mcap");
+  Recording running("arm_1");
+  ASSERT_TRUE(ok(running.save(folder)));
+  ASSERT_TRUE(ok(Recording("arm_1").save(folder, {.keep = 1, .prune_earlier_runs = true})));
+  EXPECT_EQ(names(), (Texts{"arm_1-000001.mcap", "arm_1-000003.mcap", "arm_1-000004.mcap",
+                            "arm_1-000005.mcap"}));
+}
+
+TEST_F(RotationTest, PrunesEarlierRunsBeforeItNeedsRoom) {
+  ASSERT_TRUE(ok(Recording("rover").save(folder)));
+  Recording recording("rover", quiet());
+  disk.room = 0;
+  EXPECT_FALSE(save_on_disk(recording, folder, {.keep = 1, .prune_earlier_runs = true}).ok());
+  EXPECT_EQ(names(), Texts());
+}
+
+TEST_F(RotationTest, AttachmentsFillFilesToo) {
+  Recording recording("rover", quiet());
+  ASSERT_TRUE(ok(recording.save(folder, {.rotate_size = file_bytes})));
+  for (int n = 0; n < 10; ++n) {
+    ASSERT_TRUE(ok(recording.attach({concat(n), "", std::string(25'000, 'x')}, Retain::no)));
+  }
+  ASSERT_TRUE(ok(recording.close()));
+  EXPECT_EQ(names().size(), 5);
+  for (const std::string& file : files_in(folder)) EXPECT_EQ(read_file(file).attachments.size(), 2);
+}
+
+TEST_F(RotationTest, LeavesAFileThatTakesNoMoreWhenItsTimeIsUp) {
+  Recording recording("rover", quiet());
+  disk.max_file_size = 2000;
+  ASSERT_TRUE(ok(save_on_disk(recording, folder, {.sync = SyncPolicy::never, .rotate_every = 1h})));
+  recording.log("/a", log_noise(recording, 20'000).front(), {.time_ns = 0});
+  EXPECT_FALSE(recording.flush().ok());
+  recording.log("/a", "resumed", {.time_ns = wall_clock() + 7200 * second});
+  EXPECT_FALSE(recording.close().ok());
+  EXPECT_EQ(data_of(read_folder(folder)), Texts{"resumed"});
+  EXPECT_EQ(recording.dropped(), 101);
 }
 
 TEST_F(RotationTest, ANewPathWithNoExtensionIsAFolder) {

@@ -198,3 +198,19 @@ def test_update_names_the_fields_of_a_typed_message(rec, path):
     rec.close()
     latest = get(path, "/gps")
     assert (latest["latitude"], latest["altitude"]) == (48, 600)
+
+
+def test_static_rows_of_different_keys_stand_side_by_side(rec, path):
+    for x, child in enumerate(["arm", "wheel", "arm"]):
+        rec.log("/mounts", tr.Transform3D("base", child, (x, 0, 0)), static=True)
+    rec.close()
+    assert sql(path, 'SELECT child_frame_id AS child, translation.x FROM "/mounts" ORDER BY 1') == [
+        {"child": "arm", "x": 2},
+        {"child": "wheel", "x": 1},
+    ]
+
+
+def test_plain_bytes_are_no_cause_for_a_warning(rec, path):
+    rec.log("/blob", b"abc")
+    rec.close()
+    assert sql(path, 'SELECT decode(_raw) AS text FROM "/blob"') == [{"text": "abc"}]

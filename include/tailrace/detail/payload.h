@@ -57,6 +57,7 @@ struct MessageType {
   std::vector<std::string> field_names;  ///< Empty if they are unknown.
   bool is_verbatim = false;
   bool is_video = false;
+  bool is_keyed = false;
 
   bool operator==(const MessageType&) const = default;
 };
@@ -70,10 +71,14 @@ struct Payload {
   Status (*check)(const void* message) = nullptr;  ///< May be null.
   std::string_view key;
   bool is_keyframe = false;
+  int64_t lifetime_ns = 0;
 };
 
 template <typename T>
 concept Video = requires(const T& message) { Encoder<T>::is_keyframe(message); };
+
+template <typename T>
+concept Keyed = requires(const T& message) { Encoder<T>::key(message); };
 
 template <Loggable T>
 const MessageType* type_of() {
@@ -83,7 +88,8 @@ const MessageType* type_of() {
                                  Encoder<T>::schema(),
                                  {},
                                  std::derived_from<Encoder<T>, Verbatim>,
-                                 Video<T>};
+                                 Video<T>,
+                                 Keyed<T>};
     if constexpr (requires { Encoder<T>::field_names(); }) {
       made->field_names = Encoder<T>::field_names();
     }
@@ -109,7 +115,10 @@ Payload payload_of(const T& message) {
       return Encoder<T>::check(*static_cast<const T*>(erased));
     };
   }
-  if constexpr (requires { Encoder<T>::key(message); }) payload.key = Encoder<T>::key(message);
+  if constexpr (Keyed<T>) payload.key = Encoder<T>::key(message);
+  if constexpr (requires { Encoder<T>::lifetime_ns(message); }) {
+    payload.lifetime_ns = Encoder<T>::lifetime_ns(message);
+  }
   if constexpr (Video<T>) payload.is_keyframe = Encoder<T>::is_keyframe(message);
   return payload;
 }

@@ -80,6 +80,7 @@ namespace detail {
 template <typename T>
 struct EntityEncoder : BuiltinEncoder<T> {
   static std::string_view key(const T& entity) { return entity.id; }
+  static int64_t lifetime_ns(const T& entity) { return entity.lifetime_ns; }
 };
 
 }  // namespace detail

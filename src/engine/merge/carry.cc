@@ -50,28 +50,67 @@ struct Content {
   std::vector<bool> keyframes;
 };
 
+/// By recording, the last row with a time up to the clip's end.
+using LastRanks = std::map<std::string, std::optional<store::Rank>>;
+
+bool is_temporal(const source::MessageChunk& chunk) {
+  return chunk.group().role == mcap::Role::temporal;
+}
+
+/// `chunks` come latest first. Looks only in the recordings that need it.
+Result<LastRanks> find_last_ranks(const std::vector<ChunkPtr>& chunks, Time end) {
+  LastRanks ranks;
+  for (const ChunkPtr& chunk : chunks) {
+    if (!is_temporal(*chunk) && log_times_of(*chunk).max > end)
+      ranks[chunk->group().channel->recording];
+  }
+  for (const ChunkPtr& chunk : chunks) {
+    const auto found = ranks.find(chunk->group().channel->recording);
+    const TimeRange times = log_times_of(*chunk);
+    if (found == ranks.end() || !is_temporal(*chunk) || times.min > end) continue;
+    std::optional<store::Rank>& last = found->second;
+    if (last && times.max < last->time) continue;
+    TR_ASSIGN(const auto messages, load(*chunk));
+    for (const source::StoredMessage& message : messages.all) {
+      if (message.row.log_time <= end) last = std::max(last, std::optional(message.row.rank()));
+    }
+  }
+  return ranks;
+}
+
 class CarryFinder {
  public:
-  CarryFinder(const Input& input, Time start, const mcap::IdentitySet& dropped)
-      : input_(input), start_(start), dropped_(dropped) {
+  CarryFinder(const Input& input, TimeRange clip, LastRanks last_ranks,
+              const mcap::IdentitySet& dropped)
+      : input_(input),
+        start_(clip.min),
+        end_(clip.max),
+        last_ranks_(std::move(last_ranks)),
+        dropped_(dropped) {
     for (const OutputChannel& channel : input.channels())
-      rules_[&channel] = rule_for(channel, start);
+      rules_[&channel] = rule_for(channel, start_);
   }
 
   /// Chunks come latest first, so that most need not be read.
   Status visit(const source::MessageChunk& chunk) {
-    RecordingState& recording = recordings_[chunk.group().channel->recording];
+    const std::string& id = chunk.group().channel->recording;
+    const std::optional<store::Rank> last = is_temporal(chunk) ? std::nullopt : last_ranks_[id];
+    const TimeRange times = log_times_of(chunk);
+    if (times.min >= start_ && !(last && times.max > end_)) return {};
+    RecordingState& recording = recordings_[id];
     TopicState& topic = recording.topics[chunk.topic()];
     const auto& channels = input_.channels_of(chunk);
     const auto is_open = [&](const OutputChannel* channel) {
-      return may_count(*channel, log_times_of(chunk).max, topic);
+      return may_count(*channel, times.max, topic);
     };
     if (std::ranges::none_of(channels, is_open)) return {};
 
     TR_ASSIGN(const auto messages, input_.load(chunk));
     TR_ASSIGN(Content content, decode(chunk));
-    for (size_t i = 0; i < messages.all.size() && messages.all[i].row.log_time < start_; ++i) {
+    for (size_t i = 0; i < messages.all.size(); ++i) {
       const source::StoredMessage& message = messages.all[i];
+      const bool has_late_stamp = last && message.row.log_time > end_ && message.row.id < last->id;
+      if (message.row.log_time >= start_ && !has_late_stamp) continue;
       Candidate row{message.row.rank(), identity_of(message), chunk.id()};
       if (dropped_.contains(row.identity) || !input_.wants(message)) continue;
       if (message.row.written) row.written = *message.row.written;
@@ -143,9 +182,13 @@ class CarryFinder {
     }
     if (row.rank.time < rule.oldest) return;
     const bool is_keyed = index < content.changes.size() && !content.changes[index].empty();
+    const auto has_lifetime = [](const Change& change) { return change.lifetime > 0; };
+    // Such last messages add nothing to the state that the keys give, and may be past their end.
+    const bool keys_decide =
+        is_keyed && (channel.adopted || std::ranges::any_of(content.changes[index], has_lifetime));
     if (is_keyed) topic.keyed.add(row, std::move(content.changes[index]));
-    // A ROS publisher's last messages add nothing to the state that its keys give.
-    if (rule.latch == 0 || (is_keyed && channel.adopted)) return;
+    if (rule.latch == 0) return;
+    row.only_displaces = keys_decide;
     topic.latched.try_emplace({&channel, message.key()}, rule.latch)
         .first->second.add(std::move(row));
   }
@@ -168,7 +211,9 @@ class CarryFinder {
       for (const Candidate& row : last.rows()) carry_unless_hidden(row, /*is_static=*/true);
     }
     for (auto& [key, last] : topic.latched) {
-      for (const Candidate& row : last.rows()) carry_unless_hidden(row, /*is_static=*/false);
+      for (const Candidate& row : last.rows()) {
+        if (!row.only_displaces) carry_unless_hidden(row, /*is_static=*/false);
+      }
     }
     for (const Candidate& row : topic.keyed.rows(start_)) {
       carry_unless_hidden(row, /*is_static=*/false);
@@ -187,6 +232,8 @@ class CarryFinder {
 
   const Input& input_;
   Time start_;
+  Time end_;
+  LastRanks last_ranks_;
   const mcap::IdentitySet& dropped_;
   std::map<const OutputChannel*, Rule> rules_;
   std::map<std::string, RecordingState> recordings_;
@@ -195,15 +242,14 @@ class CarryFinder {
 
 }  // namespace
 
-Result<Carried> find_carried(const Input& input, Time start, const mcap::IdentitySet& dropped,
+Result<Carried> find_carried(const Input& input, TimeRange clip, const mcap::IdentitySet& dropped,
                              const std::stop_token& stop) {
-  std::vector<ChunkPtr> earlier;
-  std::ranges::copy_if(input.chunks(), std::back_inserter(earlier),
-                       [&](const ChunkPtr& chunk) { return log_times_of(*chunk).min < start; });
-  std::ranges::stable_sort(earlier, std::greater(),
+  std::vector<ChunkPtr> chunks = input.chunks();
+  std::ranges::stable_sort(chunks, std::greater(),
                            [](const ChunkPtr& chunk) { return log_times_of(*chunk).max; });
-  CarryFinder finder(input, start, dropped);
-  for (const ChunkPtr& chunk : earlier) {
+  TR_ASSIGN(LastRanks last_ranks, find_last_ranks(chunks, clip.max));
+  CarryFinder finder(input, clip, std::move(last_ranks), dropped);
+  for (const ChunkPtr& chunk : chunks) {
     TR_TRY(check_running(stop));
     TR_TRY(finder.visit(*chunk));
   }

@@ -4,6 +4,8 @@
 #include <ranges>
 #include <set>
 
+#include "base/field_cover.h"
+
 namespace tailrace::engine::merging {
 
 void LastRows::add(Candidate row) {
@@ -15,13 +17,9 @@ const std::vector<Candidate>& LastRows::rows() {
   if (rows_.size() == trimmed_size_) return rows_;
   std::ranges::sort(rows_, std::greater(), &Candidate::rank);
   std::vector<Candidate> kept;
-  std::set<std::string> written;
-  bool met_whole_row = false;
+  FieldCover newer;
   for (Candidate& row : rows_) {
-    const size_t known_fields = written.size();
-    if (row.written) written.insert(row.written->begin(), row.written->end());
-    const bool shows = !met_whole_row && (!row.written || written.size() > known_fields);
-    met_whole_row |= !row.written;
+    const bool shows = newer.add_older(row.written ? &*row.written : nullptr);
     if (shows || kept.size() < count_) kept.push_back(std::move(row));
   }
   rows_ = std::move(kept);

@@ -18,6 +18,8 @@ struct Candidate {
   mcap::Identity identity;
   uint64_t chunk_id = 0;
   std::optional<store::FieldNames> written;  ///< Nothing for a whole row.
+  bool only_displaces =
+      false;  ///< It takes a place among the last rows, but is not carried for it.
 };
 
 /// The last rows, and the earlier ones whose fields those do not write.
