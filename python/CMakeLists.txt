@@ -14,6 +14,12 @@ target_compile_definitions(tailrace_python PRIVATE TAILRACE_VERSION="${PROJECT_V
 target_link_libraries(tailrace_python PRIVATE tailrace::log)
 # Another library in the process may have its own copy of the SDK.
 target_link_options(tailrace_python PRIVATE "LINKER:--exclude-libs,ALL")
+# One that was imported first, such as pyarrow, may have loaded an older libstdc++ than ours.
+include(CheckLinkerFlag)
+check_linker_flag(CXX -static-libstdc++ TAILRACE_HAS_STATIC_LIBSTDCXX)
+if(TAILRACE_HAS_STATIC_LIBSTDCXX)
+  target_link_options(tailrace_python PRIVATE -static-libstdc++)
+endif()
 
 # The build folder holds the package as Python imports it: the module, and links to the rest.
 set(package "${CMAKE_CURRENT_BINARY_DIR}/tailrace")

@@ -67,7 +67,7 @@ class Model {
     }
     const auto newer =
         count(index + 1, now, [&](const Logged& other) { return other.key == message.key; });
-    return newer < (message.options.is_static ? 1 : message.options.latch);
+    return std::cmp_less(newer, message.options.is_static ? 1 : message.options.latch);
   }
 
   std::vector<Logged> history_;

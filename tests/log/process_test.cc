@@ -22,7 +22,7 @@ int in_child(const std::function<void()>& body) {
 }
 
 struct LogsWhenDestroyed {
-  ~LogsWhenDestroyed() { log("/a", text); }
+  ~LogsWhenDestroyed() { log("/a", text); }  // NOLINT(bugprone-exception-escape)
   const char* text;
 };
 

@@ -161,7 +161,6 @@ TEST_F(RecordingTest, AClockThatIsSetStampsAllThatHasNoTimeOfItsOwn) {
   std::vector<Time> times;
   for (const Received& row : read_file(path).messages) times.push_back(row.stored_time);
   EXPECT_THAT(times, ElementsAre(5, 6, 7, testing::Gt(nanos_per_second)));
-  EXPECT_EQ(recording.set_clock(-1).message(), "time_ns is negative: -1");
 }
 
 TEST_F(RecordingTest, GivesEachSchemaOfATopicItsOwnChannel) {
@@ -254,6 +253,7 @@ TEST_F(RecordingTest, NamesAWrongArgument) {
   EXPECT_EQ(declaring("/a", {.is_static = true, .latch = 1}),
             "/a: a channel is only one of static, latched and video");
 
+  EXPECT_EQ(recording.set_clock(-1).message(), "time_ns is negative: -1");
   EXPECT_EQ(recording.set_time("log_time", 1).message(), "the timeline log_time is built in");
   EXPECT_TRUE(ok(recording.set_time("frame", 1)));
   EXPECT_EQ(recording.set_time("frame", 1s).message(),

@@ -27,6 +27,12 @@ def test_importing_and_logging_load_nothing_heavy(tmp_path):
     assert output_of_program(tmp_path, program) == "[]\n"
 
 
+def test_it_works_after_a_package_that_loads_the_systems_libstdcxx(tmp_path):
+    program = "import pyarrow, tailrace as tr; tr.save('run.mcap'); tr.log('/t', {'n': 1})"
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+    assert stored_values(tmp_path / "run.mcap", "/t") == [{"n": 1}]
+
+
 def test_the_default_recording(tmp_path):
     program = """
         import logging

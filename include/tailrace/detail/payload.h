@@ -103,7 +103,7 @@ template <Loggable T>
 Payload payload_of(const T& message) {
   Payload payload;
   payload.type = type_of<T>();
-  payload.message = &message;
+  payload.message = static_cast<const void*>(&message);
   payload.size = [](const void* erased, int64_t time_ns) {
     return Encoder<T>::size(*static_cast<const T*>(erased), time_ns);
   };

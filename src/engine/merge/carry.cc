@@ -70,7 +70,7 @@ Result<LastRanks> find_last_ranks(const std::vector<ChunkPtr>& chunks, Time end)
     if (found == ranks.end() || !is_temporal(*chunk) || times.min > end) continue;
     std::optional<store::Rank>& last = found->second;
     if (last && times.max < last->time) continue;
-    TR_ASSIGN(const auto messages, load(*chunk));
+    TR_ASSIGN(const auto messages, load_messages(*chunk));
     for (const source::StoredMessage& message : messages.all) {
       if (message.row.log_time <= end) last = std::max(last, std::optional(message.row.rank()));
     }
