@@ -91,7 +91,7 @@ class Merger {
           log_times_of(*chunk).max <= options_.times.max)
         continue;
       TR_ASSIGN(const auto messages,
-                load_messages(dynamic_cast<const source::MessageChunk&>(*chunk)));
+                input_.load(dynamic_cast<const source::MessageChunk&>(*chunk)));
       for (const source::StoredMessage& message : messages.all) {
         if (message.row.log_time <= options_.times.max ||
             !carried_.identities.contains(identity_of(message)))

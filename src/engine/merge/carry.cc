@@ -58,7 +58,8 @@ bool is_temporal(const source::MessageChunk& chunk) {
 }
 
 /// `chunks` come latest first. Looks only in the recordings that need it.
-Result<LastRanks> find_last_ranks(const std::vector<ChunkPtr>& chunks, Time end) {
+Result<LastRanks> find_last_ranks(const Input& input, const std::vector<ChunkPtr>& chunks,
+                                  Time end) {
   LastRanks ranks;
   for (const ChunkPtr& chunk : chunks) {
     if (!is_temporal(*chunk) && log_times_of(*chunk).max > end)
@@ -70,7 +71,7 @@ Result<LastRanks> find_last_ranks(const std::vector<ChunkPtr>& chunks, Time end)
     if (found == ranks.end() || !is_temporal(*chunk) || times.min > end) continue;
     std::optional<store::Rank>& last = found->second;
     if (last && times.max < last->time) continue;
-    TR_ASSIGN(const auto messages, load_messages(*chunk));
+    TR_ASSIGN(const auto messages, input.load(*chunk));
     for (const source::StoredMessage& message : messages.all) {
       if (message.row.log_time <= end) last = std::max(last, std::optional(message.row.rank()));
     }
@@ -94,9 +95,10 @@ class CarryFinder {
   /// Chunks come latest first, so that most need not be read.
   Status visit(const source::MessageChunk& chunk) {
     const std::string& id = chunk.group().channel->recording;
-    const std::optional<store::Rank> last = is_temporal(chunk) ? std::nullopt : last_ranks_[id];
+    const std::optional<store::Rank>& last = last_ranks_[id];
     const TimeRange times = log_times_of(chunk);
-    if (times.min >= start_ && !(last && times.max > end_)) return {};
+    const bool may_have_late_stamps = last && !is_temporal(chunk) && times.max > end_;
+    if (times.min >= start_ && !may_have_late_stamps) return {};
     RecordingState& recording = recordings_[id];
     TopicState& topic = recording.topics[chunk.topic()];
     const auto& channels = input_.channels_of(chunk);
@@ -109,7 +111,8 @@ class CarryFinder {
     TR_ASSIGN(Content content, decode(chunk));
     for (size_t i = 0; i < messages.all.size(); ++i) {
       const source::StoredMessage& message = messages.all[i];
-      const bool has_late_stamp = last && message.row.log_time > end_ && message.row.id < last->id;
+      const bool has_late_stamp =
+          may_have_late_stamps && last && message.row.log_time > end_ && message.row.id < last->id;
       if (message.row.log_time >= start_ && !has_late_stamp) continue;
       Candidate row{message.row.rank(), identity_of(message), chunk.id()};
       if (dropped_.contains(row.identity) || !input_.wants(message)) continue;
@@ -247,7 +250,7 @@ Result<Carried> find_carried(const Input& input, TimeRange clip, const mcap::Ide
   std::vector<ChunkPtr> chunks = input.chunks();
   std::ranges::stable_sort(chunks, std::greater(),
                            [](const ChunkPtr& chunk) { return log_times_of(*chunk).max; });
-  TR_ASSIGN(LastRanks last_ranks, find_last_ranks(chunks, clip.max));
+  TR_ASSIGN(LastRanks last_ranks, find_last_ranks(input, chunks, clip.max));
   CarryFinder finder(input, clip, std::move(last_ranks), dropped);
   for (const ChunkPtr& chunk : chunks) {
     TR_TRY(check_running(stop));
