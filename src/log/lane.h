@@ -68,7 +68,7 @@ class Lane {
     ring_->publish();
   }
   /// Whether the reader should come now, rather than at its next flush.
-  bool is_filling_up() { return in_parcel_ || !ring_->has_room(ring_->capacity() / 4 * 3); }
+  bool is_filling_up() { return in_parcel_ || ring_->is_filling_up(); }
 
   // The reader's side.
 

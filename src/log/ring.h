@@ -45,10 +45,12 @@ class Ring {
     staged_ = reserved_end_;
     written_.store(staged_, std::memory_order_release);
   }
-  /// Asks the reader only if it does not know of that much.
-  bool has_room(size_t size) {
-    if (known_room() < size) known_read_ = read_.load(std::memory_order_acquire);
-    return known_room() >= size;
+  /// Whether it is over a quarter full. Since asking slows the reader down, this looks only once
+  /// for each sixteenth that is written, and says no in between.
+  bool is_filling_up() {
+    if (staged_ < next_look_) return false;
+    next_look_ = staged_ + capacity() / 16;
+    return !has_room(capacity() / 4 * 3);
   }
 
   // The reader's side.
@@ -77,6 +79,11 @@ class Ring {
   static size_t footprint(size_t size) { return sizeof(Size) + (size + 7) / 8 * 8; }
   size_t offset_of(uint64_t position) const { return position & (capacity() - 1); }
   size_t known_room() const { return capacity() - (staged_ - known_read_); }
+  /// Asks the reader only if it does not know of that much.
+  bool has_room(size_t size) {
+    if (known_room() < size) known_read_ = read_.load(std::memory_order_acquire);
+    return known_room() >= size;
+  }
   Size size_at(uint64_t position) const { return load<Size>(&bytes_[offset_of(position)]); }
   /// Returns where the record goes.
   std::byte* store_size(uint64_t position, Size size) {
@@ -91,6 +98,7 @@ class Ring {
   uint64_t staged_ = 0;
   uint64_t reserved_end_ = 0;
   uint64_t known_read_ = 0;
+  uint64_t next_look_ = 0;
 
   alignas(cache_line) std::atomic<uint64_t> read_ = 0;
   uint64_t next_ = 0;
