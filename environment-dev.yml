@@ -16,5 +16,6 @@ dependencies:
       - mypy==2.5.0
       - protobuf==7.37.1
       - pytest==9.2.0
+      - pytest-xdist==3.9.0
       - rosbags==0.11.9
       - ruff==0.17.8

@@ -5,6 +5,14 @@
 
 #include "log/harness.h"
 
+namespace {
+bool is_forked_child = false;
+}
+
+// A child has lost its parent's other threads, and LeakSanitizer takes their memory for leaks.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" int __lsan_is_turned_off() { return is_forked_child ? 1 : 0; }
+
 namespace tailrace::test {
 namespace {
 
@@ -13,6 +21,7 @@ int in_child(const std::function<void()>& body) {
   std::fflush(nullptr);
   const pid_t child = fork();
   if (child == 0) {
+    is_forked_child = true;
     body();
     std::exit(testing::Test::HasFailure() ? 1 : 0);  // NOLINT(concurrency-mt-unsafe)
   }

@@ -1,0 +1,33 @@
+"""Files that a release wrote, which every later one must open whole. Never write them again."""
+
+from pathlib import Path
+
+import pytest
+
+from command import get, info, row, succeed
+
+PROFILE_1 = Path(__file__).parent / "profile-1"
+
+
+@pytest.mark.parametrize(
+    ("names", "frames"),
+    [
+        (["run"], range(110, 130)),
+        (["clip.mcap"], range(115, 127)),
+        (["clip.mcap", "run"], range(110, 130)),
+    ],
+    ids=["rotated files", "a clip of them", "both"],
+)
+def test_profile_1(tmp_path, names, frames):
+    source = PROFILE_1 / names[0]
+    if len(names) > 1:
+        source = tmp_path / "merged.mcap"
+        succeed("merge", *(PROFILE_1 / name for name in names), "-o", source)
+    speeds = 'SELECT list(frame ORDER BY log_time), sum(value), min(robot) FROM "/speed"'
+    assert row(source, speeds) == [list(frames), sum(frame - 100 for frame in frames) / 2, "r7"]
+    assert get(source, "/calibration") == {"fx": 525, "fy": 526}
+    assert row(source, 'SELECT list(name), max(epoch_ns(log_time)) FROM "/mode"') == [["auto"], 0]
+    assert get(source, "/door") is None
+    if "run" in names:
+        assert get(source, "/door", "--timeline", "frame", "--at", 124) == {"open": True}
+    assert "map.txt" in str(info(source))
