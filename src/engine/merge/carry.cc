@@ -197,7 +197,8 @@ class CarryFinder {
   }
 
   void carry_topic(const RecordingState& recording, const std::string& name, TopicState& topic) {
-    const store::Clears::Floor floor = recording.clears.floor(name, log_time_timeline, start_ - 1);
+    const store::Clears::Floor floor =
+        recording.clears.floor(name, log_time_timeline, saturating_subtract(start_, 1));
     // A clear goes in place of what it hides, so that this stays hidden in a merge of clips.
     const auto carry_unless_hidden = [&](const Candidate& row, bool is_static) {
       if (floor.all && row.rank.id < *floor.all) {
