@@ -69,18 +69,23 @@ test("hundreds of topics can be scrolled and filtered", async ({
   await expect(viewer.member("ship")).toHaveText("ship 654");
 });
 
-test("a real robot's IMU is plotted with no click", async ({ tailrace, viewer, page }) => {
+test.describe("with the corpus", () => {
   test.skip(!existsSync(CORPUS), "the corpus of real recordings is not beside the repository");
-  await page.goto(await tailrace(["view", path.join(CORPUS, "corpus/converted/husky.mcap")]).url);
 
-  const axes = ["x", "y", "z"].map((axis) => new RegExp(`^/imu/data linear_acceleration.${axis} `));
-  await expect(viewer.legend).toHaveText(axes);
-  await expect(viewer.row("/imu/data")).toContainText("11,865");
-  await viewer.expectLineAcross(1);
-  await viewer.expectLineAcross(2);
-  // This IMU is mounted on its side: gravity lifts y above the other two.
-  const [y, z] = [await viewer.ink(1), await viewer.ink(2)].map(
-    (ink) => ink.reduce((sum, spot) => sum + spot.y, 0) / ink.length,
-  );
-  expect(y).toBeGreaterThan((z ?? NaN) + 0.15);
+  test("a real robot's IMU is plotted with no click", async ({ tailrace, viewer, page }) => {
+    await page.goto(await tailrace(["view", path.join(CORPUS, "corpus/converted/husky.mcap")]).url);
+
+    const axes = ["x", "y", "z"].map(
+      (axis) => new RegExp(`^/imu/data linear_acceleration.${axis} `),
+    );
+    await expect(viewer.legend).toHaveText(axes);
+    await expect(viewer.row("/imu/data")).toContainText("11,865");
+    await viewer.expectLineAcross(1);
+    await viewer.expectLineAcross(2);
+    // This IMU is mounted on its side: gravity lifts y above the other two.
+    const [y, z] = [await viewer.ink(1), await viewer.ink(2)].map(
+      (ink) => ink.reduce((sum, spot) => sum + spot.y, 0) / ink.length,
+    );
+    expect(y).toBeGreaterThan((z ?? NaN) + 0.15);
+  });
 });
