@@ -73,7 +73,7 @@ install_into() {
 
 # Installs what the file $1 lists into our own environment. A user's is never changed.
 install_packages() {
-  [[ $prefix != "$cache"/env-* ]] || install_into "$prefix" "$1" "$root/environment.yml"
+  [[ $prefix != "$cache"/env-* ]] || install_into "$prefix" "$1" "${root:?}/environment.yml"
 }
 
 # Sets TAILRACE_PEERS to a prefix that holds the benchmarks' peers.

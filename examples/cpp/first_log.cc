@@ -4,13 +4,17 @@
 
 #include <iostream>
 
+namespace {
+
 struct Battery {
   double volts = 0;
   double amps = 0;
   TAILRACE_FIELDS("rover.Battery", volts, amps);
 };
 
-int main(int argc, char** argv) {
+}  // namespace
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   tailrace::Recording recording("rover", {.labels = {{"robot", "r7"}}});
   if (const auto file = recording.save(argc > 1 ? argv[1] : "run.mcap"); !file.ok()) {
     std::cerr << file.status().message() << '\n';
