@@ -169,14 +169,18 @@ def test_an_error_late_in_a_streamed_result_is_reported(tmp_path):
 def test_progress_shows_on_a_terminal_and_ctrl_c_ends_the_work(path):
     ours, theirs = pty.openpty()
     endless = 'SELECT sum(hash(range, (SELECT max(note) FROM "/odom"))) FROM range(1e15::BIGINT)'
-    with subprocess.Popen(command("query", path, endless), stderr=theirs) as process:
+    # On all cores, it can keep the very threads that would end it from running.
+    arguments = command("query", path, "SET threads = 1; " + endless)
+    with subprocess.Popen(arguments, stderr=theirs) as process:
         try:
             shown = b""
             while b"Querying" not in shown:
                 assert select.select([ours], [], [], TIMEOUT)[0], shown
                 shown += os.read(ours, 100)
-        finally:
             process.send_signal(2)
+            process.wait(TIMEOUT)
+        finally:
+            process.kill()
     os.close(ours)
     os.close(theirs)
     assert process.returncode == 130
