@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/topic_path.h"
+
 namespace tailrace::store {
 namespace {
 
@@ -27,8 +29,7 @@ std::vector<std::string_view> lineage(std::string_view topic) {
 }  // namespace
 
 bool Clear::covers(std::string_view other_topic) const {
-  if (!recursive) return topic == other_topic;
-  return std::ranges::count(lineage(other_topic), subtree_of(topic)) > 0;
+  return recursive ? is_in_subtree(other_topic, topic) : topic == other_topic;
 }
 
 void Clears::insert(const Clear& clear) {

@@ -1,7 +1,6 @@
 #include "engine/merge/extras.h"
 
-#include <random>
-
+#include "base/random_id.h"
 #include "mcap/codec.h"
 #include "source/mcap_file.h"
 
@@ -9,10 +8,8 @@ namespace tailrace::engine::merging {
 namespace {
 
 Status write_metadata(const Input& input, mcap::ProfileWriter& writer) {
-  std::random_device device;
   for (const RecordingInfo& recording : input.recordings()) {
-    const uint64_t unique = std::uniform_int_distribution<uint64_t>()(device);
-    TR_TRY(writer.write(mcap::to_metadata(recording, unique)));
+    TR_TRY(writer.write(mcap::to_metadata(recording, random_id())));
   }
   std::set<std::pair<std::string, mcap::KeyValues>> written;
   for (const source::McapFile* file : input.files()) {
