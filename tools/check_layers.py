@@ -14,7 +14,7 @@ LAYERS: dict[str, list[str]] = {
     "demo": ["base"],
     "columns": ["base"],
     "decode": ["columns"],
-    "store": ["columns"],
+    "store": ["columns", "types"],
     "source": ["mcap", "decode", "store"],
     "cache": ["store"],
     "sql": ["cache"],

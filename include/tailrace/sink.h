@@ -9,6 +9,7 @@
 
 #include "tailrace/compression.h"
 #include "tailrace/encoder.h"
+#include "tailrace/recording_info.h"
 #include "tailrace/status.h"
 #include "tailrace/timeline.h"
 
@@ -79,6 +80,11 @@ struct ChannelInfo {
   Schema schema;
   std::map<std::string, std::string> metadata;
   bool is_static = false;
+  uint32_t latch = 0;         ///< As ChannelOptions::latch.
+  bool is_video = false;      ///< Its messages make sense only from a keyframe.
+  RecordingInfo recording{};  // NOLINT(readability-redundant-member-init)
+  /// Random for each Recording object. With `id` and a sequence number, it identifies a message.
+  uint64_t writer = 0;
 };
 
 /// A message on its way to a sink. Its views are valid only during the call.
@@ -91,6 +97,8 @@ struct Message {
   std::span<const std::byte> data;
   std::span<const std::string> fields;  ///< What a partial row writes; empty for a whole one.
   bool is_copy = false;                 ///< It was retained, and is replayed or repeated.
+  int64_t order = 0;  ///< Ascends with the writer's calls, across its channels and threads.
+  uint64_t key = 0;   ///< A hash of its key, or 0 for none. On a video channel, 1 for a keyframe.
 };
 
 /// A destination of your own. It gets a channel's retained messages first and then its later ones,

@@ -15,6 +15,7 @@ enum class StatusCode {
   unsupported,       ///< Sound input of a kind or size that Tailrace does not read.
   damaged,           ///< Input that breaks the rules of its own format.
   cancelled,
+  collected,  ///< The answer needs rows that were given up to stay within the memory limit.
 };
 
 /// The outcome of a call that can fail. An error's message is one line that names the cause.

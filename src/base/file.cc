@@ -21,12 +21,20 @@ bool try_lock(const Descriptor& descriptor, int kind) {
 class PosixFile final : public ScratchFile {
  public:
   PosixFile(Descriptor descriptor, std::string path)
-      : descriptor_(std::move(descriptor)), path_(std::move(path)) {}
+      : descriptor_(std::move(descriptor)), path_(std::move(path)) {
+    struct stat status{};
+    has_name_ = ::fstat(descriptor_.get(), &status) == 0 && status.st_nlink > 0;
+  }
 
   Result<uint64_t> size() const override {
     struct stat status{};
     if (::fstat(descriptor_.get(), &status) != 0) return os_error("cannot examine", path_);
     return static_cast<uint64_t>(status.st_size);
+  }
+
+  bool is_deleted() const override {
+    struct stat status{};
+    return has_name_ && ::fstat(descriptor_.get(), &status) == 0 && status.st_nlink == 0;
   }
 
   Result<size_t> read_at(uint64_t offset, std::span<std::byte> out) const override {
@@ -64,6 +72,7 @@ class PosixFile final : public ScratchFile {
  private:
   Descriptor descriptor_;
   std::string path_;
+  bool has_name_ = false;  ///< When it was opened.
 };
 
 }  // namespace

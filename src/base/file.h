@@ -39,6 +39,9 @@ class InputFile {
   /// Fills `out` from `offset`, and returns how much of it: less only at the end of the file.
   virtual Result<size_t> read_at(uint64_t offset, std::span<std::byte> out) const = 0;
 
+  /// Whether it had a name, and no longer has any.
+  virtual bool is_deleted() const { return false; }
+
   /// Exactly `count` bytes, or an error.
   Result<Buffer> read(uint64_t offset, size_t count) const;
 };

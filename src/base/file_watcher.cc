@@ -36,7 +36,8 @@ FileWatcher::FileWatcher()
       polling_(!notifications_.valid() || !interruption_.valid()) {}
 
 void FileWatcher::watch(const std::string& path) {
-  constexpr uint32_t changes = IN_MODIFY | IN_CLOSE_WRITE | IN_CREATE | IN_MOVED_TO;
+  constexpr uint32_t changes =
+      IN_MODIFY | IN_CLOSE_WRITE | IN_CREATE | IN_MOVED_TO | IN_DELETE | IN_ATTRIB;
   if (is_remote(path) || ::inotify_add_watch(notifications_.get(), path.c_str(), changes) < 0) {
     polling_ = true;
   }

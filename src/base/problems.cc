@@ -28,7 +28,13 @@ void Problems::report(const Problem& problem) {
       known->count += problem.count;
     }
   }
+  const std::scoped_lock lock(telling_mutex_);
   if (on_report_) on_report_(problem);
+}
+
+void Problems::stop_telling() {
+  const std::scoped_lock lock(telling_mutex_);
+  on_report_ = nullptr;
 }
 
 std::vector<Problem> Problems::list() const {

@@ -36,9 +36,12 @@ class Problems {
 
   void report(const Problem& problem);
   std::vector<Problem> list() const;
+  /// On return, `on_report` is not running and is not called again.
+  void stop_telling();
 
  private:
-  const std::function<void(const Problem&)> on_report_;
+  std::mutex telling_mutex_;
+  std::function<void(const Problem&)> on_report_;
   mutable std::mutex mutex_;
   std::vector<Problem> problems_;
 };

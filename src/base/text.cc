@@ -44,6 +44,15 @@ std::string enclose(std::string_view text, char mark) {
   return out + mark;
 }
 
+std::string to_hex(uint64_t value) {
+  std::string digits(16, '0');
+  for (char& digit : digits) {
+    digit = "0123456789abcdef"[value >> 60];
+    value <<= 4;
+  }
+  return digits;
+}
+
 std::string count_of(uint64_t count, std::string_view noun) {
   return concat(count, " ", noun, count == 1 ? "" : "s");
 }

@@ -48,6 +48,9 @@ std::string ascii_lower(std::string_view text);
 /// `text` between two of `mark`, with each one inside it doubled, as SQL and CSV quote.
 std::string enclose(std::string_view text, char mark);
 
+/// Sixteen lower-case digits.
+std::string to_hex(uint64_t value);
+
 /// "1 message", "2 messages".
 std::string count_of(uint64_t count, std::string_view noun);
 

@@ -3,41 +3,16 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <limits>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "tailrace/status.h"
-#include "tailrace/timeline.h"
+#include "tailrace/time_range.h"
 
 namespace tailrace {
 
-/// A point on a timeline: nanoseconds, or a count on a sequence timeline.
-using Time = int64_t;
-
-inline constexpr Time min_time = std::numeric_limits<Time>::min();
-inline constexpr Time max_time = std::numeric_limits<Time>::max();
 inline constexpr Time nanos_per_second = 1'000'000'000;
-
-/// Times from `min` to `max`, both included. Empty by default.
-struct TimeRange {
-  Time min = max_time;
-  Time max = min_time;
-
-  static constexpr TimeRange all() { return {min_time, max_time}; }
-
-  bool empty() const { return min > max; }
-  bool contains(Time time) const { return min <= time && time <= max; }
-  bool contains(TimeRange other) const { return min <= other.min && other.max <= max; }
-  bool overlaps(TimeRange other) const { return !intersect(other).empty(); }
-  TimeRange intersect(TimeRange other) const {
-    return {std::max(min, other.min), std::min(max, other.max)};
-  }
-  void include(TimeRange other) { *this = {std::min(min, other.min), std::max(max, other.max)}; }
-  void include(Time time) { include({time, time}); }
-  bool operator==(const TimeRange&) const = default;
-};
 
 std::string_view name_of(TimelineKind kind);
 
@@ -52,13 +27,6 @@ inline constexpr std::array built_in_timelines = {log_time_timeline, publish_tim
 inline bool is_built_in_timeline(std::string_view name) {
   return std::ranges::count(built_in_timelines, name) > 0;
 }
-
-/// A range that holds all the times of some rows on one timeline.
-struct TimelineBounds {
-  std::string name;
-  TimelineKind kind = TimelineKind::timestamp;
-  TimeRange range;
-};
 
 /// Widens the named timeline's entry in `bounds`, adding one if there is none.
 void widen(std::vector<TimelineBounds>& bounds, std::string_view name, TimelineKind kind,

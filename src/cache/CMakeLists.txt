@@ -1,1 +1,3 @@
-tailrace_layer(cache SOURCES resolver.cc USES tailrace::store)
+tailrace_layer(cache
+  SOURCES effect.cc history.cc read.cc readers.cc resolver.cc scope.cc
+  USES tailrace::store)

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <compare>
-#include <list>
+#include <condition_variable>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -10,126 +9,89 @@
 #include <vector>
 
 #include "base/lru.h"
-#include "store/hub.h"
-#include "store/range.h"
+#include "cache/history.h"
+#include "cache/readers.h"
+#include "cache/scope.h"
+#include "tailrace/hub.h"
 
 namespace tailrace::cache {
 
-/// Names one call of one function.
-struct Key {
-  std::string_view function;  ///< A literal. It also decides the answer's type.
-  std::string arguments;
-
-  auto operator<=>(const Key&) const = default;
-};
-
-/// The part of a store that a function looked at.
-struct Read {
-  std::string recording;
-  std::string topic;
-  std::string timeline;
-  TimeRange times;
-
-  bool is_changed_by(const store::Event& event) const;
-};
-
-struct Statistics {
-  uint64_t hits = 0;
-  uint64_t misses = 0;
-  uint64_t evicted_by_change = 0;
-  uint64_t evicted_for_space = 0;
-  size_t entries = 0;
+/// A function's answer or error, with all that it depends on.
+struct Entry {
+  Key key;
+  Result<std::shared_ptr<const void>> value = nullptr;
+  std::vector<Read> reads;
+  Clock clock = 0;  ///< Of the moment that it was computed at.
   size_t bytes = 0;
+  bool is_cacheable = false;
 };
 
-class Scope;
+/// A call that is being computed. The resolver's lock guards it.
+struct Flight {
+  const Key key;
+  const Flight* const caller;
+  const Flight* awaited = nullptr;  ///< The call that it has made or joined, and needs first.
+  bool is_done = false;
+  bool was_abandoned = false;            ///< Its caller cancelled, or its function threw.
+  std::shared_ptr<const Entry> outcome;  ///< Null if it ended with nothing for others to use.
+};
 
-/// The one cache of answers. It remembers what each function read, and drops an answer as soon as
-/// an event may have changed it. Errors are not kept. Thread-safe.
+/// The one cache of answers. It remembers what each function read, and frees an answer as soon as
+/// an event may have changed it. Callers use it through a Scope. Thread-safe.
 class Resolver {
  public:
-  Resolver(store::Hub& hub, size_t budget_bytes);
+  /// `residency` has the budget that it keeps to.
+  Resolver(const Hub& hub, std::shared_ptr<store::Residency> residency);
 
-  /// The answer for `key`, which `compute` gives as a Result<T> when called with a Scope. It must
-  /// read stores only through that scope. T has a bytes() member.
-  template <typename T>
-  Result<std::shared_ptr<const T>> resolve(Key key, const auto& compute);
+  /// Gives a value to Scope::input(), or takes it away. A change evicts what read it.
+  void set_input(const std::string& name, std::optional<std::string> value);
+  /// Evicts what was used least recently, until the rest fits the budget.
+  void trim();
 
-  Statistics statistics() const;
+  /// By function.
+  std::map<std::string, CacheStatistics> statistics() const;
+  struct Load {
+    uint64_t waiters = 0;         ///< Calls that wait for an equal one now.
+    uint64_t reads_examined = 0;  ///< By all events so far, which is what they cost.
+  };
+  Load load() const;
 
  private:
   friend class Scope;
+  class Pilot;
+  using EntryPtr = std::shared_ptr<const Entry>;
+  /// Declared before the lock, it frees what was evicted after the lock is given back.
+  using Graveyard = std::vector<EntryPtr>;
 
-  struct Entry {
-    std::shared_ptr<const void> value;
-    std::vector<Read> reads;
-  };
-  /// Collects the changes that land while an answer is computed.
-  class Computation {
-   public:
-    explicit Computation(Resolver& resolver);
-    Computation(const Computation&) = delete;
-    Computation& operator=(const Computation&) = delete;
-    ~Computation();
+  std::shared_ptr<const Moment> open();
+  void close(const Moment& moment);
+  Result<EntryPtr> resolve(const Scope& scope, const Key& key, const Scope::Compute& compute);
+  void on_events(const EventBatch& batch);
 
-    /// Keeps the answer, unless one of those changes may have made it stale.
-    void finish(Key key, Entry entry, size_t bytes);
+  // These need the lock.
 
-   private:
-    Resolver& resolver_;
-    std::list<std::vector<store::EventBatch>>::iterator missed_;
-  };
+  EntryPtr find(const Key& key, Clock clock);
+  /// Null if its outcome is of no use to the scope.
+  Result<EntryPtr> join(std::unique_lock<std::mutex>& lock, const Scope& scope,
+                        const Flight& flight);
+  void keep(const std::shared_ptr<Entry>& entry, Graveyard& graveyard);
+  void advance(Moment next, std::span<const Effect> effects, Graveyard& graveyard);
+  void make_room(Graveyard& graveyard);
+  void evict(const Key& key, Cause cause, Graveyard& graveyard);
 
-  std::optional<Entry> find(const Key& key);
-  void on_events(const store::EventBatch& batch);
-  void evict(const Key& key);
-
-  const size_t budget_bytes_;
+  const std::shared_ptr<store::Residency> residency_;
   mutable std::mutex mutex_;
-  Lru<Key, Entry> entries_;
-  /// Who read what, by recording and topic, so that an event visits only its own topic's entries.
-  std::map<std::string, std::map<std::string, std::map<Key, std::vector<Read>>>> readers_;
-  std::list<std::vector<store::EventBatch>> missed_;  ///< For each running computation.
-  Statistics statistics_;
-  store::Hub::Subscription subscription_;
+  std::condition_variable_any flight_ended_;
+  std::shared_ptr<const Moment> now_ = std::make_shared<const Moment>();
+  History history_;
+  Lru<Key, EntryPtr> entries_;
+  Readers readers_;
+  std::map<Key, std::shared_ptr<Flight>> flights_;
+  store::Budget::Charge charge_{residency_->budget(), store::Use::answers};
+  std::map<std::string_view, CacheStatistics> statistics_;
+  uint64_t waiters_ = 0;
+  uint64_t reads_examined_ = 0;
+  AnySubscription subscription_;  ///< Last, so that it ends first.
 };
-
-/// A function's way to the stores and to other functions, which records what it reads.
-class Scope {
- public:
-  explicit Scope(Resolver& resolver) : resolver_(resolver) {}
-
-  store::Selection select(const store::Store& store, std::string_view topic,
-                          std::string_view timeline, TimeRange times);
-  Result<store::RangeExtras> range(const store::Store& store, const store::RangeQuery& query,
-                                   const std::function<void(const store::Slice&)>& visit);
-
-  /// As Resolver::resolve(). What that answer read counts as read here too.
-  template <typename T>
-  Result<std::shared_ptr<const T>> resolve(Key key, const auto& compute) {
-    std::optional<Resolver::Entry> entry = resolver_.find(key);
-    if (!entry) {
-      Resolver::Computation computation(resolver_);
-      Scope inner(resolver_);
-      TR_ASSIGN(T value, compute(inner));
-      const size_t bytes = value.bytes();
-      entry = {std::make_shared<const T>(std::move(value)), std::move(inner.reads_)};
-      computation.finish(std::move(key), *entry, bytes);
-    }
-    for (Read& read : entry->reads) record(std::move(read));
-    return std::static_pointer_cast<const T>(entry->value);
-  }
-
- private:
-  void record(Read read);
-
-  Resolver& resolver_;
-  std::vector<Read> reads_;
-};
-
-template <typename T>
-Result<std::shared_ptr<const T>> Resolver::resolve(Key key, const auto& compute) {
-  return Scope(*this).resolve<T>(std::move(key), compute);
-}
 
 }  // namespace tailrace::cache

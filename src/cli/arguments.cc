@@ -8,11 +8,10 @@
 #include "base/time.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "engine/memory_limit.h"
 
 namespace tailrace::cli {
 namespace {
-
-constexpr size_t min_memory_limit = size_t{64} << 20;
 
 /// The commands, and the one that was chosen.
 struct Program {
@@ -54,15 +53,12 @@ void add_sources(CLI::App& command, SourceArguments& sources) {
 }
 
 void add_memory_limit(CLI::App& command, SourceArguments& sources, const char* help) {
-  const CLI::Validator at_least_the_minimum(
-      [](const std::string& bytes) {
-        return parse_integer<size_t>(bytes) >= min_memory_limit ? "" : "give at least 64MiB";
-      },
-      "");
-  command.add_option("--memory-limit", sources.memory_limit, help)
-      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true).description(""))
-      ->check(at_least_the_minimum)
-      ->type_name("SIZE");
+  const auto take = [&sources](const std::string& text) {
+    const Result<size_t> bytes = engine::choose_memory_limit(text, /*whole_process=*/true);
+    if (!bytes.ok()) throw CLI::ValidationError("--memory-limit", bytes.status().message());
+    sources.memory_limit = *bytes;
+  };
+  command.add_option_function<std::string>("--memory-limit", take, help)->type_name("SIZE");
 }
 
 void add_server(CLI::App& command, ServerArguments& server) {
@@ -113,8 +109,8 @@ void add_view(Program& program) {
       "Example:\n  tailrace view run.mcap");
   add_sources(command, arguments.sources);
   add_server(command, arguments.server);
-  arguments.sources.memory_limit = size_t{2} << 30;
-  add_memory_limit(command, arguments.sources, "For loaded data, caches and SQL (default: 2GiB)");
+  add_memory_limit(command, arguments.sources,
+                   "For the whole process, such as 512MiB or 25% (default: 50%, at most 2GiB)");
   add_labels(command, arguments.sources);
 }
 
@@ -187,7 +183,8 @@ void add_query(Program& program) {
       ->type_name("FILE");
   command.add_flag("--raw-csv", arguments.raw_csv,
                    "Put no ' before text that a spreadsheet would run");
-  add_memory_limit(command, arguments.sources, "Spill sorts and joins to disk to stay near this");
+  add_memory_limit(command, arguments.sources,
+                   "For the whole process: sorts and joins spill to disk (default: 90%)");
   add_labels(command, arguments.sources);
 }
 

@@ -20,7 +20,7 @@ enum ExitStatus : int {
 struct SourceArguments {
   std::vector<std::string> paths;
   std::map<std::string, std::string> labels;
-  std::optional<size_t> memory_limit;
+  std::optional<size_t> memory_limit;  ///< By default, the engine's.
 };
 
 struct ServerArguments {

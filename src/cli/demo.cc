@@ -27,7 +27,7 @@ int run(const DemoArguments& arguments) {
   const bool keep = !arguments.output.empty();
   const std::string path =
       keep ? arguments.output : concat(scratch_folder(), "/tailrace-demo-", ::getpid(), ".mcap");
-  engine::Engine engine({{{path}}});
+  engine::Engine engine(engine_options({{path}}));
   Recording recording("rover", {.labels = {{"robot", "demo"}}});
   Status status = recording.save(path).status();
   if (status.ok()) {

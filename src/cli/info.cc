@@ -40,7 +40,7 @@ void append_table(std::string& out, TextTable table, std::vector<TextTable::Cell
   for (const auto& cells : rows) append(out, "  ", table.line(cells));
 }
 
-void describe_recording(std::string& out, const store::RecordingSummary& recording) {
+void describe_recording(std::string& out, const RecordingSummary& recording) {
   const RecordingInfo& info = recording.info;
   std::vector<TextTable::Cells> facts = {{"id", info.id}};
   for (const auto& [key, value] : info.labels) facts.push_back({"label", concat(key, "=", value)});
@@ -52,8 +52,8 @@ void describe_recording(std::string& out, const store::RecordingSummary& recordi
   for (const auto& [name, topic] : recording.topics) {
     messages += topic.rows();
     topics.push_back({name, concat(topic.static_rows > 0 ? "static " : "", topic.rows()),
-                      engine::list_of(topic, &store::Channel::encoding),
-                      engine::list_of(topic, &store::Channel::schema_name)});
+                      engine::list_of(topic, &ChannelFormat::encoding),
+                      engine::list_of(topic, &ChannelFormat::schema_name)});
   }
   facts.push_back(
       {"messages", concat(messages, " on ", count_of(recording.topics.size(), "topic"))});

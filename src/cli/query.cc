@@ -1,6 +1,7 @@
 #include "cli/outcome.h"
 #include "cli/result_writers.h"
 #include "cli/terminal.h"
+#include "engine/memory_limit.h"
 #include "engine/replace_file.h"
 
 namespace tailrace::cli {
@@ -55,7 +56,10 @@ int run(const QueryArguments& arguments) {
     print_note("--format parquet needs a file: add -o FILE");
     return exit_wrong_call;
   }
-  engine::Engine engine(engine_options(arguments.sources));
+  engine::EngineOptions options = engine_options(arguments.sources);
+  // A query that runs once may as well have the machine.
+  if (!options.memory_limit) options.memory_limit = engine::allowed_memory() / 10 * 9;
+  engine::Engine engine(std::move(options));
   return conclude(engine, query(engine, arguments));
 }
 

@@ -1,3 +1,3 @@
 tailrace_layer(columns
-  SOURCES conform.cc format.cc temporal.cc unify.cc
+  SOURCES cell.cc conform.cc format.cc temporal.cc unify.cc
   USES tailrace::base external::arrow)

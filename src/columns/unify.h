@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "columns/column.h"
 #include "tailrace/status.h"
@@ -32,6 +33,15 @@ struct Piece {
   int64_t offset = 0;
   int64_t length = 0;
 };
+
+/// Adds one row, to the last piece if it follows on from that.
+inline void append_row(std::vector<Piece>& pieces, int32_t source, int64_t row) {
+  if (pieces.empty() || pieces.back().source != source ||
+      pieces.back().offset + pieces.back().length != row) {
+    pieces.push_back({source, row, 0});
+  }
+  ++pieces.back().length;
+}
 
 /// The pieces, end to end. Every source has the type `type`.
 Result<Column> gather(const ColumnType& type, std::span<const Column> sources,

@@ -2,54 +2,184 @@
 
 #include <algorithm>
 
+#include "base/topic_path.h"
+#include "engine/memory_limit.h"
+#include "engine/update_queue.h"
+#include "source/live_sink.h"
+#include "store/drop.h"
 #include "store/topic_schema.h"
 
 namespace tailrace::engine {
 namespace {
 
-constexpr size_t default_memory_limit = size_t{1} << 30;
+/// What cat and merge keep loaded, however large the sources' index is. They come to each block
+/// once for each of its topics.
+constexpr size_t streaming_cache_bytes = size_t{32} << 20;
 
-// The last eighth is for indexes, the program and its buffers.
-constexpr size_t eighths_for_data = 4;
-constexpr size_t eighths_for_answers = 1;
-constexpr size_t eighths_for_sql = 2;
+const SubscribeOptions& immediately() {
+  static const SubscribeOptions options{.delivery = Delivery::immediate};
+  return options;
+}
 
-size_t share(std::optional<size_t> limit, size_t eighths) {
-  return limit.value_or(default_memory_limit) / 8 * eighths;
+size_t limit_of(const EngineOptions& options) {
+  return options.memory_limit ? *options.memory_limit : *parse_memory_limit("", allowed_memory());
 }
 
 }  // namespace
 
 Engine::Engine(EngineOptions options)
-    : memory_limit_(options.memory_limit),
-      context_{std::make_shared<store::Residency>(share(memory_limit_, eighths_for_data)),
+    : labels_(options.sources.labels),
+      context_{std::make_shared<store::Residency>(limit_of(options)),
                std::make_shared<Problems>([this](const Problem&) { note_change(); })},
       sources_(std::move(options.sources), context_, progress_),
-      resolver_(hub_, share(memory_limit_, eighths_for_answers)) {}
+      stores_(options.hub),
+      tree_(hub().subscribe(std::make_shared<TopicTree>(), immediately())),
+      histograms_(hub().subscribe(std::make_shared<TimeHistograms>(), immediately())),
+      versions_(hub().subscribe(
+          "versions",
+          [this](const EventBatch& batch) {
+            if (std::ranges::any_of(batch.events, &Event::changes_content)) note_change();
+          },
+          immediately())),
+      keeper_(stores_, resolver_, context_.residency, options.limit_whole_process) {}
+
+Engine::~Engine() {
+  std::ignore = close();
+  // Chunks that a subscriber still holds may go on finding problems.
+  context_.problems->stop_telling();
+}
+
+Status Engine::close() {
+  TR_TRY(store::StoreSet::check_may_change());
+  std::unique_lock lock(mutex_);
+  is_closed_ = true;
+  const std::shared_ptr<source::LiveSink> sink = sink_;
+  std::jthread follower = std::move(follower_);
+  lock.unlock();
+  follower = {};
+  const Status flushed = sink ? sink->disconnect() : Status();
+  TR_TRY(stores_.close());
+  return flushed;
+}
+
+Status Engine::check_open() const {
+  const std::scoped_lock lock(mutex_);
+  return is_closed_ ? invalid_argument("the database is closed") : Status();
+}
+
+Status Engine::apply(store::Update update) {
+  store::take_in(update.recording, {.labels = labels_});
+  TR_TRY(stores_.apply(update));
+  update = {};  // What it replaced is then free, and is not taken for pinned.
+  return keeper_.make_room();
+}
 
 Status Engine::load() {
-  return sources_.read([this](const store::Update& update) { hub_.apply(update); });
+  UpdateQueue queue(std::bind_front(&Engine::apply, this));
+  TR_TRY(sources_.read([&](const store::Update& update) { queue.add(update); }));
+  return queue.flush();
 }
 
 Status Engine::follow() {
   TR_TRY(sources_.open());
+  keeper_.let_collect_files();
+  const std::scoped_lock lock(mutex_);
+  is_following_ = true;
   follower_ = std::jthread([this](const std::stop_token& stop) {
-    const auto apply = [this](const store::Update& update) {
-      hub_.apply(update);
+    UpdateQueue queue(std::bind_front(&Engine::apply, this));
+    const auto on_idle = [&] {
+      std::ignore = queue.flush();
+      {
+        const std::scoped_lock idle_lock(mutex_);
+        has_been_idle_ = true;
+      }
       note_change();
     };
     // With no end to wait for, a file's failure is a problem, and there is no error.
-    std::ignore = sources_.follow(source::Until::never, apply, [this] { note_change(); }, stop);
+    std::ignore = sources_.follow(
+        source::Until::never, [&](const store::Update& update) { queue.add(update); }, on_idle,
+        stop);
   });
   return {};
 }
 
+void Engine::wait_until_read() const {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [this] { return has_been_idle_; });
+}
+
 Status Engine::cat(const CatOptions& options, CatOutput& output) {
+  context_.residency->budget().reserve_for_caches(streaming_cache_bytes);
   return engine::cat(sources_, options, output, progress_);
 }
 
 Result<MergeReport> Engine::merge(const MergeOptions& options) {
+  context_.residency->budget().reserve_for_caches(streaming_cache_bytes);
   return engine::merge(sources_, options, progress_);
+}
+
+std::shared_ptr<Sink> Engine::sink() {
+  std::unique_lock lock(mutex_);
+  if (sink_) return sink_;
+  source::LiveSink::Apply apply;
+  if (!is_closed_) apply = std::bind_front(&Engine::apply, this);
+  return sink_ = std::make_shared<source::LiveSink>(context_, std::move(apply));
+}
+
+Result<std::vector<store::SnapshotPtr>> Engine::choose(const std::string& recording,
+                                                       const std::string& topic, bool recursive,
+                                                       const std::string& timeline) const {
+  TR_TRY(check_open());
+  std::vector<store::SnapshotPtr> snapshots = stores_.snapshots();
+  std::vector<std::string> ids;
+  std::vector<std::string> timelines(built_in_timelines.begin(), built_in_timelines.end());
+  std::erase_if(snapshots, [&](const store::SnapshotPtr& snapshot) {
+    ids.push_back(snapshot->info.id);
+    timelines.insert(timelines.end(), snapshot->user_timelines->begin(),
+                     snapshot->user_timelines->end());
+    return !recording.empty() && snapshot->info.id != recording;
+  });
+  if (!recording.empty() && snapshots.empty()) return unknown_name("recording", recording, ids);
+  const std::vector<std::string> topics = store::topic_names(snapshots);
+  const auto is_chosen = [&](const std::string& name) {
+    return is_chosen_topic(name, topic, recursive);
+  };
+  if (!topic.empty() && std::ranges::none_of(topics, is_chosen))
+    return unknown_name("topic", topic, topics);
+  if (std::ranges::count(timelines, timeline) == 0)
+    return unknown_name("timeline", timeline, timelines);
+  return snapshots;
+}
+
+Result<uint64_t> Engine::drop(const DropOptions& options) {
+  const TimeRange times{options.start.value_or(min_time), options.end.value_or(max_time)};
+  if (times.empty()) return invalid_argument("the start is after the end");
+  if (options.topic.empty() && !options.start && !options.end && options.recording.empty()) {
+    return invalid_argument("say what to drop: a topic, a recording, a start or an end");
+  }
+  TR_ASSIGN(const auto snapshots,
+            choose(options.recording, options.topic, options.recursive, options.timeline));
+  uint64_t rows = 0;
+  const auto drop_from = [&](store::Editor& editor) -> Status {
+    for (const std::string& topic : editor.content().topic_names()) {
+      if (!is_chosen_topic(topic, options.topic, options.recursive)) continue;
+      TR_ASSIGN(const uint64_t count,
+                options.start || options.end
+                    ? store::drop_range(editor, topic, options.timeline, times)
+                    : store::drop_topic(editor, topic));
+      rows += count;
+    }
+    return {};
+  };
+  for (const store::SnapshotPtr& snapshot : snapshots)
+    TR_TRY(stores_.change(snapshot->info.id, drop_from));
+  return rows;
+}
+
+Result<Histogram> Engine::histogram(const HistogramOptions& options) const {
+  TR_TRY(choose(options.recording, options.topic, options.recursive, options.timeline).status());
+  const TimeHistograms::Selection selection = histograms_.lock()->select(options);
+  return selection.count();
 }
 
 void Engine::note_change() {
@@ -68,80 +198,92 @@ void Engine::wait_for_change(uint64_t version, std::chrono::milliseconds timeout
 
 Overview Engine::overview() const {
   std::unique_lock lock(mutex_);
-  const uint64_t version = version_;
+  Overview overview{version_, is_following_};
   lock.unlock();
-  return {version, follower_.joinable(), sources_.statuses(), tree_.recordings(), problems()};
+  overview.files = sources_.statuses();
+  overview.recordings = recordings();
+  overview.problems = problems();
+  for (const store::SnapshotPtr& snapshot : stores_.snapshots()) {
+    for (const auto& [name, topic] : snapshot->topics) {
+      const TimeRange lost = topic->on(log_time_timeline).gap.times;
+      if (!lost.empty())
+        overview.collected.push_back(
+            {snapshot->info.id, name, std::string(log_time_timeline), lost});
+    }
+  }
+  return overview;
 }
 
 void Engine::check_schemas() const {
-  for (const store::RecordingSummary& recording : tree_.recordings()) {
-    for (const auto& [name, topic] : recording.topics) {
-      for (const auto& channel : topic.channels) std::ignore = channel->fields();
+  for (const store::SnapshotPtr& snapshot : stores_.snapshots()) {
+    for (const auto& [name, topic] : snapshot->topics) {
+      for (const auto& channel : topic->channels) std::ignore = channel->fields();
     }
   }
 }
 
 Statistics Engine::statistics() const {
-  return {context_.residency->bytes(), resolver_.statistics()};
+  Statistics statistics{context_.residency->budget().statistics()};
+  keeper_.report(statistics);
+  statistics.resolvers = resolver_.statistics();
+  statistics.subscribers = hub().subscribers();
+  return statistics;
 }
 
-Result<std::shared_ptr<const store::Store>> Engine::find_store(const TopicRef& topic) const {
-  std::vector<std::string> ids;
-  std::vector<std::string> holders;
-  for (const auto& store : hub_.stores()) {
-    ids.push_back(store->id());
-    if (!topic.recording.empty() && store->id() != topic.recording) continue;
-    if (store->has_topic(topic.topic)) holders.push_back(store->id());
-  }
-  if (holders.size() == 1) return hub_.find(holders.front());
-  if (holders.size() > 1) {
-    return invalid_argument("several recordings have the topic \"", topic.topic,
-                            "\", so name one of them: ", join(holders, ", "));
-  }
-  if (topic.recording.empty()) return unknown_name("topic", topic.topic, hub_.topics());
-  const auto store = hub_.find(topic.recording);
-  return store ? unknown_name("topic", topic.topic, store->topics())
-               : unknown_name("recording", topic.recording, ids);
+Result<store::SnapshotPtr> Engine::snapshot(const TopicRef& topic) const {
+  TR_TRY(check_open());
+  return store::find_holder(stores_.snapshots(), topic.recording, topic.topic);
 }
 
 Result<Fields> Engine::fields(const TopicRef& topic) const {
-  TR_ASSIGN(const auto store, find_store(topic));
+  TR_ASSIGN(const auto content, snapshot(topic));
   store::TopicSchema schema;
-  TR_TRY(schema.include(store->select(topic.topic, log_time_timeline, TimeRange::all())));
+  TR_TRY(schema.include(content->topic(topic.topic)));
   return schema.fields;
 }
 
 Result<std::optional<store::Latest>> Engine::latest_at(const TopicRef& topic,
                                                        const std::string& timeline, Time at) const {
-  TR_ASSIGN(const auto store, find_store(topic));
-  const std::vector<std::string> timelines = store->timelines();
-  if (std::ranges::count(timelines, timeline) == 0) {
-    return unknown_name("timeline", timeline, timelines);
-  }
-  return store::latest_at(*store, topic.topic, timeline, at);
+  TR_ASSIGN(const auto content, snapshot(topic));
+  TR_TRY(content->check_names(topic.topic, timeline));
+  return store::latest_at(*content, {topic.topic, timeline, at});
 }
 
-Result<std::vector<views::Point>> Engine::series(const std::string& recording,
-                                                 const views::SeriesQuery& query) {
-  TR_ASSIGN(const auto store, find_store({recording, query.topic}));
-  return views::series(resolver_, *store, query);
+Result<views::Series> Engine::series(const std::string& recording, const views::SeriesQuery& query,
+                                     std::stop_token stop) {
+  cache::Scope now = scope(std::move(stop));
+  TR_ASSIGN(const cache::StoreId store, now.find_store(recording, query.topic));
+  return views::series(now, store, query);
 }
 
-sql::Options Engine::start_sql(bool trusted, std::stop_token stop) {
+Status Engine::run_sql(bool trusted, const std::stop_token& stop,
+                       const std::function<Status(const sql::Options&)>& run) {
+  TR_TRY(check_open());
+  std::unique_lock lock(mutex_);
+  const bool data_may_grow = is_following_ || sink_;
+  lock.unlock();
+  const MemoryKeeper::SqlTurn turn(keeper_, data_may_grow, stop);
+  if (stop.stop_requested()) return cancelled("interrupted");
   progress_.begin("Querying");
-  sql::Options options{.trusted = trusted, .progress = &progress_, .stop = std::move(stop)};
-  if (memory_limit_) options.memory_bytes = share(memory_limit_, eighths_for_sql);
-  return options;
+  Status status = run({trusted, turn.bytes(), &progress_, turn.stop()});
+  if (status.code() != StatusCode::cancelled || stop.stop_requested()) return status;
+  return {StatusCode::collected,
+          "the query was stopped, since too many of its rows were collected while it ran: narrow "
+          "it, or raise the memory limit"};
 }
 
 Status Engine::sql(const std::string& text, bool trusted, sql::ResultSink& sink,
-                   std::stop_token stop) {
-  return sql::query(hub_, text, start_sql(trusted, std::move(stop)), sink);
+                   const std::stop_token& stop) {
+  return run_sql(trusted, stop, [&](const sql::Options& options) {
+    return sql::query(stores_, text, options, sink);
+  });
 }
 
 Status Engine::sql_to_parquet(const std::string& text, const std::string& path,
-                              std::stop_token stop) {
-  return sql::query_to_parquet(hub_, text, start_sql(/*trusted=*/true, std::move(stop)), path);
+                              const std::stop_token& stop) {
+  return run_sql(/*trusted=*/true, stop, [&](const sql::Options& options) {
+    return sql::query_to_parquet(stores_, text, options, path);
+  });
 }
 
 }  // namespace tailrace::engine

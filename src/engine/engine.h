@@ -13,20 +13,25 @@
 
 #include "cache/resolver.h"
 #include "engine/cat.h"
+#include "engine/memory_keeper.h"
 #include "engine/merge.h"
 #include "source/sources.h"
 #include "sql/query.h"
 #include "store/latest_at.h"
-#include "store/topic_tree.h"
+#include "tailrace/database.h"
 #include "views/series.h"
+
+namespace tailrace::source {
+class LiveSink;
+}
 
 namespace tailrace::engine {
 
 struct EngineOptions {
   source::SourceOptions sources;
-  /// Shared out among loaded data, cached answers and SQL. Without it, the first two get their
-  /// shares of 1 GiB, and SQL as much as DuckDB sees fit.
-  std::optional<size_t> memory_limit;
+  std::optional<size_t> memory_limit;  ///< By default, as in OpenOptions.
+  bool limit_whole_process = false;
+  Hub hub = default_hub();
 };
 
 /// What the engine holds, as of about one moment.
@@ -34,13 +39,9 @@ struct Overview {
   uint64_t version = 0;  ///< What follows is at least as new as this.
   bool following = false;
   std::vector<source::FileStatus> files;
-  std::vector<store::RecordingSummary> recordings;
+  std::vector<RecordingSummary> recordings;
+  std::vector<CollectedSpan> collected;  ///< On log_time.
   std::vector<Problem> problems;
-};
-
-struct Statistics {
-  size_t resident_bytes = 0;  ///< Of data loaded from files.
-  cache::Statistics cache;
 };
 
 /// A topic of one recording. The recording may be left out if only one has the topic.
@@ -49,20 +50,37 @@ struct TopicRef {
   std::string topic;
 };
 
-/// The one API under the command line and the server. Call one of load(), follow(), cat() and
-/// merge(), once. All else is thread-safe.
+/// The one API under the command line, the server and Database. Call at most one of load(),
+/// follow(), cat() and merge(), once. All else is thread-safe.
 class Engine {
  public:
   explicit Engine(EngineOptions options);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine();
 
   /// Opens the sources as they are now.
   Status load();
-  /// Opens the sources, and follows them on another thread for as long as the engine lives.
+  /// Opens the sources, and follows them on another thread until the engine is closed.
   Status follow();
+  /// After follow(): returns once all that the sources held then has been read.
+  void wait_until_read() const;
   /// Gives the sources' messages to `output`, and stores none.
   Status cat(const CatOptions& options, CatOutput& output);
   /// Writes the sources' messages to one file, and stores none.
   Result<MergeReport> merge(const MergeOptions& options);
+
+  // As Database's.
+  std::shared_ptr<Sink> sink();
+  Result<uint64_t> drop(const DropOptions& options);
+  Result<Histogram> histogram(const HistogramOptions& options) const;
+  std::vector<RecordingSummary> recordings() const { return tree_.lock()->recordings(); }
+  Statistics statistics() const;
+  Status close();
+
+  /// Limited to this engine's stores.
+  const Hub& hub() const { return stores_.hub(); }
+  size_t memory_limit() const { return context_.residency->budget().limit(); }
 
   Overview overview() const;
   /// Returns once the overview's version is not `version`, or on the timeout or `stop`.
@@ -72,35 +90,55 @@ class Engine {
   void check_schemas() const;
   std::vector<Problem> problems() const { return context_.problems->list(); }
   const Progress& progress() const { return progress_; }
-  Statistics statistics() const;
+
+  /// Of the recording that has the topic.
+  Result<store::SnapshotPtr> snapshot(const TopicRef& topic) const;
+  /// For calling cached functions, which all see the stores as they are now.
+  cache::Scope scope(std::stop_token stop = {}) { return cache::Scope(resolver_, std::move(stop)); }
+  cache::Resolver& resolver() { return resolver_; }
 
   Result<Fields> fields(const TopicRef& topic) const;
   /// Fails on a timeline that no topic of the recording is on.
   Result<std::optional<store::Latest>> latest_at(const TopicRef& topic, const std::string& timeline,
                                                  Time at) const;
-  Result<std::vector<views::Point>> series(const std::string& recording,
-                                           const views::SeriesQuery& query);
+  Result<views::Series> series(const std::string& recording, const views::SeriesQuery& query,
+                               std::stop_token stop = {});
 
-  /// See sql::Options for `trusted`.
-  Status sql(const std::string& text, bool trusted, sql::ResultSink& sink, std::stop_token stop);
-  Status sql_to_parquet(const std::string& text, const std::string& path, std::stop_token stop);
+  /// See sql::Options for `trusted`. Queries take turns.
+  Status sql(const std::string& text, bool trusted, sql::ResultSink& sink,
+             const std::stop_token& stop);
+  Status sql_to_parquet(const std::string& text, const std::string& path,
+                        const std::stop_token& stop);
 
  private:
-  Result<std::shared_ptr<const store::Store>> find_store(const TopicRef& topic) const;
-  sql::Options start_sql(bool trusted, std::stop_token stop);
+  Status apply(store::Update update);
+  Status check_open() const;
+  /// Fails if the options name a recording, a topic or a timeline that there is not.
+  Result<std::vector<store::SnapshotPtr>> choose(const std::string& recording,
+                                                 const std::string& topic, bool recursive,
+                                                 const std::string& timeline) const;
+  Status run_sql(bool trusted, const std::stop_token& stop,
+                 const std::function<Status(const sql::Options&)>& run);
   void note_change();
 
-  const std::optional<size_t> memory_limit_;
+  const std::map<std::string, std::string> labels_;
   mutable std::mutex mutex_;
   mutable std::condition_variable_any changed_;
   uint64_t version_ = 0;
+  bool is_following_ = false;
+  bool has_been_idle_ = false;
+  bool is_closed_ = false;
+  std::shared_ptr<source::LiveSink> sink_;
 
   Progress progress_;
   source::Context context_;
   source::Sources sources_;
-  store::Hub hub_;
-  store::TopicTree tree_{hub_};
-  cache::Resolver resolver_;
+  store::StoreSet stores_;
+  cache::Resolver resolver_{hub(), context_.residency};
+  Subscription<TopicTree> tree_;
+  Subscription<TimeHistograms> histograms_;
+  AnySubscription versions_;
+  MemoryKeeper keeper_;
   std::jthread follower_;  ///< Last, so that it ends before what it uses.
 };
 

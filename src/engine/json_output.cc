@@ -31,7 +31,7 @@ void write_file(JsonWriter& json, const source::FileStatus& file, const Overview
   json.end_array().end_object();
 }
 
-void write_recording(JsonWriter& json, const store::RecordingSummary& recording, TimesAs style) {
+void write_recording(JsonWriter& json, const RecordingSummary& recording, TimesAs style) {
   const RecordingInfo& info = recording.info;
   json.begin_object().member("id", info.id).member("name", info.name.empty() ? info.id : info.name);
   write_strings(json.key("labels"), info.labels);
@@ -45,10 +45,10 @@ void write_recording(JsonWriter& json, const store::RecordingSummary& recording,
   json.end_array().key("topics").begin_array();
   for (const auto& [name, topic] : recording.topics) {
     json.begin_object().member("name", name);
-    json.member("schema", list_of(topic, &store::Channel::schema_name));
-    json.member("encoding", list_of(topic, &store::Channel::encoding));
+    json.member("schema", list_of(topic, &ChannelFormat::schema_name));
+    json.member("encoding", list_of(topic, &ChannelFormat::encoding));
     json.member("count", topic.rows()).member("static", topic.static_rows > 0);
-    json.member("version", topic.version).end_object();
+    json.member("bytes", topic.bytes).member("version", topic.version).end_object();
   }
   json.end_array().end_object();
 }
@@ -59,12 +59,27 @@ void write_time(JsonWriter& json, Time time, TimesAs style) {
   style == TimesAs::numbers ? json.value(time) : json.value(concat(time));
 }
 
+void write_collected(JsonWriter& json, std::span<const CollectedSpan> spans, TimesAs style) {
+  json.key("collected").begin_array();
+  for (const auto& [recording, topic, timeline, times] : spans) {
+    json.begin_object()
+        .member("recording", recording)
+        .member("topic", topic)
+        .member("timeline", timeline);
+    write_time(json.key("start"), times.min, style);
+    write_time(json.key("end"), times.max, style);
+    json.end_object();
+  }
+  json.end_array();
+}
+
 void write_members(JsonWriter& json, const Overview& overview, TimesAs style) {
   json.key("sources").begin_array();
   for (const auto& file : overview.files) write_file(json, file, overview);
   json.end_array().key("recordings").begin_array();
   for (const auto& recording : overview.recordings) write_recording(json, recording, style);
-  json.end_array().key("problems").begin_array();
+  write_collected(json.end_array(), overview.collected, style);
+  json.key("problems").begin_array();
   for (const Problem& problem : overview.problems) {
     json.begin_object().member("subject", problem.subject).member("message", problem.describe());
     json.member("count", problem.count).end_object();
@@ -100,7 +115,7 @@ std::string_view state_name(const source::FileStatus& file, const Overview& over
   return overview.following ? "following" : "unfinished";
 }
 
-std::string list_of(const store::TopicSummary& topic, const std::string store::Channel::* member) {
+std::string list_of(const TopicSummary& topic, const std::string ChannelFormat::* member) {
   std::vector<std::string> values;
   for (const auto& channel : topic.channels) {
     const std::string& value = (*channel).*member;

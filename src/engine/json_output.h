@@ -14,7 +14,10 @@ enum class TimesAs { numbers, strings };
 
 void write_time(JsonWriter& json, Time time, TimesAs style);
 
-/// The members `sources`, `recordings` and `problems`.
+/// The member `collected`, of an object that is open.
+void write_collected(JsonWriter& json, std::span<const CollectedSpan> spans, TimesAs style);
+
+/// The members `sources`, `recordings`, `collected` and `problems`.
 void write_members(JsonWriter& json, const Overview& overview, TimesAs style);
 
 /// An object of the fields.
@@ -27,6 +30,6 @@ void write_row(JsonWriter& json, const Fields& fields, std::span<const Column> c
 /// "finished", "unfinished", "following" or "failed".
 std::string_view state_name(const source::FileStatus& file, const Overview& overview);
 /// The distinct values of one member of a topic's channels, joined by commas.
-std::string list_of(const store::TopicSummary& topic, const std::string store::Channel::* member);
+std::string list_of(const TopicSummary& topic, const std::string ChannelFormat::* member);
 
 }  // namespace tailrace::engine

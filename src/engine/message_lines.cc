@@ -44,7 +44,7 @@ void MessageLines::append_line(std::string& out, size_t row) const {
   JsonWriter json(out);
   json.begin_object().member("topic", chunk_->topic());
   json.member("log_time", message.log_time).member("publish_time", message.publish_time);
-  json.member("sequence", message.sequence).member("static", chunk_->info().static_row.has_value());
+  json.member("sequence", message.sequence).member("static", chunk_->is_static());
   json.key("message");
   const auto failure =
       std::ranges::lower_bound(decoded_.failures, row, {}, &store::DecodeFailure::row);

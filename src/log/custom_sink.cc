@@ -9,7 +9,8 @@ namespace {
 
 class CustomSink final : public Destination {
  public:
-  explicit CustomSink(std::shared_ptr<Sink> sink) : sink_(std::move(sink)) {}
+  CustomSink(std::shared_ptr<Sink> sink, RecordingInfo recording, uint64_t writer)
+      : sink_(std::move(sink)), recording_(std::move(recording)), writer_(writer) {}
 
   Status write(const mcap::Row& row) override {
     Message message{.channel = &describe(*row.channel),
@@ -18,7 +19,9 @@ class CustomSink final : public Destination {
                     .publish_time_ns = row.publish_time,
                     .timelines = row.timelines,
                     .data = row.payload,
-                    .is_copy = row.copied_at.has_value()};
+                    .is_copy = row.copied_at.has_value(),
+                    .order = row.order,
+                    .key = row.key};
     if (row.fields != nullptr) message.fields = *row.fields;
     return call([&] { return sink_->write(message); });
   }
@@ -47,19 +50,26 @@ class CustomSink final : public Destination {
                        spec.message_encoding,
                        {spec.schema.name, spec.schema.encoding, spec.schema.data},
                        {spec.metadata.begin(), spec.metadata.end()},
-                       spec.role == mcap::Role::static_rows};
+                       spec.role == mcap::Role::static_rows,
+                       spec.carry.latch,
+                       spec.carry.video,
+                       recording_,
+                       writer_};
     }
     return entry->second;
   }
 
   const std::shared_ptr<Sink> sink_;
+  const RecordingInfo recording_;
+  const uint64_t writer_;
   std::unordered_map<uint32_t, ChannelInfo> channels_;
 };
 
 }  // namespace
 
-std::unique_ptr<Destination> wrap(std::shared_ptr<Sink> sink) {
-  return std::make_unique<CustomSink>(std::move(sink));
+std::unique_ptr<Destination> wrap(std::shared_ptr<Sink> sink, RecordingInfo recording,
+                                  uint64_t writer) {
+  return std::make_unique<CustomSink>(std::move(sink), std::move(recording), writer);
 }
 
 }  // namespace tailrace::detail

@@ -7,6 +7,7 @@
 namespace tailrace::detail {
 
 /// Passes everything on to a sink of the user's.
-std::unique_ptr<Destination> wrap(std::shared_ptr<Sink> sink);
+std::unique_ptr<Destination> wrap(std::shared_ptr<Sink> sink, RecordingInfo recording,
+                                  uint64_t writer);
 
 }  // namespace tailrace::detail

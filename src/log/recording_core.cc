@@ -10,7 +10,7 @@ namespace tailrace::detail {
 namespace {
 
 RecordingInfo describe(std::string_view name, const RecordingOptions& options) {
-  RecordingInfo info{options.id.empty() ? mcap::to_hex(random_id()) : valid_utf8(options.id),
+  RecordingInfo info{options.id.empty() ? to_hex(random_id()) : valid_utf8(options.id),
                      valid_utf8(name)};
   for (const auto& [key, value] : options.labels) info.labels[valid_utf8(key)] = valid_utf8(value);
   return info;
@@ -57,7 +57,7 @@ Result<SinkId> RecordingCore::add_sink(std::shared_ptr<Sink> sink, const SinkOpt
   TR_ASSIGN(const auto lock, hold_open("add_sink"));
   TR_TRY(writer_.start());
   retire_user_code_at_exit();
-  return dispatcher_.add(wrap(std::move(sink)), content);
+  return dispatcher_.add(wrap(std::move(sink), info_, writer_id_), content);
 }
 
 Status RecordingCore::remove_sink(SinkId sink) {

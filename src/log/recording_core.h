@@ -2,9 +2,9 @@
 
 #include <mutex>
 
-#include "base/recording_info.h"
 #include "log/file_series.h"
 #include "log/intake.h"
+#include "tailrace/recording_info.h"
 
 namespace tailrace::detail {
 

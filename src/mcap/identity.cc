@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <optional>
 
 namespace tailrace::mcap {
 
@@ -36,6 +37,21 @@ IdentitySet IdentitySet::intersect(const IdentitySet& other) const {
     }
   }
   return common;
+}
+
+IdentitySet IdentitySet::without(const IdentitySet& other) const {
+  IdentitySet rest;
+  for (const IdentityRange& range : ranges()) {
+    IdentitySet one;
+    one.insert(range);
+    std::optional<uint64_t> next = range.first;
+    for (const IdentityRange& hole : other.intersect(one).ranges()) {
+      if (next && hole.first > *next) rest.insert({range.stream, *next, hole.first - 1});
+      next = hole.last < range.last ? std::optional(hole.last + 1) : std::nullopt;
+    }
+    if (next) rest.insert({range.stream, *next, range.last});
+  }
+  return rest;
 }
 
 bool IdentitySet::insert(const Identity& identity) {

@@ -45,6 +45,7 @@ class IdentitySet {
   std::vector<IdentityRange> ranges() const;
   /// Takes time for the ranges of `other`, so let that be the smaller.
   IdentitySet intersect(const IdentitySet& other) const;
+  IdentitySet without(const IdentitySet& other) const;
 
   /// Whether it is new.
   bool insert(const Identity& identity);

@@ -78,13 +78,4 @@ std::optional<RecordingInfo> read_recording_info(const Metadata& metadata) {
   return recording;
 }
 
-std::string to_hex(uint64_t value) {
-  std::string digits(16, '0');
-  for (char& digit : digits) {
-    digit = "0123456789abcdef"[value >> 60];
-    value <<= 4;
-  }
-  return digits;
-}
-
 }  // namespace tailrace::mcap

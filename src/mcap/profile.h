@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "base/recording_info.h"
 #include "base/time.h"
 #include "mcap/records.h"
+#include "tailrace/recording_info.h"
 #include "tailrace/status.h"
 
 /// The channel metadata and metadata records of the `tailrace` profile. docs/mcap-profile.md is
@@ -74,8 +74,5 @@ Result<std::optional<ChannelTag>> read_tag(const KeyValues& metadata);
 Metadata to_metadata(const RecordingInfo& recording, uint64_t unique);
 /// Nothing for any other metadata record.
 std::optional<RecordingInfo> read_recording_info(const Metadata& metadata);
-
-/// Sixteen lower-case digits.
-std::string to_hex(uint64_t value);
 
 }  // namespace tailrace::mcap

@@ -65,8 +65,12 @@ class JsonResult final : public sql::ResultSink {
 
   bool has_enough() const override { return truncated_; }
 
+  void note_collected(const std::vector<CollectedSpan>& spans) override { collected_ = spans; }
+
   Status end() override {
-    json_.end_array().member("truncated", truncated_).end_object();
+    json_.end_array().member("truncated", truncated_);
+    if (!collected_.empty()) engine::write_collected(json_, collected_, TimesAs::strings);
+    json_.end_object();
     return {};
   }
 
@@ -75,6 +79,7 @@ class JsonResult final : public sql::ResultSink {
  private:
   JsonWriter json_{text};
   Fields fields_;
+  std::vector<CollectedSpan> collected_;
   int64_t rows_ = 0;
   bool truncated_ = false;
 };
@@ -123,18 +128,6 @@ Result<std::string> Api::state(const Request& request) {
   json.begin_object().member("version", concat(version_prefix_, overview.version));
   engine::write_members(json, overview, TimesAs::strings);
   json.end_object();
-  return out;
-}
-
-Result<std::string> Api::stats(const Request& /*request*/) {
-  const auto [resident_bytes, cache] = engine_.statistics();
-  std::string out;
-  JsonWriter json(out);
-  json.begin_object().member("resident_bytes", resident_bytes).key("cache").begin_object();
-  json.member("hits", cache.hits).member("misses", cache.misses);
-  json.member("entries", cache.entries).member("bytes", cache.bytes);
-  json.member("evicted_by_change", cache.evicted_by_change);
-  json.member("evicted_for_space", cache.evicted_for_space).end_object().end_object();
   return out;
 }
 
@@ -189,7 +182,8 @@ Result<std::string> Api::series(const Request& request) {
   TR_ASSIGN(query.times.min, body.integer("start"));
   TR_ASSIGN(query.times.max, body.integer("end"));
   TR_ASSIGN(query.buckets, body.integer("buckets"));
-  TR_ASSIGN(const auto points, engine_.series(topic.recording, query));
+  TR_ASSIGN(const views::Series series, engine_.series(topic.recording, query, request.stop));
+  const std::vector<views::Point>& points = series.points;
 
   std::string out;
   JsonWriter json(out);
@@ -199,7 +193,12 @@ Result<std::string> Api::series(const Request& request) {
   }
   json.end_array().key("values").begin_array();
   for (const views::Point& point : points) point.value ? json.value(*point.value) : json.null();
-  json.end_array().end_object();
+  json.end_array();
+  if (!series.collected.empty()) {
+    const CollectedSpan span{topic.recording, topic.topic, query.timeline, series.collected};
+    engine::write_collected(json, {&span, 1}, TimesAs::strings);
+  }
+  json.end_object();
   return out;
 }
 

@@ -19,12 +19,14 @@ class Api {
   Result<std::string> message(const Request& request);
   Result<std::string> series(const Request& request);
   Result<std::string> sql(const Request& request);
+  Result<std::string> histogram(const Request& request);
+  Result<std::string> drop(const Request& request);
 
  private:
   engine::Engine& engine_;
   /// Keeps this run's versions apart from those that a page remembers of an earlier one.
   const std::string version_prefix_;
-  /// One query at a time, since each may use all cores and all of SQL's memory.
+  /// Queries take turns in the engine too, but a query's time limit starts only with its turn.
   std::mutex sql_mutex_;
 };
 

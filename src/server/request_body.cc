@@ -31,6 +31,12 @@ Result<int64_t> RequestBody::integer(std::string_view key, std::optional<int64_t
   return invalid_argument("\"", key, "\" must be a 64-bit integer");
 }
 
+Result<bool> RequestBody::flag(std::string_view key) const {
+  bool value = false;
+  if (lacks(key) || object_[key].get(value) == simdjson::SUCCESS) return value;
+  return invalid_argument('"', key, "\" must be true or false");
+}
+
 Result<store::FieldPath> RequestBody::path(std::string_view key) const {
   const Status wrong = invalid_argument("\"", key, "\" must be an array of names and indexes");
   simdjson::dom::array steps;

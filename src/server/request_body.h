@@ -22,10 +22,12 @@ class RequestBody {
   Result<int64_t> integer(std::string_view key,
                           std::optional<int64_t> fallback = std::nullopt) const;
   Result<store::FieldPath> path(std::string_view key) const;
-
- private:
+  /// False if it is absent.
+  Result<bool> flag(std::string_view key) const;
+  /// Whether it is absent or null.
   bool lacks(std::string_view key) const;
 
+ private:
   simdjson::dom::parser parser_;
   simdjson::dom::object object_;
 };

@@ -18,6 +18,8 @@ struct Route {
 constexpr auto routes = std::to_array<Route>({
     {"GET", "/api/state", &Api::state},
     {"GET", "/api/stats", &Api::stats},
+    {"POST", "/api/drop", &Api::drop},
+    {"POST", "/api/histogram", &Api::histogram},
     {"POST", "/api/fields", &Api::fields},
     {"POST", "/api/message", &Api::message},
     {"POST", "/api/series", &Api::series},
@@ -38,6 +40,7 @@ unsigned http_status(StatusCode code) {
   switch (code) {
     case StatusCode::invalid_argument: return 400;
     case StatusCode::not_found: return 404;
+    case StatusCode::collected: return 410;
     case StatusCode::unsupported: return 422;
     case StatusCode::cancelled: return 503;
     default: return 500;

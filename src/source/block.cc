@@ -26,7 +26,7 @@ std::shared_ptr<const Unpacked> Block::scan(Buffer records, Scan& scan, Ledger& 
   duplicates_ = {ledger.taken(identities), count != identities.size()};
   ledger.add(identities);
   drop_duplicates(unpacked);
-  return *resident_.get<Unpacked>("", keep,
+  return *resident_.get<Unpacked>({store::Residency::Slot::rows}, keep,
                                   [&]() -> Result<Unpacked> { return std::move(unpacked); });
 }
 
@@ -35,8 +35,23 @@ void Block::set_listed(Ordinals first_ordinals, Duplicates duplicates) {
   duplicates_ = std::move(duplicates);
 }
 
+void Block::set_joined(std::span<const std::shared_ptr<const Block>> parts,
+                       const mcap::IdentitySet& held) {
+  inherited_runs_ = parts.front()->inherited_runs_;
+  mcap::IdentitySet taken;
+  for (const auto& part : parts) {
+    first_ordinals_.insert(part->first_ordinals_.begin(), part->first_ordinals_.end());
+    taken.insert(part->duplicates_.taken);
+    duplicates_.has_repeats |= part->duplicates_.has_repeats;
+    faults_.include(part->faults_);
+  }
+  // What one part took from another is now a repeat.
+  duplicates_.has_repeats |= !taken.empty();
+  duplicates_.taken = taken.without(held);
+}
+
 Result<std::shared_ptr<const Unpacked>> Block::load(store::Keep keep) const {
-  return resident_.get<Unpacked>("", keep, [&]() -> Result<Unpacked> {
+  return resident_.get<Unpacked>({store::Residency::Slot::rows}, keep, [&]() -> Result<Unpacked> {
     Result<Buffer> records = segment_->file->read(offset_, end_ - offset_);
     if (!records.ok()) return within(segment_->path, records.status());
     RunTable runs = inherited_runs_;

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <atomic>
 #include <memory>
 #include <string>
 
 #include "base/file.h"
 #include "source/context.h"
+#include "source/fault_count.h"
 #include "source/ledger.h"
 #include "source/unpack.h"
 
@@ -22,21 +22,6 @@ struct Segment {
   void report_damage(std::string message, uint64_t count = 1) const {
     context.problems->report({Problem::Kind::damaged_bytes, path, std::move(message), count});
   }
-};
-
-/// Counts faults that each reading finds again, so that each is reported once. Thread-safe.
-class FaultCount {
- public:
-  /// How many of these `found` faults are new.
-  uint64_t raise_to(uint64_t found) {
-    uint64_t known = count_;
-    while (known < found && !count_.compare_exchange_weak(known, found)) {
-    }
-    return known < found ? found - known : 0;
-  }
-
- private:
-  std::atomic<uint64_t> count_ = 0;
 };
 
 /// What passes from block to block while a segment is read in order.
@@ -60,6 +45,7 @@ class Block {
 
   const Segment& segment() const { return *segment_; }
   uint64_t offset() const { return offset_; }
+  uint64_t end() const { return end_; }
 
   /// The rows that it leaves out each time that it loads.
   struct Duplicates {
@@ -67,15 +53,25 @@ class Block {
     bool has_repeats = false;  ///< Whether it holds an identity more than once.
   };
 
-  // Call one of these two before the block is shared.
+  // Call one of these three before the block is shared.
 
   /// Loads it for the first time, from `records`, which are its bytes.
   std::shared_ptr<const Unpacked> scan(Buffer records, Scan& scan, Ledger& ledger,
                                        store::Keep keep);
   /// Takes from the file's index what scan() would find out.
   void set_listed(Ordinals first_ordinals, Duplicates duplicates);
+  /// Takes the place of `parts`, which it spans and which hold the identities `held`.
+  void set_joined(std::span<const std::shared_ptr<const Block>> parts,
+                  const mcap::IdentitySet& held);
 
   Result<std::shared_ptr<const Unpacked>> load(store::Keep keep) const;
+  bool is_loaded() const { return resident_.has({store::Residency::Slot::rows}); }
+  /// The chunk is unloaded when the block is.
+  void note_reader(const store::ChunkPtr& chunk) const {
+    resident_.note_reader({store::Residency::Slot::rows}, chunk);
+  }
+  /// Whether it needs runs that an earlier block holds.
+  bool inherits_runs() const { return !inherited_runs_.empty(); }
 
  private:
   Unpacked unpack_and_report(Buffer records, const Ordinals& ordinals, RunTable& runs) const;

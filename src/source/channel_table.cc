@@ -40,6 +40,8 @@ void ChannelTable::add(const mcap::Channel& channel) {
   const bool names_recording = binding.tag && !binding.tag->recording.empty();
   const std::string& recording = names_recording ? binding.tag->recording : foreign_recording_;
   binding.channel = pool_->find_or_add(recording, topic, format_of(binding));
+  if (binding.tag)
+    binding.channel->note_retention(binding.tag->carry.latch, binding.tag->carry.video);
   if (fingerprint_) {
     binding.source = mcap::stable_hash(concat(*fingerprint_, " ", channel.id, " ", recording));
   }

@@ -1,7 +1,5 @@
 #include "source/describe.h"
 
-#include "source/message_chunk.h"
-
 namespace tailrace::source {
 namespace {
 
@@ -9,6 +7,7 @@ constexpr TimelineKind timestamp = TimelineKind::timestamp;
 
 store::ChunkInfo measure(const Group::Key& key, const Group& group) {
   store::ChunkInfo info{key.channel, group.rows.size()};
+  info.written = store::written_by(group.rows);
   TimeRange publish_times;
   for (size_t row = 0; row < group.rows.size(); ++row) {
     publish_times.include(group.rows[row].publish_time);
@@ -34,12 +33,9 @@ void add_clears(const Group::Key& key, const Group& group, store::Update& update
 
 void add_statics(const std::shared_ptr<const Block>& block, const Group::Key& key,
                  const Group& group, store::Update& update) {
-  for (size_t index = 0; index < group.rows.size(); ++index) {
-    const store::Row& row = group.rows[index];
-    store::ChunkInfo::StaticRow description{row.id, row.log_time, {}, group.message(index).key()};
-    if (row.written) description.written = *row.written;
-    update.chunks.push_back(std::make_shared<MessageChunk>(
-        store::ChunkInfo{key.channel, 1, {}, std::move(description)}, block, key));
+  for (const store::Row& row : group.rows) {
+    update.chunks.push_back(
+        std::make_shared<MessageChunk>(store::describe_static(key.channel, row), block, key.role));
   }
 }
 
@@ -97,8 +93,9 @@ std::optional<std::map<ChannelPtr, store::ChunkInfo>> sum_up(const std::vector<L
 
 }  // namespace
 
-void describe_unpacked(const std::shared_ptr<const Block>& block, const Unpacked& unpacked,
-                       Updates& updates) {
+std::vector<MessageChunkPtr> describe_unpacked(const std::shared_ptr<const Block>& block,
+                                               const Unpacked& unpacked, Updates& updates) {
+  std::vector<MessageChunkPtr> temporal;
   for (const auto& [key, group] : unpacked.groups) {
     store::Update& update = updates[key.channel->recording];
     if (key.role == mcap::Role::static_rows) {
@@ -106,8 +103,10 @@ void describe_unpacked(const std::shared_ptr<const Block>& block, const Unpacked
       continue;
     }
     if (key.role == mcap::Role::clears) add_clears(key, group, update);
-    update.chunks.push_back(std::make_shared<MessageChunk>(measure(key, group), block, key));
+    update.chunks.push_back(temporal.emplace_back(
+        std::make_shared<MessageChunk>(measure(key, group), block, key.role)));
   }
+  return temporal;
 }
 
 bool describe_indexed(const std::shared_ptr<const Segment>& segment, const mcap::ChunkGroup& group,
@@ -139,8 +138,8 @@ bool describe_indexed(const std::shared_ptr<const Segment>& segment, const mcap:
   block->set_listed(std::move(first_ordinals), {std::move(taken), identified != identities.size()});
   ledger.add_listed(identities, block);
   for (auto& [channel, info] : *infos) {
-    updates[channel->recording].chunks.push_back(std::make_shared<MessageChunk>(
-        std::move(info), block, Group::Key{channel, mcap::Role::temporal}));
+    updates[channel->recording].chunks.push_back(
+        std::make_shared<MessageChunk>(std::move(info), block, mcap::Role::temporal));
   }
   return true;
 }

@@ -5,17 +5,15 @@
 #include <string>
 
 #include "mcap/chunk_groups.h"
-#include "source/block.h"
-#include "store/changes.h"
+#include "source/file_reader.h"
+#include "source/message_chunk.h"
 
 /// Turns a block into the store's chunks, from its content or from the file's index.
 namespace tailrace::source {
 
-/// By recording id.
-using Updates = std::map<std::string, store::Update>;
-
-void describe_unpacked(const std::shared_ptr<const Block>& block, const Unpacked& unpacked,
-                       Updates& updates);
+/// Returns those of the chunks that are not static.
+std::vector<MessageChunkPtr> describe_unpacked(const std::shared_ptr<const Block>& block,
+                                               const Unpacked& unpacked, Updates& updates);
 
 /// Describes the group without reading it, unless the indexes do not tell all that the store must
 /// know: they do not for static rows and clears that are new, nor for our own channels outside a

@@ -20,6 +20,17 @@ void Ledger::add_listed(const mcap::IdentitySet& identities, std::shared_ptr<con
   }
 }
 
+void Ledger::forget(const InputFile& file) {
+  std::erase_if(listed_, [&](const auto& entry) {
+    const auto& [first, listing] = entry;
+    const std::shared_ptr<const Block>& block = *listing.block;
+    if (!block) return true;
+    if (block->segment().file.get() != &file) return false;
+    verified_.insert({first.stream, first.sequence, listing.last});
+    return true;
+  });
+}
+
 void Ledger::verify(const mcap::IdentityRange& range) {
   const mcap::Identity last{range.stream, range.last};
   for (auto entry =

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 
+#include "base/file.h"
 #include "mcap/identity.h"
 
 namespace tailrace::source {
@@ -23,6 +24,10 @@ class Ledger {
   void add(const mcap::IdentitySet& identities) { verified_.insert(identities); }
   /// For a block that has not.
   void add_listed(const mcap::IdentitySet& identities, std::shared_ptr<const Block> block);
+
+  /// Lets go of the file's blocks. What they list stays taken, since collection keeps the rows
+  /// that a later file would have copies of.
+  void forget(const InputFile& file);
 
  private:
   struct Listing {

@@ -10,6 +10,7 @@
 
 #include "base/errors.h"
 #include "mcap/compression.h"
+#include "source/formats.h"
 
 namespace tailrace::source {
 namespace {
@@ -20,21 +21,6 @@ void sort_naturally(std::vector<std::string>& paths) {
   std::ranges::sort(paths, [](const std::string& a, const std::string& b) {
     return ::strverscmp(a.c_str(), b.c_str()) < 0;
   });
-}
-
-bool begins_with(const InputFile& file, std::string_view start) {
-  const Result<Buffer> head = file.read(0, start.size());
-  return head.ok() && to_text(head->bytes()) == start;
-}
-
-bool is_recording(const fs::path& path) {
-  const std::string name = ascii_lower(path.filename().string());
-  if (name.starts_with('.')) return false;
-  for (const auto* ending : {".mcap", ".mcap.zstd", ".mcap.zst"}) {
-    if (name.ends_with(ending)) return true;
-  }
-  const auto file = open_input(path);
-  return file.ok() && begins_with(**file, mcap::magic);
 }
 
 Result<std::vector<std::string>> expand(const std::string& source) {
@@ -57,7 +43,7 @@ Result<std::vector<std::string>> list_folder(const std::string& folder) {
   for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
        entry.increment(error)) {
     std::error_code vanished;
-    if (entry->is_regular_file(vanished) && is_recording(entry->path())) {
+    if (entry->is_regular_file(vanished) && looks_like_recording(entry->path())) {
       files.push_back(entry->path());
     }
   }

@@ -18,7 +18,7 @@ struct Locations {
 /// Fails on a source that does not exist.
 Result<Locations> locate(const std::vector<std::string>& sources);
 
-/// A folder's files that are named as recordings or begin as MCAP does, in natural order.
+/// A folder's files that look like recordings, in natural order.
 Result<std::vector<std::string>> list_folder(const std::string& folder);
 
 struct Opened {

@@ -20,6 +20,7 @@ void McapFile::begin_segment(uint64_t offset) {
       Segment{setup_.context, setup_.path, setup_.file, setup_.origin,
               std::make_unique<ChannelTable>(setup_.pool, setup_.context.problems,
                                              setup_.foreign_recording, fingerprint)}));
+  joiner_.finish(updates_);
   scan_ = {};
   segment_damaged_ = false;
 }
@@ -156,7 +157,21 @@ void McapFile::scan_block(uint64_t offset, Buffer records) {
   const store::Keep keep = following_ ? store::Keep::yes : store::Keep::no;
   const auto unpacked = block->scan(std::move(records), scan_, *setup_.ledger, keep);
   segment_damaged_ |= !unpacked->faults.empty();
-  describe_unpacked(block, *unpacked, updates_);
+  const std::vector<MessageChunkPtr> chunks = describe_unpacked(block, *unpacked, updates_);
+  if (!following_) return;
+  for (const MessageChunkPtr& chunk : chunks) block->note_reader(chunk);
+  joiner_.add(segment_, block, *unpacked, chunks, updates_);
+}
+
+void McapFile::forget(const Emit& emit) {
+  joiner_ = {};
+  setup_.ledger->forget(*setup_.file);
+  for (const auto& segment : segments_) {
+    for (const Binding* binding : segment->channels->topics()) {
+      updates_[binding->channel->recording].deleted_files = {setup_.file.get()};
+    }
+  }
+  publish(emit);
 }
 
 void McapFile::take_header(const mcap::Header& header) {

@@ -6,46 +6,24 @@
 #include <string>
 #include <vector>
 
-#include "base/progress.h"
 #include "mcap/scanner.h"
 #include "mcap/summary.h"
-#include "source/describe.h"
-#include "source/file_status.h"
+#include "source/block_joiner.h"
+#include "source/file_reader.h"
 #include "source/fingerprint.h"
 
 namespace tailrace::source {
 
-/// How to read what is new in a file.
-struct Pass {
-  Progress& progress;
-  std::stop_token stop;
-  bool following = false;
-  bool stop_at_first_end = false;
-};
-
 /// Turns one MCAP file into updates: through its index if it is finished and has a sound one, and
 /// otherwise by scanning, which goes on from where it stopped each time the file has grown.
-class McapFile {
+class McapFile final : public FileReader {
  public:
-  struct Setup {
-    Context context;
-    std::shared_ptr<ChannelPool> pool;
-    std::shared_ptr<Ledger> ledger;
-    std::string path;
-    std::shared_ptr<const InputFile> file;
-    uint64_t origin = 0;
-    std::string foreign_recording;  ///< For the channels that name none.
-  };
-  /// Gets one block's updates at a time.
-  using Emit = std::function<void(Updates)>;
-
   explicit McapFile(Setup setup);
 
-  /// Emits all that is new. Damage is reported as a problem; an error means that the file cannot
-  /// be read, or is no MCAP file.
-  Status poll(const Emit& emit, const Pass& pass);
+  Status poll(const Emit& emit, const Pass& pass) override;
+  void forget(const Emit& emit) override;
+  const FileStatus& status() const override { return status_; }
 
-  const FileStatus& status() const { return status_; }
   const InputFile& file() const { return *setup_.file; }
   const std::vector<std::shared_ptr<const Segment>>& segments() const { return segments_; }
 
@@ -72,6 +50,7 @@ class McapFile {
   bool following_ = false;
   Scan scan_;
   Updates updates_;
+  BlockJoiner joiner_;
   bool segment_damaged_ = false;
 
   // The block that the scan is gathering.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -7,8 +8,8 @@
 #include <tuple>
 #include <vector>
 
-#include "base/problems.h"
 #include "decode/plan.h"
+#include "source/context.h"
 #include "store/rows.h"
 
 namespace tailrace::source {
@@ -33,20 +34,29 @@ class LazyPlan {
 class MessageChannel final : public store::Channel {
  public:
   MessageChannel(std::string recording_id, std::string topic_name, std::shared_ptr<LazyPlan> plan,
-                 std::shared_ptr<Problems> problems);
+                 Context context);
 
   Result<std::optional<Fields>> fields() const override;
+  Result<store::ChunkPtr> pack(std::span<const store::Portion> portions,
+                               store::Remnant remnant) const override;
+
   /// Reports a failure as a problem, the first time.
   const Result<PlanPtr>& plan() const;
 
   void report_bad_messages(uint64_t count, const std::string& reason) const;
 
+  void note_retention(uint32_t last_rows, bool from_keyframe) const;
+  /// Equal fields, in one copy for most of the chunks that were found to have them.
+  std::shared_ptr<const Fields> share(const Fields& inferred) const;
+
   const std::string recording;
+  const Context context;
 
  private:
   std::shared_ptr<LazyPlan> plan_;
-  std::shared_ptr<Problems> problems_;
   mutable std::once_flag reported_;
+  mutable std::mutex mutex_;
+  mutable std::deque<std::shared_ptr<const Fields>> shared_fields_;
 };
 
 using ChannelPtr = std::shared_ptr<const MessageChannel>;
@@ -55,7 +65,7 @@ using ChannelPtr = std::shared_ptr<const MessageChannel>;
 /// one plan for each format. Thread-safe.
 class ChannelPool {
  public:
-  explicit ChannelPool(std::shared_ptr<Problems> problems) : problems_(std::move(problems)) {}
+  explicit ChannelPool(Context context) : context_(std::move(context)) {}
 
   ChannelPtr find_or_add(const std::string& recording, const std::string& topic,
                          const decode::Format& format);
@@ -63,7 +73,7 @@ class ChannelPool {
   std::vector<ChannelPtr> take_new();
 
  private:
-  const std::shared_ptr<Problems> problems_;
+  const Context context_;
   std::mutex mutex_;
   std::map<decode::Format, std::shared_ptr<LazyPlan>> plans_;
   std::map<std::tuple<std::string, std::string, const LazyPlan*>, ChannelPtr> channels_;

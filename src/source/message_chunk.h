@@ -1,10 +1,9 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 
 #include "source/block.h"
-#include "store/chunk.h"
+#include "source/encoded_chunk.h"
 
 namespace tailrace::source {
 
@@ -15,30 +14,28 @@ struct StoredMessages {
 };
 
 /// One group of a block's messages, or one static message, as a chunk of the store.
-class MessageChunk final : public store::Chunk, public std::enable_shared_from_this<MessageChunk> {
+class MessageChunk final : public EncodedChunk {
  public:
-  MessageChunk(store::ChunkInfo info, std::shared_ptr<const Block> block, Group::Key group);
+  MessageChunk(store::ChunkInfo info, std::shared_ptr<const Block> block, mcap::Role role);
 
   Result<std::shared_ptr<const store::Rows>> load(store::Keep keep) const override;
-  Result<Fields> fields() const override;
+  bool is_at_hand() const override { return block_->is_loaded(); }
+  const void* file() const override { return block_->segment().file.get(); }
 
   const Block& block() const { return *block_; }
-  const Group::Key& group() const { return group_; }
+  Group::Key group() const {
+    return {std::static_pointer_cast<const MessageChannel>(info().channel), role_};
+  }
   Result<StoredMessages> load_stored(store::Keep keep) const;
 
  private:
-  class MessageRows;
-
   /// Its own among the rows of its group.
   std::span<const store::Row> rows_in(const Group& group) const;
-  /// Null if the channel cannot be decoded.
-  PlanPtr plan_for(std::span<const store::Row> rows) const;
 
   std::shared_ptr<const Block> block_;
-  Group::Key group_;
-  mutable FaultCount bad_messages_;
-  mutable std::mutex mutex_;
-  mutable PlanPtr inferred_plan_;
+  mcap::Role role_;
 };
+
+using MessageChunkPtr = std::shared_ptr<const MessageChunk>;
 
 }  // namespace tailrace::source

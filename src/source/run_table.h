@@ -22,6 +22,8 @@ class RunTable {
     uint32_t index = 0;  ///< Of the message, in the run.
   };
 
+  bool empty() const { return entries_.empty() && adopted_.empty(); }
+
   /// `writer` is the side channel's.
   void add(uint64_t writer, mcap::Run run);
   Match match(const mcap::ChannelTag& tag, const mcap::Message& message);

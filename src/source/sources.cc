@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <ranges>
 
 #include "base/file_watcher.h"
+#include "source/formats.h"
+#include "source/ledger.h"
 #include "source/locate.h"
-#include "source/mcap_file.h"
+#include "source/message_channel.h"
 
 namespace tailrace::source {
 namespace {
@@ -16,16 +19,18 @@ using State = FileStatus::State;
 }  // namespace
 
 struct Sources::File {
-  size_t index;
-  bool can_grow;
-  McapFile reader;
+  FileReader::Setup setup;
+  bool can_grow = true;
+  std::unique_ptr<FileReader> reader;  ///< Null until the file is long enough to tell its format.
+
+  FileStatus status() const { return reader ? reader->status() : FileStatus{setup.path}; }
 };
 
 Sources::Sources(SourceOptions options, Context context, Progress& progress)
     : options_(std::move(options)),
       context_(std::move(context)),
       progress_(progress),
-      pool_(std::make_shared<ChannelPool>(context_.problems)),
+      pool_(std::make_shared<ChannelPool>(context_)),
       ledger_(std::make_shared<Ledger>()) {}
 
 Sources::~Sources() = default;
@@ -56,15 +61,14 @@ Status Sources::add(const std::string& path) {
     context_.problems->report({Problem::Kind::damaged_bytes, path,
                                "skipped the rest of the file: " + opened.damage.message()});
   }
-  if (const Status head = mcap::check_file(*opened.file); !head.ok()) {
-    return was_named(path) ? within(path, head) : head;
-  }
-  const size_t index = files_.size();
-  files_.push_back(std::make_unique<File>(
-      File{index, opened.can_grow,
-           McapFile({context_, pool_, ledger_, path, opened.file, index, recording_for(path)})}));
+  const size_t index = files_so_far_++;
+  const FileReader::Setup setup{context_,           pool_, ledger_, path, opened.file, index,
+                                recording_for(path)};
+  Result<std::unique_ptr<FileReader>> reader = open_reader(setup, !opened.can_grow);
+  if (!reader.ok()) return was_named(path) ? within(path, reader.status()) : reader.status();
+  files_.push_back(std::make_unique<File>(setup, opened.can_grow, *std::move(reader)));
   const std::scoped_lock lock(mutex_);
-  statuses_.push_back(files_.back()->reader.status());
+  statuses_[index] = files_.back()->status();
   return {};
 }
 
@@ -94,8 +98,8 @@ void Sources::add_new_files() {
   }
 }
 
-Status Sources::poll(File& file, const Sink& sink, const Pass& pass) {
-  const auto emit = [&](Updates updates) {
+FileReader::Emit Sources::emit_to(const Sink& sink) const {
+  return [this, &sink](Updates updates) {
     for (auto& [id, update] : updates) {
       update.recording.id = id;
       if (const auto foreign = foreign_recordings_.find(id); foreign != foreign_recordings_.end()) {
@@ -105,10 +109,36 @@ Status Sources::poll(File& file, const Sink& sink, const Pass& pass) {
       sink(update);
     }
   };
-  const Status status = file.reader.poll(emit, pass);
+}
+
+void Sources::forget_deleted_files(const Sink& sink, const Pass& pass) {
+  std::erase_if(files_, [&](const std::unique_ptr<File>& file) {
+    if (!file->setup.file->is_deleted()) return false;
+    // It may have grown since it was last read.
+    std::ignore = poll(*file, sink, pass);
+    if (file->reader) file->reader->forget(emit_to(sink));
+    const std::string& path = file->setup.path;
+    if (was_named(path))
+      context_.problems->report(
+          {Problem::Kind::unfinished, path, "deleted, and so its rows were collected"});
+    known_paths_.erase(path);
+    const std::scoped_lock lock(mutex_);
+    statuses_.erase(file->setup.origin);
+    return true;
+  });
+}
+
+Status Sources::poll(File& file, const Sink& sink, const Pass& pass) {
+  Status status;
+  if (!file.reader) {
+    Result<std::unique_ptr<FileReader>> reader = open_reader(file.setup, !pass.following);
+    status = reader.status();
+    if (reader.ok()) file.reader = *std::move(reader);
+  }
+  if (file.reader) status = file.reader->poll(emit_to(sink), pass);
   const std::scoped_lock lock(mutex_);
-  statuses_[file.index] = file.reader.status();
-  return status.ok() ? status : within(file.reader.status().path, status);
+  statuses_[file.setup.origin] = file.status();
+  return status.ok() ? status : within(file.setup.path, status);
 }
 
 void Sources::report_if_unfinished(const FileStatus& file) const {
@@ -128,7 +158,7 @@ Status Sources::read(const Sink& sink, const std::stop_token& stop) {
   for (const auto& file : files_) {
     TR_TRY(poll(*file, sink, {progress_, stop}));
     if (stop.stop_requested()) return cancelled("interrupted");
-    const FileStatus& status = file->reader.status();
+    const FileStatus status = file->status();
     if (status.bytes == 0 && was_named(status.path))
       return damaged(status.path, ": the file is empty");
     report_if_unfinished(status);
@@ -142,24 +172,24 @@ Status Sources::follow(Until until, const Sink& sink, const std::function<void()
   FileWatcher watcher;
   for (const std::string& folder : folders_) watcher.watch(folder);
   for (const auto& file : files_) {
-    if (file->can_grow) watcher.watch(file->reader.status().path);
+    if (file->can_grow) watcher.watch(file->setup.path);
   }
   const Pass pass{progress_, stop, /*following=*/true, until == Until::first_end};
   const auto may_grow = [](const auto& file) {
-    return file->can_grow && file->reader.status().state == State::unfinished;
+    return file->can_grow && file->status().state == State::unfinished;
   };
   while (!stop.stop_requested()) {
+    if (until == Until::never) forget_deleted_files(sink, pass);
     add_new_files();
     for (const auto& file : files_) {
       const Status status = poll(*file, sink, pass);
       if (status.ok()) continue;
       if (until != Until::never) return status;
-      context_.problems->report(
-          {Problem::Kind::damaged_bytes, file->reader.status().path, status.message()});
+      context_.problems->report({Problem::Kind::damaged_bytes, file->setup.path, status.message()});
     }
     on_idle();
     if (until != Until::never && !files_.empty() && std::ranges::none_of(files_, may_grow)) {
-      for (const auto& file : files_) report_if_unfinished(file->reader.status());
+      for (const auto& file : files_) report_if_unfinished(file->status());
       break;
     }
     watcher.wait(stop);
@@ -167,16 +197,17 @@ Status Sources::follow(Until until, const Sink& sink, const std::function<void()
   return {};
 }
 
-std::vector<const McapFile*> Sources::files() const {
-  std::vector<const McapFile*> readers;
+std::vector<const FileReader*> Sources::files() const {
+  std::vector<const FileReader*> readers;
   readers.reserve(files_.size());
-  for (const auto& file : files_) readers.push_back(&file->reader);
+  for (const auto& file : files_) readers.push_back(file->reader.get());
   return readers;
 }
 
 std::vector<FileStatus> Sources::statuses() const {
   const std::scoped_lock lock(mutex_);
-  return statuses_;
+  const auto all = std::views::values(statuses_);
+  return {all.begin(), all.end()};
 }
 
 }  // namespace tailrace::source

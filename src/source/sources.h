@@ -9,17 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "base/progress.h"
-#include "source/context.h"
-#include "source/file_status.h"
-#include "store/changes.h"
+#include "source/file_reader.h"
 
 namespace tailrace::source {
-
-class ChannelPool;
-class Ledger;
-class McapFile;
-struct Pass;
 
 /// When following ends.
 enum class Until {
@@ -59,7 +51,7 @@ class Sources {
   /// Thread-safe.
   std::vector<FileStatus> statuses() const;
   /// For the thread that read them.
-  std::vector<const McapFile*> files() const;
+  std::vector<const FileReader*> files() const;
 
  private:
   struct File;
@@ -68,7 +60,10 @@ class Sources {
   Status add_or_skip(const std::string& path);
   Status add(const std::string& path);
   void add_new_files();
+  void forget_deleted_files(const Sink& sink, const Pass& pass);
   std::string recording_for(const std::string& path);
+  /// Completes a file's updates, and gives them to `sink`.
+  FileReader::Emit emit_to(const Sink& sink) const;
   Status poll(File& file, const Sink& sink, const Pass& pass);
   void report_if_unfinished(const FileStatus& file) const;
 
@@ -80,6 +75,7 @@ class Sources {
   std::vector<std::string> folders_;
   std::set<std::string> known_paths_;
   std::vector<std::unique_ptr<File>> files_;
+  size_t files_so_far_ = 0;
 
   struct ForeignRecording {
     std::string folder;
@@ -88,7 +84,7 @@ class Sources {
   std::map<std::string, ForeignRecording> foreign_recordings_;  ///< By id.
 
   mutable std::mutex mutex_;
-  std::vector<FileStatus> statuses_;  ///< In the order of files_.
+  std::map<size_t, FileStatus> statuses_;  ///< In the order of files_.
 };
 
 }  // namespace tailrace::source

@@ -17,7 +17,15 @@ mcap::Adoption StoredMessage::adoption() const {
   return {binding.source, ordinal, row.id.origin, row.id.position};
 }
 
-std::optional<store::Clear> StoredMessage::as_clear() const {
+std::optional<Clear> StoredMessage::as_clear() const {
+  std::vector<TimelineValue> timelines;
+  for_each_user_time([&](const mcap::Run::Timeline& timeline, Time time) {
+    timelines.push_back({timeline.name, timeline.kind, time});
+  });
+  return read_clear(row, timelines);
+}
+
+std::optional<Clear> read_clear(const store::Row& row, std::span<const TimelineValue> timelines) {
   simdjson::dom::parser parser;
   const simdjson::padded_string text(to_text(row.payload));
   const auto json = parser.parse(text);
@@ -27,13 +35,11 @@ std::optional<store::Clear> StoredMessage::as_clear() const {
     bool value = false;
     return json[name].get(value) == simdjson::SUCCESS && value;
   };
-  store::Clear clear{std::string(topic), flag("recursive"), row.id};
+  Clear clear{std::string(topic), flag("recursive"), row.id};
   if (flag("static")) return clear;
   clear.times.emplace(log_time_timeline, row.log_time);
   clear.times.emplace(publish_time_timeline, row.publish_time);
-  for_each_user_time([&](const mcap::Run::Timeline& timeline, Time time) {
-    clear.times.emplace(timeline.name, time);
-  });
+  for (const TimelineValue& timeline : timelines) clear.times.emplace(timeline.name, timeline.time);
   return clear;
 }
 

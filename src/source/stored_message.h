@@ -4,7 +4,7 @@
 
 #include "source/channel_table.h"
 #include "source/run_table.h"
-#include "store/changes.h"
+#include "store/update.h"
 
 namespace tailrace::source {
 
@@ -19,7 +19,6 @@ struct StoredMessage {
   std::optional<mcap::Identity> identity() const;
   /// Of another program's message: what an earlier merge gave it, or else its place in this file.
   mcap::Adoption adoption() const;
-  uint64_t key() const { return match.run ? match.run->keys.at(match.index) : 0; }
 
   /// Calls `visit` with each timeline of the user's that it is on, and its time there.
   void for_each_user_time(const auto& visit) const {
@@ -30,7 +29,10 @@ struct StoredMessage {
   }
 
   /// Reads it as a message of the clears channel. Nothing if it names no topic.
-  std::optional<store::Clear> as_clear() const;
+  std::optional<Clear> as_clear() const;
 };
+
+/// As StoredMessage::as_clear(), for a row that is on these timelines of the user's.
+std::optional<Clear> read_clear(const store::Row& row, std::span<const TimelineValue> timelines);
 
 }  // namespace tailrace::source

@@ -162,6 +162,7 @@ class Unpacker {
     }
     if (run->copy) row.log_time = run->log_time.at(match.index);
     if (run->fields) row.written = &*run->fields;
+    row.key = run->keys.at(match.index);
     const auto order =
         static_cast<Time>(static_cast<uint64_t>(run->order.at(match.index)) + row.log_time);
     if (run->adoptions) {

@@ -4,16 +4,36 @@
 
 #include "columns/unify.h"
 #include "sql/vectors.h"
+#include "store/subset.h"
 
 namespace tailrace::sql {
 
 using Kind = TableColumn::Kind;
+
+namespace {
+
+/// The store frees a chunk of such rows alone, so those in other chunks must not show either.
+std::shared_ptr<const store::Rows> without_hidden(std::shared_ptr<const store::Rows> rows,
+                                                  const store::Statics& statics) {
+  if (statics.chunks().empty()) return rows;
+  std::vector<uint32_t> shown;
+  for (uint32_t row = 0; row < rows->rows().size(); ++row) {
+    if (!statics.hide(rows->rows()[row].written)) shown.push_back(row);
+  }
+  return shown.size() == rows->rows().size()
+             ? rows
+             : store::select_rows(std::move(rows), std::move(shown));
+}
+
+}  // namespace
 
 Result<PartReader> PartReader::open(const Table& table, const Table::Part& part,
                                     std::span<const TableColumn* const> columns) {
   PartReader reader;
   reader.recording_ = &table.recordings[part.recording];
   TR_ASSIGN(reader.rows_, part.chunk->load(store::Keep::no));
+  if (!part.chunk->is_static())
+    reader.rows_ = without_hidden(reader.rows_, reader.recording_->statics);
   for (const TableColumn* column : columns) {
     Input& input = reader.inputs_.emplace_back(column);
     if (column->kind == Kind::timeline) {

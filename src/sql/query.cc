@@ -53,7 +53,7 @@ Status stream(QueryResult& result, ResultSink& sink) {
     TR_TRY(sink.write((*batch)->column_data(), (*batch)->num_rows()));
   }
   if (const char* error = duckdb_result_error(result.address())) return sql_error(error);
-  return sink.end();
+  return {};
 }
 
 Status run_statements(const Database& database, const std::string& sql, const Options& options,
@@ -87,35 +87,38 @@ Status run_statements(const Database& database, const std::string& sql, const Op
   }
 }
 
-Status with_session(const store::Hub& hub, const std::string& sql, const Options& options,
-                    const std::function<Status(const Database&)>& run) {
+Status with_session(const store::StoreSet& stores, const std::string& sql, const Options& options,
+                    const std::function<Status(const Session&)>& run) {
   if (sql.find('\0') != std::string::npos || valid_utf8(sql) != sql) {
     return invalid_argument("the query is not valid UTF-8 text");
   }
   TR_ASSIGN(Database database, Database::open(options));
-  Session session(hub, std::move(database), options.progress);
+  Session session(stores, std::move(database), options.progress);
   const std::stop_callback interrupt(options.stop,
                                      [&] { duckdb_interrupt(session.database().connection()); });
   Status status = session.admit(sql);
-  if (status.ok()) status = run(session.database());
+  if (status.ok()) status = run(session);
   if (status.ok()) return status;
   return options.stop.stop_requested() ? cancelled("interrupted") : session.explain(status);
 }
 
 }  // namespace
 
-Status query(const store::Hub& hub, const std::string& sql, const Options& options,
+Status query(const store::StoreSet& stores, const std::string& sql, const Options& options,
              ResultSink& sink) {
-  return with_session(hub, sql, options, [&](const Database& database) {
-    return run_statements(database, sql, options, sink);
+  return with_session(stores, sql, options, [&](const Session& session) {
+    TR_TRY(run_statements(session.database(), sql, options, sink));
+    if (const auto spans = session.collected(); !spans.empty()) sink.note_collected(spans);
+    return sink.end();
   });
 }
 
-Status query_to_parquet(const store::Hub& hub, const std::string& sql, const Options& options,
-                        const std::string& path) {
-  return with_session(hub, sql, options, [&](const Database& database) {
-    return database.execute(concat("COPY (FROM query(", quote_text(sql), ")) TO ", quote_text(path),
-                                   " (FORMAT parquet, COMPRESSION zstd, USE_TMP_FILE false)"));
+Status query_to_parquet(const store::StoreSet& stores, const std::string& sql,
+                        const Options& options, const std::string& path) {
+  return with_session(stores, sql, options, [&](const Session& session) {
+    return session.database().execute(
+        concat("COPY (FROM query(", quote_text(sql), ")) TO ", quote_text(path),
+               " (FORMAT parquet, COMPRESSION zstd, USE_TMP_FILE false)"));
   });
 }
 

@@ -22,8 +22,8 @@ std::set<std::string> underscored_words(const std::string& sql) {
 
 }  // namespace
 
-Session::Session(const store::Hub& hub, Database database, Progress* progress)
-    : hub_(hub),
+Session::Session(const store::StoreSet& stores, Database database, Progress* progress)
+    : stores_(stores),
       catalog_{[this](const std::string& topic) { return find_table(topic); }, progress},
       database_(std::move(database)) {}
 
@@ -31,7 +31,9 @@ Status Session::admit(const std::string& sql) {
   TR_TRY(register_scan(database_, catalog_));
   mentioned_ = underscored_words(sql);
   const Outline found = outline(database_, sql);
-  TR_TRY(create_views(found));
+  snapshots_ = stores_.snapshots();
+  TR_TRY(create_views(found, store::topic_names(*snapshots_)));
+  snapshots_.reset();
   for (const auto& [topic, conditions] : found.conditions) {
     const auto table = tables_.find(topic);
     if (table == tables_.end()) continue;
@@ -42,8 +44,7 @@ Status Session::admit(const std::string& sql) {
 
 // Without a view, DuckDB would take a topic called "scan.json" for a file, and list no topics.
 // Names that differ only in case cannot both be views, and are left to the scan to tell apart.
-Status Session::create_views(const Outline& outline) {
-  const std::vector<std::string> topics = hub_.topics();
+Status Session::create_views(const Outline& outline, const std::vector<std::string>& topics) {
   std::map<std::string, int> spellings;
   for (const std::string& topic : topics) ++spellings[ascii_lower(topic)];
   for (const std::string& topic : topics) {
@@ -61,7 +62,8 @@ Status Session::create_views(const Outline& outline) {
 
 Result<std::shared_ptr<const Table>> Session::find_table(const std::string& topic) {
   if (const auto known = tables_.find(topic); known != tables_.end()) return known->second;
-  TR_ASSIGN(Table table, make_table(hub_, topic, mentioned_));
+  TR_ASSIGN(Table table,
+            make_table(snapshots_ ? *snapshots_ : stores_.snapshots(), topic, mentioned_));
   return tables_[topic] = std::make_shared<Table>(std::move(table));
 }
 
@@ -84,6 +86,18 @@ void Session::prune(Table& table, const Condition& condition) const {
   if (!time) return;
   table.prune(column->key, {condition.is_lower_bound ? *time : min_time,
                             condition.is_upper_bound ? *time : max_time});
+}
+
+std::vector<CollectedSpan> Session::collected() const {
+  std::vector<CollectedSpan> spans;
+  for (const auto& [topic, table] : tables_) {
+    for (const Table::Recording& recording : table->recordings) {
+      const auto gap = recording.gaps.find(log_time_timeline);
+      if (gap != recording.gaps.end())
+        spans.push_back({recording.info.id, topic, gap->first, gap->second});
+    }
+  }
+  return spans;
 }
 
 Status Session::explain(const Status& error) {

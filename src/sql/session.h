@@ -7,27 +7,33 @@
 
 #include "sql/outline.h"
 #include "sql/scan.h"
+#include "store/store_set.h"
 
 namespace tailrace::sql {
 
 /// A database in which the topics are tables, set up for one query.
 class Session {
  public:
-  Session(const store::Hub& hub, Database database, Progress* progress);
+  Session(const store::StoreSet& stores, Database database, Progress* progress);
 
   /// Prepares the tables for running `sql`, and no other query: they may lack rows that it skips.
   Status admit(const std::string& sql);
 
   const Database& database() const { return database_; }
+  /// Where the tables that it has used lack rows.
+  std::vector<CollectedSpan> collected() const;
   /// The error to give for a failure that DuckDB reported as `error`.
   Status explain(const Status& error);
 
  private:
   Result<std::shared_ptr<const Table>> find_table(const std::string& topic);
   void prune(Table& table, const Condition& condition) const;
-  Status create_views(const Outline& outline);
+  Status create_views(const Outline& outline, const std::vector<std::string>& topics);
 
-  const store::Hub& hub_;
+  const store::StoreSet& stores_;
+  /// While a query is admitted, so that its tables are of one moment. Keeping them any longer would
+  /// keep the collected rows of other topics in memory.
+  std::optional<std::vector<store::SnapshotPtr>> snapshots_;
   std::set<std::string> mentioned_;
   /// Kept, so that all scans of a topic see the same moment of a growing recording.
   std::map<std::string, std::shared_ptr<Table>> tables_;

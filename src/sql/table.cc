@@ -20,11 +20,7 @@ std::vector<TableColumn> make_columns(const store::TopicSchema& schema,
     columns.push_back({column_name(key, names), kind, key, std::move(type)});
   };
   for (const std::string& timeline : schema.timelines()) {
-    const auto user = schema.user_timelines.find(timeline);
-    const bool is_timestamp =
-        user == schema.user_timelines.end() || user->second == TimelineKind::timestamp;
-    add(Kind::timeline, timeline,
-        is_timestamp ? arrow::timestamp(arrow::TimeUnit::NANO) : arrow::int64());
+    add(Kind::timeline, timeline, store::column_type_of(schema.kind_of(timeline)));
   }
   add(Kind::recording, "recording", arrow::utf8());
   for (const std::string& label : labels) add(Kind::label, label, arrow::utf8());
@@ -42,25 +38,31 @@ std::vector<TableColumn> make_columns(const store::TopicSchema& schema,
 void Table::prune(std::string_view timeline, TimeRange range) {
   std::erase_if(parts,
                 [&](const Part& part) { return !part.chunk->bounds(timeline).overlaps(range); });
+  for (Recording& recording : recordings) {
+    const auto gap = recording.gaps.find(timeline);
+    if (gap == recording.gaps.end() || !gap->second.overlaps(range)) recording.gaps.clear();
+  }
 }
 
-Result<Table> make_table(const store::Hub& hub, std::string_view topic,
+Result<Table> make_table(std::span<const store::SnapshotPtr> snapshots, std::string_view topic,
                          const std::set<std::string>& mentioned) {
   Table table;
   store::TopicSchema schema;
   std::set<std::string> labels;
-  for (const auto& store : hub.stores()) {
-    RecordingInfo info = store->info();
-    for (const auto& [label, value] : info.labels) labels.insert(label);
-    const store::Selection selection = store->select(topic, log_time_timeline, TimeRange::all());
-    if (selection.channels.empty()) continue;
-    TR_TRY(schema.include(selection));
-    for (const auto* chunks : {&selection.statics.chunks(), &selection.chunks}) {
-      for (const auto& chunk : *chunks) table.parts.push_back({chunk, table.recordings.size()});
+  for (const store::SnapshotPtr& snapshot : snapshots) {
+    for (const auto& [label, value] : snapshot->info.labels) labels.insert(label);
+    if (!snapshot->has_topic(topic)) continue;
+    const store::Topic& content = snapshot->topic(topic);
+    TR_TRY(schema.include(content));
+    for (const auto& chunks : {content.statics.chunks(), content.chunks()}) {
+      for (const auto& chunk : chunks) table.parts.push_back({chunk, table.recordings.size()});
     }
-    table.recordings.push_back({std::move(info), selection.statics});
+    Table::Recording& recording = table.recordings.emplace_back(snapshot->info, content.statics);
+    for (const auto& [name, timeline] : content.timelines) {
+      if (!timeline.gap.times.empty()) recording.gaps[name] = timeline.gap.times;
+    }
   }
-  if (table.recordings.empty()) return unknown_name("topic", topic, hub.topics());
+  if (table.recordings.empty()) return unknown_name("topic", topic, store::topic_names(snapshots));
   std::ranges::stable_sort(table.parts, {}, [](const Table::Part& part) {
     return part.chunk->info().static_row ? min_time : part.chunk->bounds(log_time_timeline).min;
   });

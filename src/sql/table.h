@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "store/hub.h"
+#include "store/snapshot.h"
 
 namespace tailrace::sql {
 
@@ -23,6 +23,8 @@ struct Table {
   struct Recording {
     RecordingInfo info;
     store::Statics statics;
+    /// The times of its collected rows, by timeline. None if pruning left them all out.
+    std::map<std::string, TimeRange, std::less<>> gaps;
   };
   struct Part {
     store::ChunkPtr chunk;
@@ -39,7 +41,7 @@ struct Table {
 
 /// `mentioned` holds the names in the query, in lower case. The columns _sequence, _raw and _error
 /// exist only if they are among them, or if some channel cannot be decoded.
-Result<Table> make_table(const store::Hub& hub, std::string_view topic,
+Result<Table> make_table(std::span<const store::SnapshotPtr> snapshots, std::string_view topic,
                          const std::set<std::string>& mentioned);
 
 /// A name that DuckDB accepts for a column or a struct's member.

@@ -1,4 +1,8 @@
 tailrace_layer(store
-  SOURCES chunk.cc clears.cc field_path.cc hub.cc latest_at.cc range.cc residency.cc statics.cc
-          store.cc timeline_index.cc topic_schema.cc topic_tree.cc
-  USES tailrace::columns)
+  SOURCES answers.cc budget.cc chunk.cc clears.cc collection.cc compaction.cc drop.cc editor.cc
+          field_path.cc inventory.cc keys.cc latest_at.cc mailbox.cc packed_ints.cc range.cc
+          residency.cc snapshot.cc state_at.cc statics.cc store.cc store_set.cc subset.cc
+          survivors.cc switchboard.cc time_order.cc topic_schema.cc upkeep.cc
+          public/events.cc public/hub.cc public/table.cc public/time_histograms.cc
+          public/topic_tree.cc
+  USES tailrace::columns tailrace::types)

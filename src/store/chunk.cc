@@ -15,45 +15,77 @@ struct ResidentColumn {
   size_t bytes() const { return column ? arrow::util::TotalBufferSize(*column) : 0; }
 };
 
+/// Measured: the chunk's object, its entries in the indexes, and what the subscribers and the
+/// source keep of it.
+size_t bookkeeping_bytes(const ChunkInfo& info) {
+  constexpr size_t fixed = 512;
+  constexpr size_t for_each_timeline = 96;
+  return fixed + for_each_timeline * info.timelines.size() +
+         (info.written ? 2 * sizeof(std::string) * (info.written->size() + 1) : 0);
+}
+
 }  // namespace
 
-std::optional<int> find_field(const Fields& fields, std::string_view name) {
-  for (size_t i = 0; i < fields.size(); ++i) {
-    if (fields[i]->name() == name) return static_cast<int>(i);
-  }
-  return std::nullopt;
+uint64_t next_serial() {
+  static std::atomic<uint64_t> serial = 0;
+  return ++serial;
 }
 
-std::span<const TimeOrder::Entry> TimeOrder::within(TimeRange range) const {
-  if (range.empty()) return {};
-  return {std::ranges::lower_bound(entries, range.min, {}, &Entry::time),
-          std::ranges::upper_bound(entries, range.max, {}, &Entry::time)};
+void ChunkInfo::include(const ChunkInfo& other) {
+  if (row_count == 0) {
+    *this = other;
+    return;
+  }
+  row_count += other.row_count;
+  for (const auto& [name, kind, range] : other.timelines) widen(timelines, name, kind, range);
+  if (!written || !other.written) {
+    written = nullptr;
+    return;
+  }
+  FieldNames all = *written;
+  include_fields(all, *other.written);
+  written = std::make_shared<const FieldNames>(std::move(all));
 }
+
+std::shared_ptr<const FieldNames> written_by(std::span<const Row> rows) {
+  FieldNames all;
+  const FieldNames* last = nullptr;
+  for (const Row& row : rows) {
+    if (row.written == nullptr) return nullptr;
+    if (row.written != std::exchange(last, row.written)) include_fields(all, *row.written);
+  }
+  return std::make_shared<const FieldNames>(std::move(all));
+}
+
+ChunkInfo describe_static(ChannelPtr channel, const Row& row) {
+  return {std::move(channel),
+          1,
+          {},
+          written_by({&row, 1}),
+          std::make_shared<const ChunkInfo::StaticRow>(row.id, row.log_time, row.key)};
+}
+
+Chunk::Chunk(ChunkInfo info, std::shared_ptr<Residency> residency, Backing backing)
+    : resident_(std::move(residency)),
+      info_(std::move(info)),
+      arrival_(backing.arrival.value_or(id_)),
+      is_live_(backing.live_bytes.has_value()),
+      charge_(resident_.residency()->budget(), is_live_ ? Use::live : Use::index,
+              backing.live_bytes.value_or(0) + bookkeeping_bytes(info_)) {}
 
 TimeRange Chunk::bounds(std::string_view timeline) const {
-  if (info_.static_row) return {};
+  if (is_static()) return {};
   const auto known = std::ranges::find(info_.timelines, timeline, &TimelineBounds::name);
   if (known != info_.timelines.end()) return known->range;
   return is_built_in_timeline(timeline) ? TimeRange::all() : TimeRange();
 }
 
 Result<std::shared_ptr<const TimeOrder>> Chunk::order(std::string_view timeline) const {
-  return resident_.get<TimeOrder>(
-      concat("order ", timeline), Keep::yes, [&]() -> Result<TimeOrder> {
-        TR_ASSIGN(const auto loaded, load(Keep::yes));
-        TR_ASSIGN(const auto times, loaded->times(timeline));
-        TimeOrder order;
-        order.entries.reserve(times.size());
-        for (size_t row = 0; row < times.size(); ++row) {
-          if (const auto& time = times[row]) order.entries.push_back({*time, row});
-        }
-        const auto rank = [rows = loaded->rows()](const TimeOrder::Entry& entry) {
-          return Rank{entry.time, rows[entry.row].id};
-        };
-        if (!std::ranges::is_sorted(order.entries, {}, rank))
-          std::ranges::sort(order.entries, {}, rank);
-        return order;
-      });
+  return resident_.get<TimeOrder>({Residency::Slot::order, timeline}, Keep::yes,
+                                  [&]() -> Result<TimeOrder> {
+                                    TR_ASSIGN(const auto loaded, load(Keep::yes));
+                                    return TimeOrder::of(*loaded, timeline);
+                                  });
 }
 
 Result<Column> Chunk::column(std::string_view field) const {
@@ -65,7 +97,7 @@ Result<Column> Chunk::column(std::string_view field) const {
     return ResidentColumn{decoded.columns.front()};
   };
   TR_ASSIGN(const auto resident,
-            resident_.get<ResidentColumn>(concat("column ", field), Keep::yes, decode));
+            resident_.get<ResidentColumn>({Residency::Slot::column, field}, Keep::yes, decode));
   return resident->column;
 }
 

@@ -4,80 +4,123 @@
 
 #include "base/topic_path.h"
 
-namespace tailrace::store {
-namespace {
-
-constexpr RowId lowest_id{min_time, 0, 0};
-constexpr RowId highest_id{max_time, UINT64_MAX, UINT64_MAX};
-
-/// "/a/" names the same subtree as "/a", and so "/" is the root.
-std::string_view subtree_of(std::string_view topic) {
-  return topic.ends_with('/') ? topic.substr(0, topic.size() - 1) : topic;
-}
-
-/// The topic, each of its ancestors, and last the root, which is "".
-std::vector<std::string_view> lineage(std::string_view topic) {
-  std::vector<std::string_view> names = {topic};
-  while (!topic.empty()) {
-    const size_t slash = topic.rfind('/');
-    topic = topic.substr(0, slash == std::string_view::npos ? 0 : slash);
-    names.push_back(topic);
-  }
-  return names;
-}
-
-}  // namespace
+namespace tailrace {
 
 bool Clear::covers(std::string_view other_topic) const {
   return recursive ? is_in_subtree(other_topic, topic) : topic == other_topic;
 }
 
-void Clears::insert(const Clear& clear) {
-  Scope& scope =
-      clear.recursive ? recursive_[std::string(subtree_of(clear.topic))] : flat_[clear.topic];
-  if (clear.times.empty()) scope.last_static = std::max(scope.last_static, std::optional(clear.id));
-  for (const auto& [timeline, time] : clear.times)
-    scope.temporal[timeline].insert({time, clear.id});
+namespace store {
+
+Clears::Scope& Clears::scope_of(const Clear& clear) {
+  return (clear.recursive ? recursive_[std::string(subtree_root(clear.topic))] : flat_[clear.topic])
+      .edit();
 }
 
-std::vector<const Clears::Scope*> Clears::scopes_of(std::string_view topic) const {
-  std::vector<const Scope*> scopes;
-  if (const auto found = flat_.find(topic); found != flat_.end()) scopes.push_back(&found->second);
-  if (recursive_.empty()) return scopes;
-  for (const std::string_view name : lineage(topic)) {
-    const auto found = recursive_.find(name);
-    if (found != recursive_.end()) scopes.push_back(&found->second);
+void Clears::visit_scopes(std::string_view topic, std::string_view timeline,
+                          const auto& visit) const {
+  const auto look_in = [&](const Scopes& scopes, std::string_view name) {
+    const auto scope = scopes.find(name);
+    if (scope == scopes.end()) return;
+    const auto line = scope->second->lines.find(timeline);
+    visit(*scope->second, line == scope->second->lines.end() ? nullptr : &line->second);
+  };
+  look_in(flat_, topic);
+  if (recursive_.empty()) return;
+  look_in(recursive_, topic);
+  // Up to the root, which is "".
+  while (!topic.empty()) {
+    const size_t slash = topic.rfind('/');
+    topic = topic.substr(0, slash == std::string_view::npos ? 0 : slash);
+    look_in(recursive_, topic);
   }
-  return scopes;
+}
+
+ClearPtr Clears::insert(const ClearPtr& clear) {
+  Scope& scope = scope_of(*clear);
+  for (const auto& [timeline, time] : clear->times) {
+    scope.lines[timeline].clears.insert(clear, {time, time});
+  }
+  if (!clear->times.empty()) return nullptr;
+  if (scope.last_static && scope.last_static->id >= clear->id) return clear;
+  return std::exchange(scope.last_static, clear);
+}
+
+bool Clears::collect(const ClearPtr& clear, const RowId& newest) {
+  Scope& scope = scope_of(*clear);
+  std::vector<Time> successors;
+  for (const auto& [timeline, time] : clear->times) {
+    const size_t before = successors.size();
+    scope.lines[timeline].clears.visit_overlapping({time, max_time}, [&](const auto& other) {
+      const bool succeeds = other.value->id <= newest &&
+                            Rank{other.bounds.min, other.value->id} > Rank{time, clear->id};
+      if (succeeds) successors.push_back(other.bounds.min);
+      return !succeeds;
+    });
+    if (successors.size() == before) return false;
+  }
+  if (successors.empty()) return false;
+  for (auto successor = successors.begin(); const auto& [timeline, time] : clear->times) {
+    auto& [clears, gap] = scope.lines[timeline];
+    clears.erase(clear, {time, time});
+    gap.lose(time, clear->id);
+    gap.bridge_from(*successor++);
+  }
+  return true;
+}
+
+std::vector<ClearPtr> Clears::all() const {
+  std::vector<ClearPtr> found;
+  for (const Scopes* scopes : {&flat_, &recursive_}) {
+    for (const auto& [name, scope] : *scopes) {
+      if (scope->last_static) found.push_back(scope->last_static);
+      for (const auto& [timeline, line] : scope->lines) {
+        line.clears.visit_overlapping(TimeRange::all(), [&](const auto& entry) {
+          // It is on the line of each of its timelines, and counts on the first.
+          if (entry.value->times.begin()->first == timeline) found.push_back(entry.value);
+          return true;
+        });
+      }
+    }
+  }
+  std::ranges::sort(found, {}, &Clear::id);
+  return found;
 }
 
 Clears::Floor Clears::floor(std::string_view topic, std::string_view timeline, Time at) const {
   Floor floor;
-  for (const Scope* scope : scopes_of(topic)) {
-    floor.all = std::max(floor.all, scope->last_static);
-    const auto ranks = scope->temporal.find(timeline);
-    if (ranks == scope->temporal.end()) continue;
-    const auto after = ranks->second.upper_bound({at, highest_id});
-    if (after != ranks->second.begin()) {
-      floor.temporal = std::max(floor.temporal, std::optional(*std::prev(after)));
-    }
-  }
+  visit_scopes(topic, timeline, [&](const Scope& scope, const Line* line) {
+    if (scope.last_static) floor.all = std::max(floor.all, std::optional(scope.last_static->id));
+    if (line == nullptr) return;
+    line->clears.visit_backwards(at, min_time, [&](const auto& last) {
+      floor.temporal =
+          std::max(floor.temporal, std::optional(Rank{last.bounds.min, last.value->id}));
+      return false;
+    });
+  });
   return floor;
 }
 
 std::vector<Time> Clears::within(std::string_view topic, std::string_view timeline,
                                  TimeRange range) const {
   std::vector<Time> times;
-  for (const Scope* scope : scopes_of(topic)) {
-    const auto ranks = scope->temporal.find(timeline);
-    if (ranks == scope->temporal.end()) continue;
-    for (auto rank = ranks->second.lower_bound({range.min, lowest_id});
-         rank != ranks->second.end() && rank->time <= range.max; ++rank) {
-      times.push_back(rank->time);
-    }
-  }
+  visit_scopes(topic, timeline, [&](const Scope& /*scope*/, const Line* line) {
+    if (line == nullptr) return;
+    line->clears.visit_overlapping(range, [&](const auto& entry) {
+      times.push_back(entry.bounds.min);
+      return true;
+    });
+  });
   std::ranges::sort(times);
   return times;
 }
 
-}  // namespace tailrace::store
+void Clears::find_gaps(std::string_view topic, std::string_view timeline,
+                       std::vector<Gap>& gaps) const {
+  visit_scopes(topic, timeline, [&](const Scope& /*scope*/, const Line* line) {
+    if (line && !line->gap.times.empty()) gaps.push_back(line->gap);
+  });
+}
+
+}  // namespace store
+}  // namespace tailrace

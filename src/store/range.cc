@@ -2,30 +2,31 @@
 
 #include <arrow/array/data.h>
 
-#include <algorithm>
+#include <utility>
 
 namespace tailrace::store {
 
-Result<RangeExtras> range(const Store& store, const RangeQuery& query,
-                          const std::function<void(const Slice&)>& visit) {
-  Selection selection = store.select(query.topic, query.timeline, query.times);
-  RangeExtras extras{.clears = std::move(selection.clears)};
-  if (const Chunk* owner = selection.statics.owner(query.field)) {
+Result<RangeExtras> range(const Snapshot& snapshot, const RangeQuery& query,
+                          const std::function<Status(const Slice&)>& visit) {
+  const Topic& topic = snapshot.topic(query.topic);
+  RangeExtras extras;
+  if (const Chunk* owner = topic.statics.owner(query.field)) {
+    extras.is_static = true;
     TR_ASSIGN(extras.static_value, owner->column(query.field));
     return extras;
   }
-  for (const ChunkPtr& chunk : selection.chunks) {
+  for (const ChunkPtr& chunk : topic.on(query.timeline).chunks.overlapping(query.times)) {
+    if (!chunk->may_write(query.field)) continue;
     TR_ASSIGN(const auto order, chunk->order(query.timeline));
-    const auto entries = order->within(query.times);
-    if (entries.empty()) continue;
+    const TimeOrder::Places places = order->within(query.times);
+    if (places.empty()) continue;
     TR_ASSIGN(const Column column, chunk->column(query.field));
     if (!column) continue;
-    if (std::cmp_greater_equal(std::ranges::max(entries, {}, &TimeOrder::Entry::row).row,
-                               column->length)) {
-      return damaged("a file changed while it was open");
-    }
-    visit({entries, column});
+    if (std::cmp_not_equal(order->chunk_rows(), column->length)) return file_changed();
+    TR_TRY(visit({*chunk, *order, places, column}));
   }
+  extras.clears = snapshot.clears->within(query.topic, query.timeline, query.times);
+  extras.collected = snapshot.collected(query.topic, query.timeline, query.times);
   return extras;
 }
 

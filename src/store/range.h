@@ -3,7 +3,7 @@
 #include <functional>
 #include <span>
 
-#include "store/store.h"
+#include "store/snapshot.h"
 
 namespace tailrace::store {
 
@@ -16,19 +16,24 @@ struct RangeQuery {
 
 /// One chunk's share of a range.
 struct Slice {
-  std::span<const TimeOrder::Entry> entries;  ///< By ascending rank. Never empty.
-  Column column;                              ///< The field, indexed by Entry::row.
+  const Chunk& chunk;
+  const TimeOrder& order;
+  TimeOrder::Places places;  ///< Never empty.
+  Column column;             ///< The field, indexed by TimeOrder::row().
 };
 
 struct RangeExtras {
-  /// If the field is static: its value, of length one. No slice is visited then.
-  Column static_value;
+  /// Whether the field is static. There is then no slice, no clear and no gap.
+  bool is_static = false;
+  Column static_value;  ///< Of length one. Null if a whole row lacks the field.
   std::vector<Time> clears;
+  std::optional<CollectedSpan> collected;
 };
 
-/// Visits a field's rows in a range of time, holding one chunk at a time. Slices come by ascending
-/// start of their chunks, and may overlap. Chunks that lack the field are left out.
-Result<RangeExtras> range(const Store& store, const RangeQuery& query,
-                          const std::function<void(const Slice&)>& visit);
+/// Visits a field's rows in a range of time, holding one chunk at a time, until `visit` fails.
+/// Slices come by ascending start of their chunks, and may overlap. Chunks that lack the field are
+/// left out.
+Result<RangeExtras> range(const Snapshot& snapshot, const RangeQuery& query,
+                          const std::function<Status(const Slice&)>& visit);
 
 }  // namespace tailrace::store

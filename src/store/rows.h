@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -8,19 +9,12 @@
 
 #include "base/bytes.h"
 #include "base/time.h"
-#include "columns/column.h"
+#include "columns/cell.h"
+#include "store/field_sets.h"
+#include "tailrace/events.h"
 
 /// What a source gives the store for each format that it reads.
 namespace tailrace::store {
-
-/// Orders rows that have the same time, in a way that does not depend on when they arrived.
-struct RowId {
-  Time order = 0;         ///< The writer's call order; for other programs' rows, the log time.
-  uint64_t origin = 0;    ///< The writer; or the file's place in its folder.
-  uint64_t position = 0;  ///< The sequence number; or the place in the file.
-
-  auto operator<=>(const RowId&) const = default;
-};
 
 /// Where a row stands on one timeline.
 struct Rank {
@@ -30,8 +24,6 @@ struct Rank {
   auto operator<=>(const Rank&) const = default;
 };
 
-using FieldNames = std::vector<std::string>;
-
 struct Row {
   RowId id;
   Time log_time = 0;
@@ -40,26 +32,41 @@ struct Row {
   uint64_t arrival = 0;  ///< Ascends through a file.
   Bytes payload;
   const FieldNames* written = nullptr;  ///< What a partial row writes. Null for a whole row.
+  uint64_t key = 0;                     ///< As Message::key.
 
   Rank rank() const { return {log_time, id}; }
 };
 
+using ChunkPtr = std::shared_ptr<const Chunk>;
+
+/// Some of a chunk's rows.
+struct Portion {
+  ChunkPtr chunk;
+  std::optional<std::vector<uint32_t>> rows;  ///< Ascending. By default, all.
+};
+
+/// As ChunkInfo::is_remnant.
+enum class Remnant : bool { no, yes };
+
 /// The rows of one topic that share an encoding and a schema.
-class Channel {
+class Channel : public ChannelFormat {
  public:
   Channel(std::string topic_name, std::string schema, std::string message_encoding)
-      : topic(std::move(topic_name)),
-        schema_name(std::move(schema)),
-        encoding(std::move(message_encoding)) {}
+      : ChannelFormat{std::move(topic_name), std::move(schema), std::move(message_encoding)} {}
   virtual ~Channel() = default;
 
   /// Nothing if only the rows themselves can tell. An error if they cannot be decoded at all.
   virtual Result<std::optional<Fields>> fields() const = 0;
+  /// Copies rows of this channel's chunks, or its one static row, into a live chunk. There must be
+  /// a row.
+  virtual Result<ChunkPtr> pack(std::span<const Portion> portions, Remnant remnant) const = 0;
 
-  const std::string topic;
-  const std::string schema_name;
-  const std::string encoding;
+  /// What of its past its writers ask to keep. These only grow, as more of them are met.
+  mutable std::atomic<uint32_t> latch = 0;
+  mutable std::atomic<bool> is_video = false;
 };
+
+using ChannelPtr = std::shared_ptr<const Channel>;
 
 struct DecodeFailure {
   size_t row = 0;
@@ -95,7 +102,6 @@ class Rows {
   virtual Result<DecodedRow> decode_row(size_t row) const = 0;
 };
 
-/// The index of the field called `name`, if there is one.
-std::optional<int> find_field(const Fields& fields, std::string_view name);
+using columns::find_field;
 
 }  // namespace tailrace::store

@@ -8,14 +8,7 @@
 namespace tailrace::store {
 namespace {
 
-const ChunkInfo::StaticRow& row_of(const ChunkPtr& chunk) {
-  return chunk->info().static_row.value();  // NOLINT(bugprone-unchecked-optional-access)
-}
-
-bool writes(const ChunkPtr& chunk, std::string_view field) {
-  const auto& written = row_of(chunk).written;
-  return !written || std::ranges::count(*written, field) > 0;
-}
+const ChunkInfo::StaticRow& row_of(const ChunkPtr& chunk) { return *chunk->info().static_row; }
 
 }  // namespace
 
@@ -29,8 +22,7 @@ std::vector<ChunkPtr> Statics::insert(ChunkPtr chunk) {
   FieldCover newer;
   std::vector<ChunkPtr> replaced;
   for (ChunkPtr& candidate : std::views::reverse(chunks_)) {
-    const ChunkInfo::StaticRow& row = row_of(candidate);
-    if (row.key != key || newer.add_older(row.written ? &*row.written : nullptr)) continue;
+    if (row_of(candidate).key != key || newer.add_older(candidate->info().written.get())) continue;
     replaced.push_back(std::exchange(candidate, nullptr));
   }
   std::erase(chunks_, nullptr);
@@ -39,12 +31,17 @@ std::vector<ChunkPtr> Statics::insert(ChunkPtr chunk) {
 }
 
 bool Statics::hide_everything() const {
-  return std::ranges::any_of(chunks_, [](const ChunkPtr& chunk) { return !row_of(chunk).written; });
+  return std::ranges::any_of(chunks_, [](const ChunkPtr& chunk) { return !chunk->info().written; });
+}
+
+bool Statics::hide(const FieldNames* fields) const {
+  if (fields == nullptr || chunks_.empty()) return hide_everything();
+  return std::ranges::all_of(*fields, [this](const std::string& field) { return owner(field); });
 }
 
 const Chunk* Statics::owner(std::string_view field) const {
   for (const ChunkPtr& chunk : std::views::reverse(chunks_)) {
-    if (writes(chunk, field)) return chunk.get();
+    if (chunk->may_write(field)) return chunk.get();
   }
   return nullptr;
 }
@@ -52,7 +49,7 @@ const Chunk* Statics::owner(std::string_view field) const {
 bool Statics::shows(const Chunk& chunk, std::string_view field) const {
   const auto& own = chunk.info().static_row;
   for (const ChunkPtr& other : std::views::reverse(chunks_)) {
-    if ((!own || row_of(other).key == own->key) && writes(other, field))
+    if ((!own || row_of(other).key == own->key) && other->may_write(field))
       return other.get() == &chunk;
   }
   return true;

@@ -12,11 +12,16 @@ class Statics {
   /// Returns the chunks that no longer serve, which may include this one.
   std::vector<ChunkPtr> insert(ChunkPtr chunk);
 
+  /// Whether it was there.
+  bool erase(const ChunkPtr& chunk) { return std::erase(chunks_, chunk) > 0; }
+
   /// By ascending row id.
   const std::vector<ChunkPtr>& chunks() const { return chunks_; }
 
   /// Whether a whole row is among them, which writes every field.
   bool hide_everything() const;
+  /// Whether they write all of these fields. Null stands for every field.
+  bool hide(const FieldNames* fields) const;
   /// The static chunk that has the field's value, or null if its temporal data shows.
   const Chunk* owner(std::string_view field) const;
   /// Whether a chunk of this topic, static or not, shows its own values of the field.

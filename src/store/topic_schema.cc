@@ -9,10 +9,12 @@
 
 namespace tailrace::store {
 
-Status TopicSchema::include(const Selection& selection) {
-  user_timelines.insert(selection.user_timelines.begin(), selection.user_timelines.end());
+Status TopicSchema::include(const Topic& topic) {
+  for (const auto& [name, timeline] : topic.timelines) {
+    if (!is_built_in_timeline(name)) user_timelines.emplace(name, timeline.kind);
+  }
   std::set<const Channel*> schemaless;
-  for (const auto& channel : selection.channels) {
+  for (const auto& channel : topic.channels) {
     const auto declared = channel->fields();
     if (!declared.ok()) {
       has_undecodable_channel = true;
@@ -23,8 +25,9 @@ Status TopicSchema::include(const Selection& selection) {
     }
   }
   if (schemaless.empty()) return {};
-  for (const auto* chunks : {&selection.statics.chunks(), &selection.chunks}) {
-    for (const ChunkPtr& chunk : *chunks) {
+  is_inferred = true;
+  for (const auto& chunks : {topic.statics.chunks(), topic.chunks()}) {
+    for (const ChunkPtr& chunk : chunks) {
       if (!schemaless.contains(chunk->info().channel.get())) continue;
       TR_ASSIGN(const Fields inferred, chunk->fields());
       fields = columns::unite(fields, inferred);
@@ -44,6 +47,15 @@ std::vector<std::string> TopicSchema::timelines() const {
   if (has_header_stamp()) names.emplace_back(header_stamp_timeline);
   for (const auto& [name, kind] : user_timelines) names.push_back(name);
   return names;
+}
+
+TimelineKind TopicSchema::kind_of(std::string_view timeline) const {
+  const auto user = user_timelines.find(timeline);
+  return user == user_timelines.end() ? TimelineKind::timestamp : user->second;
+}
+
+ColumnType column_type_of(TimelineKind kind) {
+  return kind == TimelineKind::timestamp ? arrow::timestamp(arrow::TimeUnit::NANO) : arrow::int64();
 }
 
 }  // namespace tailrace::store

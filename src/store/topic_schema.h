@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "store/store.h"
+#include "store/snapshot.h"
 
 namespace tailrace::store {
 
@@ -12,14 +12,18 @@ struct TopicSchema {
   Fields fields;
   std::map<std::string, TimelineKind, std::less<>> user_timelines;
   bool has_undecodable_channel = false;
+  bool is_inferred = false;  ///< Some channel has no schema, so new rows may bring new fields.
 
-  /// Adds a recording's share. Where a channel has no schema, this reads the selection's chunks,
-  /// so the selection should hold them all.
-  Status include(const Selection& selection);
+  /// Adds a recording's share. Where a channel has no schema, this reads its chunks.
+  Status include(const Topic& topic);
 
   bool has_header_stamp() const;
   /// The built-in ones first.
   std::vector<std::string> timelines() const;
+  TimelineKind kind_of(std::string_view timeline) const;
 };
+
+/// Nanosecond timestamps, or else integers.
+ColumnType column_type_of(TimelineKind kind);
 
 }  // namespace tailrace::store

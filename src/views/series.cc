@@ -21,6 +21,9 @@ constexpr ptrdiff_t chunks_worth_splitting = 16;
 struct Sample {
   Time time = 0;
   double value = 0;
+
+  /// The value settles a tie, so that a plot does not depend on how its rows are chunked.
+  auto operator<=>(const Sample&) const = default;
 };
 
 struct Bucket {
@@ -30,10 +33,11 @@ struct Bucket {
   Sample last;
 
   void include(const Bucket& other) {
-    if (other.first.time < first.time) first = other.first;
-    if (other.lowest.value < lowest.value) lowest = other.lowest;
-    if (other.highest.value > highest.value) highest = other.highest;
-    if (other.last.time >= last.time) last = other.last;
+    const auto by_value = [](const Sample& sample) { return std::pair(sample.value, sample.time); };
+    if (other.first < first) first = other.first;
+    if (by_value(other.lowest) < by_value(lowest)) lowest = other.lowest;
+    if (by_value(other.highest) > by_value(highest)) highest = other.highest;
+    if (other.last > last) last = other.last;
   }
 };
 
@@ -41,8 +45,11 @@ struct Tile {
   std::vector<Bucket> buckets;  ///< Those that are not empty, by ascending time.
   std::vector<Time> clears;
   std::optional<double> static_value;
+  TimeRange collected;
 
-  size_t bytes() const { return buckets.size() * sizeof(Bucket) + clears.size() * sizeof(Time); }
+  size_t bytes() const {
+    return buckets.capacity() * sizeof(Bucket) + clears.capacity() * sizeof(Time);
+  }
 };
 
 struct TileId {
@@ -74,6 +81,7 @@ class TileBuilder {
     for (const auto& slot : slots_) {
       if (slot) filled.push_back(*slot);
     }
+    filled.shrink_to_fit();
     return filled;
   }
 
@@ -84,19 +92,13 @@ class TileBuilder {
 
 class Tiler {
  public:
-  Tiler(const store::Store& store, const SeriesQuery& query, const std::string& field)
-      : store_(store), query_(query), field_(field) {
-    // Each name follows its length, so that no two queries spell the same.
-    const auto add_name = [this](std::string_view name) {
-      append(identity_, name.size(), ':', name);
-    };
-    for (const auto& name : {store.id(), query.topic, query.timeline}) add_name(name);
+  Tiler(cache::StoreId store, const SeriesQuery& query, const std::string& field)
+      : store_(store),
+        query_(query),
+        field_(field),
+        identity_(cache::spell(store, query.topic, query.timeline)) {
     for (const store::PathStep& step : query.path) {
-      if (const auto* name = std::get_if<std::string>(&step)) {
-        add_name(*name);
-      } else {
-        append(identity_, '[', std::get<int64_t>(step), ']');
-      }
+      std::visit([&](const auto& part) { identity_ += cache::spell(step.index(), part); }, step);
     }
   }
 
@@ -106,14 +108,19 @@ class Tiler {
   }
 
  private:
+  store::RangeQuery rows_of(TileId id) const {
+    return {query_.topic, field_, query_.timeline, id.times()};
+  }
+
   Result<Tile> compute(cache::Scope& scope, TileId id) const {
-    const store::Selection selection =
-        scope.select(store_, query_.topic, query_.timeline, id.times());
-    const auto whole_chunks = std::ranges::count_if(selection.chunks, [&](const auto& chunk) {
-      return id.times().contains(chunk->bounds(query_.timeline));
+    const store::Topic& topic = scope.topic(store_, rows_of(id));
+    ptrdiff_t whole_chunks = 0;
+    topic.on(query_.timeline).chunks.visit_overlapping(id.times(), [&](const auto& chunk) {
+      if (id.times().contains(chunk.bounds)) ++whole_chunks;
+      return whole_chunks <= chunks_worth_splitting;
     });
-    const bool split = id.level > 0 && whole_chunks > chunks_worth_splitting &&
-                       selection.statics.owner(field_) == nullptr;
+    const bool split =
+        id.level > 0 && whole_chunks > chunks_worth_splitting && !topic.statics.owner(field_);
     return split ? merge_halves(scope, id) : read_rows(scope, id);
   }
 
@@ -124,6 +131,7 @@ class Tiler {
       TR_ASSIGN(const auto half, tile(scope, {id.level - 1, index}));
       for (const Bucket& bucket : half->buckets) builder.add(bucket);
       merged.clears.insert(merged.clears.end(), half->clears.begin(), half->clears.end());
+      merged.collected.include(half->collected);
     }
     merged.buckets = builder.buckets();
     thin_clears(merged, id);
@@ -135,16 +143,17 @@ class Tiler {
     TileBuilder builder(id.level);
     const auto visit = [&](const store::Slice& slice) {
       const store::NumberReader numbers(*slice.column, path);
-      for (const auto& [time, row] : slice.entries) {
-        const std::optional<double> value = numbers.at(static_cast<int64_t>(row));
+      for (auto [place, end] = slice.places; place < end; ++place) {
+        const std::optional<double> value = numbers.at(slice.order.row(place));
         if (!value || !std::isfinite(*value)) continue;
-        const Sample sample{time, *value};
+        const Sample sample{slice.order.times()[place], *value};
         builder.add({sample, sample, sample, sample});
       }
+      return Status();
     };
-    TR_ASSIGN(store::RangeExtras extras,
-              scope.range(store_, {query_.topic, field_, query_.timeline, id.times()}, visit));
+    TR_ASSIGN(store::RangeExtras extras, scope.range(store_, rows_of(id), visit));
     Tile tile{builder.buckets(), std::move(extras.clears)};
+    if (extras.collected) tile.collected = extras.collected->times;
     if (extras.static_value && extras.static_value->length > 0) {
       tile.static_value = store::NumberReader(*extras.static_value, path).at(0);
     }
@@ -158,7 +167,7 @@ class Tiler {
     tile.clears.erase(repeats.begin(), repeats.end());
   }
 
-  const store::Store& store_;
+  const cache::StoreId store_;
   const SeriesQuery& query_;
   const std::string& field_;
   std::string identity_;
@@ -189,8 +198,7 @@ void trim(std::vector<Point>& points, TimeRange times) {
 
 }  // namespace
 
-Result<std::vector<Point>> series(cache::Resolver& resolver, const store::Store& store,
-                                  const SeriesQuery& query) {
+Result<Series> series(cache::Scope& scope, cache::StoreId store, const SeriesQuery& query) {
   const auto* field = query.path.empty() ? nullptr : std::get_if<std::string>(&query.path.front());
   if (field == nullptr) return invalid_argument("the path must start with a field's name");
   if (query.times.empty()) return invalid_argument("the start is after the end");
@@ -201,18 +209,19 @@ Result<std::vector<Point>> series(cache::Resolver& resolver, const store::Store&
   const int level = std::min<int>(std::bit_width(span / query.buckets / 2), max_level);
 
   const Tiler tiler(store, query, *field);
-  cache::Scope scope(resolver);
-  std::vector<Point> points;
+  Series series;
   const int shift = level + tile_bits;
   for (int64_t index = query.times.min >> shift; index <= query.times.max >> shift; ++index) {
     TR_ASSIGN(const auto tile, tiler.tile(scope, {level, index}));
     if (const auto value = tile->static_value) {
-      return std::vector<Point>{{query.times.min, value}, {query.times.max, value}};
+      return Series{{{query.times.min, value}, {query.times.max, value}}};
     }
-    append_points(*tile, points);
+    append_points(*tile, series.points);
+    series.collected.include(tile->collected);
   }
-  trim(points, query.times);
-  return points;
+  trim(series.points, query.times);
+  if (!series.collected.overlaps(query.times)) series.collected = {};
+  return series;
 }
 
 }  // namespace tailrace::views

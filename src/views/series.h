@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cache/resolver.h"
+#include "cache/scope.h"
 #include "store/field_path.h"
 
 namespace tailrace::views {
@@ -24,13 +24,19 @@ struct Point {
   bool operator==(const Point&) const = default;
 };
 
+struct Series {
+  std::vector<Point> points;
+  TimeRange collected;  ///< Where rows are missing, because they were collected. Empty if nowhere.
+
+  bool operator==(const Series&) const = default;
+};
+
 inline constexpr int64_t max_buckets = 8192;
 
 /// A numeric field's points by ascending time, thinned to the first, lowest, highest and last of
 /// each bucket, which draw the same pixels as all of them would. A bucket is a pixel wide at most.
 /// A neighbouring point on each side may come too, so that the line reaches the plot's edges.
 /// Values that are null or not finite are left out. A static value spans the range.
-Result<std::vector<Point>> series(cache::Resolver& resolver, const store::Store& store,
-                                  const SeriesQuery& query);
+Result<Series> series(cache::Scope& scope, cache::StoreId store, const SeriesQuery& query);
 
 }  // namespace tailrace::views

@@ -34,6 +34,10 @@ class TestChannel final : public store::Channel {
  public:
   using Channel::Channel;
   Result<std::optional<Fields>> fields() const override { return test_fields(); }
+  Result<store::ChunkPtr> pack(std::span<const store::Portion> /*portions*/,
+                               store::Remnant /*remnant*/) const override {
+    return unsupported("these chunks stand for those of a file");
+  }
 };
 
 class TestRows final : public store::Rows {
@@ -92,8 +96,7 @@ class TestChunk final : public store::Chunk {
   TestChunk(store::ChunkInfo info, std::shared_ptr<store::Residency> residency,
             std::vector<TestRow> rows, TestSource::Counts& counts)
       : Chunk(std::move(info), std::move(residency)),
-        rows_(std::make_shared<TestRows>(std::move(rows), this->info().static_row.has_value(),
-                                         counts)),
+        rows_(std::make_shared<TestRows>(std::move(rows), is_static(), counts)),
         counts_(counts) {}
 
   Result<std::shared_ptr<const store::Rows>> load(store::Keep /*keep*/) const override {
@@ -119,13 +122,15 @@ void TestSource::add(const std::string& topic, std::vector<TestRow> rows) {
 }
 
 void TestSource::add_static(const std::string& topic, TestRow row) {
-  store::ChunkInfo::StaticRow description{row.id, row.log_time};
-  if (row.partial) description.written = names_in(row);
-  apply(topic, {.static_row = std::move(description)}, {std::move(row)});
+  const store::FieldNames written = names_in(row);
+  store::ChunkInfo info = store::describe_static(
+      nullptr,
+      {.id = row.id, .log_time = row.log_time, .written = row.partial ? &written : nullptr});
+  apply(topic, std::move(info), {std::move(row)});
 }
 
-void TestSource::add(store::Clear clear) {
-  hub.apply({.recording = {"test"}, .clears = {std::move(clear)}});
+void TestSource::add(Clear clear) {
+  std::ignore = stores.apply({.recording = {"test"}, .clears = {std::move(clear)}});
 }
 
 void TestSource::apply(const std::string& topic, store::ChunkInfo info, std::vector<TestRow> rows) {
@@ -137,7 +142,7 @@ void TestSource::apply(const std::string& topic, store::ChunkInfo info, std::vec
   info.row_count = rows.size();
   update.chunks = {
       std::make_shared<TestChunk>(std::move(info), residency_, std::move(rows), counts)};
-  hub.apply(update);
+  std::ignore = stores.apply(update);
 }
 
 }  // namespace tailrace::test

@@ -8,13 +8,13 @@
 #include <string>
 #include <vector>
 
-#include "store/hub.h"
+#include "store/store_set.h"
 
 namespace tailrace::test {
 
 /// A row of a topic whose fields are the integers a, b and c.
 struct TestRow {
-  store::RowId id;
+  RowId id;
   Time log_time = 0;
   std::optional<Time> frame;
   std::map<std::string, int64_t> values;
@@ -31,12 +31,12 @@ class TestSource {
 
   void add(const std::string& topic, std::vector<TestRow> rows);
   void add_static(const std::string& topic, TestRow row);
-  void add(store::Clear clear);
+  void add(Clear clear);
 
-  const store::Store& store() const { return *hub.find("test"); }
+  store::SnapshotPtr snapshot() const { return stores.snapshots().at(0); }
 
   Counts counts;
-  store::Hub hub;
+  store::StoreSet stores;
 
  private:
   void apply(const std::string& topic, store::ChunkInfo info, std::vector<TestRow> rows);

@@ -37,7 +37,7 @@ class SeriesTest : public testing::Test {
 
 TEST_F(SeriesTest, GivesEveryRowWhenZoomedIn) {
   source.add("/a", {{{1}, -3, {}, {{"a", 7}}}, {{2}, 4, {}, {{"b", 1}}}, {{3}, 9, {}, {{"a", 8}}}});
-  source.add(store::Clear{"/", true, {4}, {{"log_time", 5}}});
+  source.add(Clear{"/", true, {4}, {{"log_time", 5}}});
   EXPECT_EQ(plot({-10, 10}, 100), (Points{{-3, 7}, {5, std::nullopt}, {9, 8}}));
 }
 
@@ -73,7 +73,7 @@ TEST_F(SeriesTest, AppendingAtTheHeadLeavesThePastCached) {
 TEST_F(SeriesTest, ACachedPlotIsNeverStale) {
   for (int step = 0; step < 200; ++step) {
     if (random.one_in(10)) {
-      source.add(store::Clear{"/a", false, {++serial}, {{"log_time", random.below(5000)}}});
+      source.add(Clear{"/a", false, {++serial}, {{"log_time", random.below(5000)}}});
     } else if (step > 190) {
       source.add_static("/a", {{++serial}, 0, {}, {{"a", step}}});
     } else {

@@ -2,13 +2,18 @@
 
 #include <algorithm>
 
-#include "engine/merge/retention.h"
 #include "engine/merge/ros_qos.h"
 #include "engine/time_merge.h"
 #include "store/clears.h"
+#include "store/survivors.h"
 
 namespace tailrace::engine::merging {
 namespace {
+
+using store::Candidate;
+using store::Change;
+using store::KnownType;
+using store::LastRows;
 
 /// How one channel's rows are carried.
 struct Rule {
@@ -22,10 +27,9 @@ Rule rule_for(const OutputChannel& channel, Time start) {
   const mcap::ChannelSpec& spec = channel.spec;
   if (spec.role != mcap::Role::temporal) return {};
   const mcap::Carry carry = spec.carry == mcap::Carry() ? ros_carry(spec) : spec.carry;
-  const KnownType type = known_type(spec.schema.name);
+  const KnownType type = store::known_type(spec.schema.name);
   return {carry.latch, carry.max_age ? saturating_subtract(start, *carry.max_age) : min_time,
-          type != KnownType::other && type != KnownType::video,
-          carry.video || type == KnownType::video};
+          store::is_keyed(type), carry.video || type == KnownType::video};
 }
 
 /// What one topic of one recording may carry.
@@ -33,15 +37,15 @@ struct TopicState {
   std::map<uint64_t, LastRows> statics;  ///< By key. Their ranks have no time.
   /// By channel, since each publisher latches for itself, and by key.
   std::map<std::pair<const OutputChannel*, uint64_t>, LastRows> latched;
-  KeyedRows keyed;
-  LastFrames video;
+  store::KeyedRows keyed;
+  store::LastFrames video;
   Time oldest_video = min_time;  ///< A video is as old as its last frame.
 };
 
 struct RecordingState {
   std::map<std::string, TopicState> topics;
   store::Clears clears;
-  std::map<store::RowId, Candidate> clear_rows;
+  std::map<RowId, Candidate> clear_rows;
 };
 
 /// What only decoding tells of a chunk's rows. Each is empty if the chunk's type has no such thing.
@@ -52,6 +56,9 @@ struct Content {
 
 /// By recording, the last row with a time up to the clip's end.
 using LastRanks = std::map<std::string, std::optional<store::Rank>>;
+
+/// Some rows of each chunk, by its id.
+using Places = std::map<uint64_t, std::vector<uint32_t>>;
 
 bool is_temporal(const source::MessageChunk& chunk) {
   return chunk.group().role == mcap::Role::temporal;
@@ -114,14 +121,14 @@ class CarryFinder {
       const bool has_late_stamp =
           may_have_late_stamps && last && message.row.log_time > end_ && message.row.id < last->id;
       if (message.row.log_time >= start_ && !has_late_stamp) continue;
-      Candidate row{message.row.rank(), identity_of(message), chunk.id()};
-      if (dropped_.contains(row.identity) || !input_.wants(message)) continue;
+      Candidate row{message.row.rank(), chunk.id(), static_cast<uint32_t>(i)};
+      if (dropped_.contains(identity_of(message)) || !input_.wants(message)) continue;
       if (message.row.written) row.written = *message.row.written;
       if (chunk.group().role == mcap::Role::clears) {
         add_clear(message, std::move(row), recording);
       } else if (chunk.group().role == mcap::Role::static_rows) {
         row.rank.time = 0;
-        topic.statics[message.key()].add(std::move(row));
+        topic.statics[message.row.key].add(std::move(row));
       } else {
         add_temporal(message, std::move(row), content, i, topic);
       }
@@ -129,7 +136,7 @@ class CarryFinder {
     return {};
   }
 
-  Carried finish() && {
+  Places finish() && {
     for (auto& [id, recording] : recordings_) {
       for (auto& [name, topic] : recording.topics) carry_topic(recording, name, topic);
     }
@@ -154,22 +161,22 @@ class CarryFinder {
 
   static Result<Content> decode(const source::MessageChunk& chunk) {
     Content content;
-    const KnownType type = known_type(chunk.info().channel->schema_name);
+    const KnownType type = store::known_type(chunk.info().channel->schema_name);
     if (type == KnownType::other || chunk.group().role != mcap::Role::temporal) return content;
     TR_ASSIGN(const auto rows, chunk.load(store::Keep::yes));
     if (type == KnownType::video) {
-      TR_ASSIGN(content.keyframes, read_keyframes(*rows));
+      TR_ASSIGN(content.keyframes, store::read_keyframes(*chunk.info().channel, *rows));
     } else {
-      TR_ASSIGN(content.changes, read_changes(*chunk.info().channel, *rows));
+      TR_ASSIGN(content.changes, store::read_changes(*chunk.info().channel, *rows));
     }
     return content;
   }
 
   static void add_clear(const source::StoredMessage& message, Candidate row,
                         RecordingState& recording) {
-    const std::optional<store::Clear> clear = message.as_clear();
+    const std::optional<Clear> clear = message.as_clear();
     if (!clear) return;
-    recording.clears.insert(*clear);
+    recording.clears.insert(std::make_shared<const Clear>(*clear));
     recording.clear_rows.emplace(clear->id, std::move(row));
   }
 
@@ -181,7 +188,7 @@ class CarryFinder {
       topic.oldest_video = std::max(topic.oldest_video, rule.oldest);
       const bool decoded = index < content.keyframes.size() && content.keyframes[index];
       topic.video.add(row,
-                      channel.spec.carry.video ? message.key() == mcap::keyframe_key : decoded);
+                      channel.spec.carry.video ? message.row.key == mcap::keyframe_key : decoded);
     }
     if (row.rank.time < rule.oldest) return;
     const bool is_keyed = index < content.changes.size() && !content.changes[index].empty();
@@ -192,7 +199,7 @@ class CarryFinder {
     if (is_keyed) topic.keyed.add(row, std::move(content.changes[index]));
     if (rule.latch == 0) return;
     row.only_displaces = keys_decide;
-    topic.latched.try_emplace({&channel, message.key()}, rule.latch)
+    topic.latched.try_emplace({&channel, message.row.key}, rule.latch)
         .first->second.add(std::move(row));
   }
 
@@ -229,10 +236,7 @@ class CarryFinder {
     for (const Candidate& frame : frames) carry(frame);
   }
 
-  void carry(const Candidate& row) {
-    carried_.identities.insert(row.identity);
-    carried_.chunk_ids.insert(row.chunk_id);
-  }
+  void carry(const Candidate& row) { carried_[row.chunk_id].push_back(row.row); }
 
   const Input& input_;
   Time start_;
@@ -241,7 +245,7 @@ class CarryFinder {
   const mcap::IdentitySet& dropped_;
   std::map<const OutputChannel*, Rule> rules_;
   std::map<std::string, RecordingState> recordings_;
-  Carried carried_;
+  Places carried_;
 };
 
 }  // namespace
@@ -257,7 +261,19 @@ Result<Carried> find_carried(const Input& input, TimeRange clip, const mcap::Ide
     TR_TRY(check_running(stop));
     TR_TRY(finder.visit(*chunk));
   }
-  return std::move(finder).finish();
+  const Places places = std::move(finder).finish();
+  Carried carried;
+  for (const ChunkPtr& chunk : chunks) {
+    const auto rows = places.find(chunk->id());
+    if (rows == places.end()) continue;
+    TR_ASSIGN(const auto messages, input.load(*chunk));
+    for (const uint32_t row : rows->second) {
+      if (row >= messages.all.size()) return store::file_changed();
+      carried.identities.insert(identity_of(messages.all[row]));
+    }
+    carried.chunk_ids.insert(chunk->id());
+  }
+  return carried;
 }
 
 }  // namespace tailrace::engine::merging

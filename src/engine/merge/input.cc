@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "mcap/side_channel.h"
-#include "source/mcap_file.h"
 
 namespace tailrace::engine::merging {
 namespace {
@@ -30,14 +29,15 @@ Result<Input> Input::read(source::Sources& sources, const std::set<std::string>&
   const auto collect = [&](const store::Update& update) {
     RecordingInfo& recording = input.recordings_[update.recording.id];
     recording.id = update.recording.id;
-    if (!update.recording.name.empty()) recording.name = update.recording.name;
-    for (const auto& [key, value] : update.recording.labels) recording.labels[key] = value;
+    store::take_in(recording, update.recording);
     for (const store::ChunkPtr& chunk : update.chunks) {
       input.chunks_.push_back(std::static_pointer_cast<const source::MessageChunk>(chunk));
     }
   };
   TR_TRY(sources.read(collect, stop));
-  input.files_ = sources.files();
+  for (const source::FileReader* file : sources.files()) {
+    input.files_.push_back(static_cast<const source::McapFile*>(file));
+  }
   for (const source::McapFile* file : input.files_) {
     for (const auto& segment : file->segments()) {
       for (const source::Binding* binding : segment->channels->topics()) {
@@ -143,7 +143,7 @@ bool Input::wants(const source::StoredMessage& message) const {
     return true;
   }
   // A report of drops reads as a flat clear of its topic.
-  const std::optional<store::Clear> clear = message.as_clear();
+  const std::optional<Clear> clear = message.as_clear();
   return clear &&
          std::ranges::any_of(topics_, [&](const std::string& name) { return clear->covers(name); });
 }

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "mcap/row.h"
-#include "source/message_chunk.h"
+#include "source/mcap_file.h"
 #include "source/sources.h"
 
 namespace tailrace::engine::merging {

@@ -25,10 +25,10 @@ const RowPacker::Shape* RowPacker::shape_of(const mcap::Run* run) {
 
 Bytes RowPacker::pack(const source::StoredMessage& message, const mcap::ChannelSpec& channel) {
   const store::Row& row = message.row;
-  Head head{&channel,     shape_of(message.match.run),
-            row.sequence, row.id.order,
-            row.log_time, row.publish_time,
-            message.key()};
+  Head head{&channel,       shape_of(message.match.run),
+            row.sequence,   row.id.order,
+            row.log_time,   row.publish_time,
+            message.row.key};
   if (message.binding.own_tag() == nullptr) head.adoption = message.adoption();
   packed_.clear();
   packed_.put(head);

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+namespace tailrace {
+
+struct RecordingInfo {
+  std::string id;
+  std::string name;
+  std::map<std::string, std::string> labels;
+
+  bool operator==(const RecordingInfo&) const = default;
+};
+
+}  // namespace tailrace

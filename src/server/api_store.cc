@@ -1,0 +1,109 @@
+#include "engine/json_output.h"
+#include "server/api.h"
+#include "server/request_body.h"
+
+// The routes about what the store holds, rather than about its rows.
+namespace tailrace::server {
+namespace {
+
+void write_cache(JsonWriter& json, const CacheStatistics& cache) {
+  json.member("hits", cache.hits).member("misses", cache.misses);
+  json.member("entries", cache.entries).member("bytes", cache.bytes);
+  json.key("evictions").begin_object();
+  for (const auto& [cause, count] : cache.evictions) json.member(cause, count);
+  json.end_object();
+}
+
+void write_resolvers(JsonWriter& json, const std::map<std::string, CacheStatistics>& resolvers) {
+  CacheStatistics sum;
+  uint64_t evictions = 0;
+  json.key("resolvers").begin_object();
+  for (const auto& [name, cache] : resolvers) {
+    write_cache(json.key(name).begin_object(), cache);
+    json.end_object();
+    sum.hits += cache.hits;
+    sum.misses += cache.misses;
+    sum.entries += cache.entries;
+    sum.bytes += cache.bytes;
+    for (const auto& [cause, count] : cache.evictions) {
+      sum.evictions[cause] += count;
+      evictions += count;
+    }
+  }
+  write_cache(json.end_object().key("cache").begin_object(), sum);
+  const uint64_t for_space = sum.evictions["space"];
+  json.member("evicted_by_change", evictions - for_space).member("evicted_for_space", for_space);
+  json.end_object();
+}
+
+/// The members that DropOptions and HistogramOptions share.
+Status read_selection(const RequestBody& body, auto& options) {
+  TR_ASSIGN(options.recording, body.text("recording", ""));
+  TR_ASSIGN(options.topic, body.text("topic", ""));
+  TR_ASSIGN(options.recursive, body.flag("recursive"));
+  TR_ASSIGN(options.timeline, body.text("timeline", log_time_timeline));
+  for (const auto& [key, time] : {std::pair("start", &options.start), {"end", &options.end}}) {
+    if (body.lacks(key)) continue;
+    TR_ASSIGN(*time, body.integer(key));
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<std::string> Api::stats(const Request& /*request*/) {
+  const Statistics statistics = engine_.statistics();
+  const MemoryStatistics& memory = statistics.memory;
+  std::string out;
+  JsonWriter json(out);
+  json.begin_object().member("resident_bytes", memory.loaded).key("memory").begin_object();
+  json.member("limit", memory.limit).member("live", memory.live).member("index", memory.index);
+  json.member("loaded", memory.loaded).member("answers", memory.answers).member("sql", memory.sql);
+  json.member("queues", memory.queues).member("other", memory.other).end_object();
+  json.member("collected_rows", statistics.collected_rows)
+      .member("dropped_rows", statistics.dropped_rows);
+  json.member("compactions", statistics.compactions)
+      .member("unloaded_chunks", statistics.unloaded_chunks);
+  write_resolvers(json, statistics.resolvers);
+  json.key("subscribers").begin_array();
+  for (const SubscriberStatistics& subscriber : statistics.subscribers) {
+    json.begin_object().member("name", subscriber.name).member("events", subscriber.events);
+    json.member("missed_events", subscriber.missed_events).member("errors", subscriber.errors);
+    json.member("backlog_bytes", subscriber.backlog_bytes).end_object();
+  }
+  json.end_array().end_object();
+  return out;
+}
+
+Result<std::string> Api::histogram(const Request& request) {
+  RequestBody body;
+  TR_TRY(body.parse(request.body));
+  HistogramOptions options;
+  TR_TRY(read_selection(body, options));
+  TR_ASSIGN(options.buckets, body.integer("buckets", options.buckets));
+  TR_ASSIGN(options.exact, body.flag("exact"));
+  TR_ASSIGN(const Histogram histogram, engine_.histogram(options));
+
+  std::string out;
+  JsonWriter json(out);
+  json.begin_object()
+      .member("start", concat(histogram.start))
+      .member("width", concat(histogram.width));
+  json.member("exact", histogram.is_exact).key("counts").begin_array();
+  for (const uint64_t count : histogram.counts) json.value(count);
+  json.end_array().end_object();
+  return out;
+}
+
+Result<std::string> Api::drop(const Request& request) {
+  RequestBody body;
+  TR_TRY(body.parse(request.body));
+  DropOptions options;
+  TR_TRY(read_selection(body, options));
+  TR_ASSIGN(const uint64_t rows, engine_.drop(options));
+  std::string out;
+  JsonWriter(out).begin_object().member("rows", rows).end_object();
+  return out;
+}
+
+}  // namespace tailrace::server

@@ -1,0 +1,245 @@
+#include "store/collection.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "store/subset.h"
+#include "store/survivors.h"
+
+namespace tailrace::store {
+namespace {
+
+/// How many deleted or expired keys of a topic are remembered.
+constexpr size_t remembered_deletions = 1024;
+
+/// Rows of each chunk, by its id.
+using Places = std::map<uint64_t, std::set<uint32_t>>;
+
+/// What a chunk's rows do to their topic's state, beyond writing fields.
+struct Meaning {
+  std::vector<std::vector<Change>> changes;  ///< Empty if no row has a key.
+  std::vector<bool> keyframes;               ///< Empty unless it is a video.
+
+  static Result<Meaning> of(const Channel& channel, const Rows& rows) {
+    Meaning meaning;
+    if (is_video(channel)) {
+      TR_ASSIGN(meaning.keyframes, read_keyframes(channel, rows));
+    } else if (is_keyed(known_type(channel.schema_name)) ||
+               std::ranges::any_of(rows.rows(), &Row::key)) {
+      TR_ASSIGN(meaning.changes, read_changes(channel, rows));
+    }
+    return meaning;
+  }
+};
+
+/// Finds the rows that still count on one timeline, among those that it is shown.
+class Sieve {
+ public:
+  Sieve(TimelineKind kind, std::optional<RowId> lowest_id) : kind_(kind), lowest_id_(lowest_id) {}
+
+  void add(const Chunk& chunk, const Rows& rows, const TimeOrder& order, const Meaning& meaning) {
+    const Channel& channel = *chunk.info().channel;
+    const uint32_t latch = channel.latch;
+    const bool is_plain = meaning.changes.empty() && meaning.keyframes.empty();
+    uint32_t whole_rows = 0;
+    for (size_t place = order.times().size(); place-- > 0;) {
+      Candidate row{order.rank(place), chunk.id(), order.row(place)};
+      last_time_ = std::max(last_time_, row.rank.time);
+      if (row.rank.id < lowest_id_) continue;
+      if (const FieldNames* written = order.written(place)) row.written = *written;
+      last_.add(row);
+      if (latch > 0 && meaning.keyframes.empty()) {
+        latched_.try_emplace({&channel, rows.rows()[row.row].key}, latch).first->second.add(row);
+      }
+      if (!meaning.keyframes.empty()) video_.add(row, meaning.keyframes[row.row]);
+      keyed_.add(row, meaning.changes.empty() ? std::vector<Change>(1) : meaning.changes[row.row]);
+      // Most chunks need only their last row looked at.
+      if (is_plain && !row.written && ++whole_rows >= latch) break;
+    }
+  }
+
+  /// Adds them to `spared`, and tells the gap how far they can be relied on.
+  void finish(Places& spared, Gap& gap) {
+    const KeyedRows::Kept keyed = keyed_.rows_for_later(
+        kind_ == TimelineKind::sequence ? min_time : last_time_, remembered_deletions);
+    const auto spare = [&](const std::vector<Candidate>& rows) {
+      for (const Candidate& row : rows) spared[row.chunk_id].insert(row.row);
+    };
+    spare(last_.rows());
+    spare(keyed.rows);
+    spare(video_.rows());
+    for (auto& [key, last] : latched_) spare(last.rows());
+    gap.bridge_from(last_time_);
+    gap.deletions_until = std::max(gap.deletions_until, keyed.deletions_until);
+  }
+
+ private:
+  const TimelineKind kind_;
+  const std::optional<RowId> lowest_id_;  ///< Of the rows that no static clear hides.
+  Time last_time_ = min_time;
+  LastRows last_;
+  std::map<std::pair<const Channel*, uint64_t>, LastRows> latched_;
+  KeyedRows keyed_;
+  LastFrames video_;
+};
+
+class Collection {
+ public:
+  Collection(Editor& editor, std::span<const ChunkPtr> victims)
+      : editor_(editor), victims_(victims), topic_(victims.front()->topic()) {
+    const Snapshot& content = editor.content();
+    for (const auto& [name, timeline] : content.topic(topic_).timelines) {
+      sieves_.try_emplace(name, timeline.kind, content.clears->floor(topic_, name, min_time).all);
+      gaps_[name] = timeline.gap;
+    }
+  }
+
+  /// Changes nothing if it fails.
+  Status spare_state() {
+    for (const ChunkPtr& chunk : victims_) TR_TRY(sift(*chunk));
+    Places spared;
+    for (auto& [name, sieve] : sieves_) sieve.finish(spared, gaps_[name]);
+
+    std::map<ChannelPtr, Split> splits;
+    std::vector<ChunkPtr> lost;
+    for (const ChunkPtr& chunk : victims_) {
+      const auto found = spared.find(chunk->id());
+      if (found == spared.end()) {
+        for (const auto& [name, loss] : losses_[chunk->id()]) gaps_[name].include(loss);
+        lost.push_back(chunk);
+        continue;
+      }
+      const std::vector<uint32_t> kept(found->second.begin(), found->second.end());
+      Split& split = splits[chunk->info().channel];
+      split.replacement.before.push_back(chunk);
+      split.kept.push_back({chunk, kept});
+      TR_ASSIGN(const ChunkPtr rest, lose_all_but(chunk, kept));
+      if (!rest) continue;
+      split.replacement.after.push_back(rest);
+      lost.push_back(rest);
+    }
+    for (auto& [channel, split] : splits) {
+      TR_ASSIGN(split.replacement.after.emplace_back(), channel->pack(split.kept, Remnant::yes));
+    }
+
+    for (const auto& [channel, split] : splits) editor_.replace(split.replacement);
+    for (const ChunkPtr& chunk : lost) editor_.remove(chunk, Reason::collected);
+    for (auto& [name, gap] : gaps_) {
+      if (gap.deletions_until && has_other_rows_until(name, *gap.deletions_until, splits))
+        gap.bridged_from.reset();
+      if (!gap.times.empty()) editor_.gap(topic_, name) = gap;
+    }
+    return {};
+  }
+
+  void spare_nothing() {
+    constexpr RowId any_id{max_time, UINT64_MAX, UINT64_MAX};
+    for (const ChunkPtr& chunk : victims_) {
+      const Result<std::shared_ptr<const Rows>> rows = chunk->load(Keep::no);
+      for (const auto& [name, sieve] : sieves_) {
+        const auto order = rows.ok() ? TimeOrder::of(**rows, name) : rows.status();
+        const Gap loss = order.ok() ? loss_of(*order) : Gap{chunk->bounds(name), any_id};
+        if (loss.times.empty()) continue;
+        Gap& gap = editor_.gap(topic_, name);
+        gap.include(loss);
+        gap.bridged_from.reset();
+      }
+      editor_.remove(chunk, Reason::collected);
+    }
+  }
+
+ private:
+  struct Split {
+    Replacement replacement;  ///< The last of those after it holds the rows that are kept.
+    std::vector<Portion> kept;
+  };
+
+  static Gap loss_of(const TimeOrder& order) {
+    Gap gap;
+    for (size_t place = 0; place < order.times().size(); ++place) {
+      const Rank rank = order.rank(place);
+      gap.lose(rank.time, rank.id);
+    }
+    return gap;
+  }
+
+  /// Loads the chunk once, and keeps none of it.
+  Status sift(const Chunk& chunk) {
+    TR_ASSIGN(const auto rows, chunk.load(Keep::no));
+    TR_ASSIGN(const Meaning meaning, Meaning::of(*chunk.info().channel, *rows));
+    for (auto& [name, sieve] : sieves_) {
+      if (chunk.bounds(name).empty()) continue;
+      TR_ASSIGN(const TimeOrder order, TimeOrder::of(*rows, name));
+      sieve.add(chunk, *rows, order, meaning);
+      losses_[chunk.id()][name] = loss_of(order);
+    }
+    return {};
+  }
+
+  /// A chunk of the other rows, or null if there are none.
+  Result<ChunkPtr> lose_all_but(const ChunkPtr& chunk, const std::vector<uint32_t>& kept) {
+    const std::vector<uint32_t> others = complement(kept, chunk->info().row_count);
+    if (others.empty()) return nullptr;
+    TR_ASSIGN(ChunkPtr rest, make_subset(chunk, others));
+    TR_ASSIGN(const auto rows, rest->load(Keep::no));
+    for (const auto& [name, whole_loss] : losses_[chunk->id()]) {
+      TR_ASSIGN(const TimeOrder order, TimeOrder::of(*rows, name));
+      gaps_[name].include(loss_of(order));
+    }
+    return rest;
+  }
+
+  /// Whether a chunk that was not sifted may have a row at or before `time`.
+  bool has_other_rows_until(const std::string& timeline, Time time,
+                            const std::map<ChannelPtr, Split>& splits) const {
+    const auto is_remnant = [&](const ChunkPtr& chunk) {
+      const auto split = splits.find(chunk->info().channel);
+      return split != splits.end() && split->second.replacement.after.back() == chunk;
+    };
+    return !std::ranges::all_of(
+        editor_.content().topic(topic_).on(timeline).chunks.overlapping({min_time, time}),
+        is_remnant);
+  }
+
+  Editor& editor_;
+  const std::span<const ChunkPtr> victims_;
+  const std::string topic_;
+  std::map<std::string, Sieve> sieves_;  ///< By timeline, as are the gaps.
+  std::map<std::string, Gap> gaps_;
+  /// By chunk and timeline: the gap that it leaves if none of it is spared.
+  std::map<uint64_t, std::map<std::string, Gap>> losses_;
+};
+
+}  // namespace
+
+void collect(Editor& editor, std::span<const ChunkPtr> victims, Spare spare) {
+  if (victims.empty()) return;
+  Collection collection(editor, victims);
+  if (spare == Spare::nothing || !collection.spare_state().ok()) collection.spare_nothing();
+}
+
+void collect_file(Editor& editor, const void* file) {
+  for (const std::string& name : editor.content().topic_names()) {
+    const auto is_elsewhere = [&](const ChunkPtr& chunk) { return chunk->file() != file; };
+    std::vector<ChunkPtr> statics = editor.content().topic(name).statics.chunks();
+    std::erase_if(statics, is_elsewhere);
+    for (const ChunkPtr& chunk : statics) {
+      const Portion whole{chunk};
+      // One that cannot be read stays, and fails whoever asks for it.
+      if (const Result<ChunkPtr> copy = chunk->info().channel->pack({&whole, 1}, Remnant::no);
+          copy.ok()) {
+        editor.replace({{chunk}, {*copy}});
+      }
+    }
+    std::vector<ChunkPtr> victims = editor.content().topic(name).chunks();
+    if (std::ranges::all_of(victims, is_elsewhere)) continue;
+    // With what earlier files left, which would otherwise pile up.
+    std::erase_if(victims, [&](const ChunkPtr& chunk) {
+      return is_elsewhere(chunk) && !chunk->info().is_remnant;
+    });
+    collect(editor, victims);
+  }
+}
+
+}  // namespace tailrace::store
