@@ -9,10 +9,14 @@ dependencies:
   - shellcheck=0.11
   - pip:
       - av==19.1.0
+      - cbor2==6.3.0
+      - cyclonedds==11.0.1
+      - foxglove-schemas-flatbuffer==0.4.0
       - foxglove-sdk==0.30.3
       - mcap==1.6.0
       - mcap-protobuf-support==0.6.0
       - mcap-ros2-support==0.6.0
+      - msgpack==1.2.4
       - mypy==2.5.0
       - protobuf==7.37.1
       - pytest==9.2.0

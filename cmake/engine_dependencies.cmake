@@ -8,6 +8,11 @@ find_path(TAILRACE_BOOST_INCLUDE_DIR boost/beast.hpp REQUIRED)
 add_library(external::boost INTERFACE IMPORTED)
 target_include_directories(external::boost INTERFACE "${TAILRACE_BOOST_INCLUDE_DIR}")
 
+# Only its headers, which describe and verify a binary schema.
+find_path(TAILRACE_FLATBUFFERS_INCLUDE_DIR flatbuffers/reflection_generated.h REQUIRED)
+add_library(external::flatbuffers INTERFACE IMPORTED)
+target_include_directories(external::flatbuffers INTERFACE "${TAILRACE_FLATBUFFERS_INCLUDE_DIR}")
+
 # Arrow: the library in PyPI's pyarrow if there is one, since it loads fastest; else the system's.
 add_library(external::arrow INTERFACE IMPORTED)
 execute_process(

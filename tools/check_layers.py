@@ -33,6 +33,7 @@ LIBRARIES: dict[str, set[str]] = {
     "arrow/": set(LAYERS) - {"base", "types", "mcap", "log", "demo"},
     "simdjson": {"decode", "source", "sql", "engine", "server"},
     "google/protobuf/": {"decode"},
+    "flatbuffers/": {"decode"},
     "duckdb": {"sql"},
     "boost/": {"server"},
     "CLI/": {"cli"},

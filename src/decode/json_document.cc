@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/errors.h"
+#include "decode/unpacker.h"
 
 namespace tailrace::decode::json {
 namespace {
@@ -140,6 +141,7 @@ void write(JsonWriter& json, const Value& value) {
     case Type::large_integer: json.value(value.integer); break;
     case Type::real: json.value(value.real); break;
     case Type::string: json.value(value.text); break;
+    case Type::bytes: json.value(to_bytes(value.text)); break;
     case Type::array:
       json.begin_array();
       for (const Value& item : value) write(json, item);
@@ -163,10 +165,19 @@ struct Document::Parser {
   std::string padded;  ///< simdjson reads past the end of its input.
 };
 
-Document::Document() : parser_(std::make_unique<Parser>()) {}
+Document::Document(Syntax syntax) : syntax_(syntax), parser_(std::make_unique<Parser>()) {}
 Document::~Document() = default;
 
+Result<const Value*> Document::unpack(std::string_view message) {
+  values_.clear();
+  texts_.clear();
+  Unpacker in(message, values_, texts_);
+  TR_TRY(syntax_ == Syntax::cbor ? read_cbor(in) : read_msgpack(in));
+  return values_.data();
+}
+
 Result<const Value*> Document::parse(std::string_view text) {
+  if (syntax_ != Syntax::json) return unpack(text);
   simdjson::dom::element root;
   simdjson::error_code error = parser_->parse(text, root);
   if (error != simdjson::SUCCESS) error = parser_->parse(mend(text), root);

@@ -107,7 +107,7 @@ std::optional<double> to_real(const Value& value) {
       value.type == Type::real) {
     return value.to_double();
   }
-  return named_real(value.text);
+  return value.type == Type::string ? named_real(value.text) : std::nullopt;
 }
 
 std::optional<bool> to_bool(const Value& value) {
@@ -188,7 +188,9 @@ class Reader {
 
   bool read_bytes(Kind kind, const Value& value, Builder* out) {
     const bool is_string = value.type == Type::string;
-    if (kind == Kind::base64) {
+    if (value.type == Type::bytes && (kind == Kind::base64 || kind == Kind::text)) {
+      if (out) out->values().append(to_bytes(kind == Kind::text ? base64(value) : value.text));
+    } else if (kind == Kind::base64) {
       if (!is_string || !decode_base64(value.text, out ? &out->values() : nullptr)) {
         return mismatch("base64", value);
       }
@@ -201,6 +203,12 @@ class Reader {
     }
     if (out) out->close_bytes();
     return true;
+  }
+
+  std::string_view base64(const Value& bytes) {
+    text_.clear();
+    append_base64(text_, to_bytes(bytes.text));
+    return text_;
   }
 
   std::string_view spell(const Value& value) {
@@ -225,8 +233,9 @@ class JsonPlan final : public Plan {
   enum class Origin { schema, inference, unknown };
 
   /// A `shape` that is not an object is that of the field `value`, which then takes all messages.
-  JsonPlan(Origin origin, const Shape& shape)
-      : origin_(origin),
+  JsonPlan(Syntax syntax, Origin origin, const Shape& shape)
+      : syntax_(syntax),
+        origin_(origin),
         wraps_objects_(shape.kind != Kind::object),
         root_(wraps_objects_ ? Shape{Kind::object, "", {{shape.kind, std::string(value_field)}}}
                              : shape) {}
@@ -236,13 +245,14 @@ class JsonPlan final : public Plan {
 
   std::shared_ptr<const Plan> infer(std::span<const Bytes> payloads) const override {
     if (!needs_inference()) return nullptr;
-    return std::make_shared<const JsonPlan>(Origin::inference, infer_shape(payloads));
+    return std::make_shared<const JsonPlan>(syntax_, Origin::inference,
+                                            infer_shape(syntax_, payloads));
   }
 
   Result<Decoded> decode(std::span<const Bytes> payloads,
                          std::span<const int> wanted) const override {
     TR_ASSIGN(Batch batch, Batch::open(fields(), payloads, wanted));
-    Document document;
+    Document document(syntax_);
     Reader reader(batch.walk());
     return batch.run(root_.cost, [&](Bytes payload) {
       const Result<const Value*> parsed = document.parse(to_text(payload));
@@ -262,21 +272,22 @@ class JsonPlan final : public Plan {
   }
 
  private:
+  Syntax syntax_;
   Origin origin_;
   bool wraps_objects_;
   Node root_;
 };
 
-PlanResult compile(std::string_view schema) {
+PlanResult compile(Syntax syntax, std::string_view schema) {
   if (!schema.empty()) {
     Document document;
     const Result<const Value*> root = document.parse(schema);
     if (!root.ok()) return damaged("it is ", root.status().message());
     if (const std::optional<Shape> shape = shape_from_schema(**root)) {
-      return std::make_shared<const JsonPlan>(JsonPlan::Origin::schema, *shape);
+      return std::make_shared<const JsonPlan>(syntax, JsonPlan::Origin::schema, *shape);
     }
   }
-  return std::make_shared<const JsonPlan>(JsonPlan::Origin::unknown, Shape{Kind::object});
+  return std::make_shared<const JsonPlan>(syntax, JsonPlan::Origin::unknown, Shape{Kind::object});
 }
 
 }  // namespace
@@ -284,6 +295,16 @@ PlanResult compile(std::string_view schema) {
 
 namespace tailrace::decode {
 
-PlanResult compile_json(std::string_view schema) { return json::compile(schema); }
+PlanResult compile_json(std::string_view schema) {
+  return json::compile(json::Syntax::json, schema);
+}
+
+PlanResult compile_cbor(std::string_view schema) {
+  return json::compile(json::Syntax::cbor, schema);
+}
+
+PlanResult compile_msgpack(std::string_view schema) {
+  return json::compile(json::Syntax::msgpack, schema);
+}
 
 }  // namespace tailrace::decode

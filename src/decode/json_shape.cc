@@ -108,6 +108,7 @@ Kind kind_of(const Value& value) {
     case Value::Type::large_integer: return Kind::large_integer;
     case Value::Type::real: return Kind::real;
     case Value::Type::string: return named_real(value.text) ? Kind::real : Kind::string;
+    case Value::Type::bytes: return Kind::base64;
     case Value::Type::array: return Kind::array;
     case Value::Type::object: return Kind::object;
   }
@@ -127,8 +128,8 @@ Kind unify(Kind a, Kind b) {
   return is_number(a) && is_number(b) ? Kind::real : Kind::text;
 }
 
-Shape infer_shape(std::span<const Bytes> payloads) {
-  Document document;
+Shape infer_shape(Syntax syntax, std::span<const Bytes> payloads) {
+  Document document(syntax);
   Inference inference;
   for (const Bytes payload : payloads) {
     if (const auto message = document.parse(to_text(payload)); message.ok()) {

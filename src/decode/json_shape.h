@@ -19,9 +19,9 @@ struct Shape {
     large_integer,
     real,
     string,
-    base64,
-    json,  ///< Anything, as JSON text.
-    text,  ///< Likewise, but a string stays as it is. This is what columns::conform() makes.
+    base64,  ///< Or bytes, in a syntax that has them.
+    json,    ///< Anything, as JSON text.
+    text,    ///< Likewise, but a string stays as it is. This is what columns::conform() makes.
     array,
     object,
   };
@@ -46,8 +46,8 @@ Shape::Kind unify(Shape::Kind a, Shape::Kind b);
 /// The object that a JSON Schema describes; none if it lists no properties, or too many.
 std::optional<Shape> shape_from_schema(const Value& schema);
 
-/// An object with the members of all those `payloads` that are valid JSON, or `text` if they have
+/// An object with the members of all those `payloads` that are valid, or `text` if they have
 /// too many.
-Shape infer_shape(std::span<const Bytes> payloads);
+Shape infer_shape(Syntax syntax, std::span<const Bytes> payloads);
 
 }  // namespace tailrace::decode::json

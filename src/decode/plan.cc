@@ -24,8 +24,10 @@ Result<std::shared_ptr<const Plan>> compile(const Format& format) {
                   plan.status());
   };
   if (encoding == "cdr") {
-    if (schema_encoding != "ros2msg") return unsupported_schema(format, "ros2msg");
-    return with_context(compile_cdr(name, schema));
+    if (schema_encoding == "ros2msg") return with_context(compile_cdr(name, schema));
+    if (schema_encoding == "ros2idl") return with_context(compile_ros2idl(name, schema));
+    if (schema_encoding == "omgidl") return with_context(compile_omgidl(name, schema));
+    return unsupported_schema(format, "ros2msg, ros2idl or omgidl");
   }
   if (encoding == "ros1") {
     if (schema_encoding != "ros1msg") return unsupported_schema(format, "ros1msg");
@@ -35,9 +37,15 @@ Result<std::shared_ptr<const Plan>> compile(const Format& format) {
     if (schema_encoding != "protobuf") return unsupported_schema(format, "a FileDescriptorSet");
     return with_context(compile_protobuf(name, schema));
   }
-  // JSON describes itself, so a schema in another language is no obstacle.
-  if (encoding == "json")
-    return with_context(compile_json(schema_encoding == "jsonschema" ? schema : ""));
+  if (encoding == "flatbuffer") {
+    if (schema_encoding != "flatbuffer") return unsupported_schema(format, "a .bfbs schema");
+    return with_context(compile_flatbuffer(name, schema));
+  }
+  // The others describe themselves, so a schema in another language is no obstacle.
+  const auto json_schema = schema_encoding == "jsonschema" ? schema : std::string_view();
+  if (encoding == "json") return with_context(compile_json(json_schema));
+  if (encoding == "cbor") return with_context(compile_cbor(json_schema));
+  if (encoding == "msgpack") return with_context(compile_msgpack(json_schema));
   return unsupported("the message encoding '", printable(encoding), "' is not supported");
 }
 

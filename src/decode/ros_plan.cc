@@ -4,21 +4,16 @@
 
 #include "decode/batch.h"
 #include "decode/encodings.h"
+#include "decode/idl_schema.h"
 #include "decode/ros_program.h"
+#include "decode/ros_xcdr.h"
+#include "decode/wide_text.h"
+#include "decode/xcdr_plan.h"
 
 namespace tailrace::decode::ros {
 namespace {
 
 enum class Wire { ros1, cdr_little_endian, cdr_big_endian };
-
-void put_utf8(Buffer& out, uint32_t code) {
-  if (code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) code = 0xFFFD;
-  constexpr std::array<uint32_t, 3> limits = {0x80, 0x800, 0x10000};
-  constexpr std::array<uint32_t, 4> marks = {0x00, 0xC0, 0xE0, 0xF0};
-  auto following = std::ranges::upper_bound(limits, code) - limits.begin();
-  out.put(static_cast<uint8_t>(marks[following] | code >> 6 * following));
-  while (following-- > 0) out.put(static_cast<uint8_t>(0x80 | (code >> 6 * following & 0x3F)));
-}
 
 /// Runs programs over the body of one message.
 template <Wire wire>
@@ -163,14 +158,8 @@ class Machine {
     if (!take_length(count) || !take(4, count, units)) return false;
     if (wire != Wire::ros1) surplus_ += 4;
     if (!out) return true;
-    const auto unit = [&](size_t i) { return i < count ? load_uint32(&units[4 * i]) : 0; };
-    for (size_t i = 0; i < count; ++i) {
-      uint32_t code = unit(i);
-      if (code >> 10 == 0xD800 >> 10 && unit(i + 1) >> 10 == 0xDC00 >> 10) {
-        code = 0x10000 + ((code & 0x3FF) << 10) + (unit(++i) & 0x3FF);
-      }
-      put_utf8(out->values(), code);
-    }
+    const auto order = wire == Wire::cdr_big_endian ? std::endian::big : std::endian::little;
+    put_wide_text(units, 4, order, out->values());
     out->close_bytes();
     return true;
   }
@@ -199,7 +188,9 @@ class Machine {
 
 class RosPlan final : public Plan {
  public:
-  RosPlan(Version version, Member message) : version_(version), message_(std::move(message)) {
+  /// `extended` is the same type, for messages that are not plain CDR.
+  RosPlan(Version version, Member message, xcdr::Node extended)
+      : version_(version), message_(std::move(message)), extended_(std::move(extended)) {
     const Assembler assembler(version, Assembler::Goal::diagnosis);
     for (const Member& member : message_.members) assembler.add(member, nullptr, diagnosis_);
   }
@@ -214,7 +205,11 @@ class RosPlan final : public Plan {
     for (size_t i = 0; i < message_.members.size(); ++i) {
       assembler.add(message_.members[i], batch.column(i), program);
     }
+    const std::vector<Builder*> columns = extended_.columns_of(batch);
     return batch.run(message_.item_cost, [&](Bytes payload) {
+      if (version_ == Version::ros2 && !is_plain_cdr(payload)) {
+        return extended_.read(payload, columns, batch.walk());
+      }
       if (run(program, payload, batch.walk())) return true;
       // Fail again, slowly enough to tell in which field.
       batch.walk().begin(payload.size());
@@ -227,33 +222,31 @@ class RosPlan final : public Plan {
   bool run(const Program& program, Bytes payload, Walk& walk) const {
     if (version_ == Version::ros1) return Machine<Wire::ros1>(payload, walk).run_to_end(program);
 
-    // Two bytes give the kind of CDR and two its options. Alignment counts from their end.
-    if (payload.size() < 4) return walk.fail("the message is too short for a CDR header");
-    const int kind = std::to_integer<int>(payload[0]) << 8 | std::to_integer<int>(payload[1]);
-    const Bytes body = payload.subspan(4);
+    const Bytes body = payload.subspan(xcdr::header_size);
     // Writers differ on whether a message with no members has a byte.
-    if (kind <= 1 && message_.members.empty() && body.size() <= 4) return true;
-    if (kind == 0) return Machine<Wire::cdr_big_endian>(body, walk).run_to_end(program);
-    if (kind == 1) return Machine<Wire::cdr_little_endian>(body, walk).run_to_end(program);
-    return walk.fail("the message has encapsulation kind ", kind, encapsulation_name(kind),
-                     ", and only plain CDR is supported");
+    if (message_.members.empty() && body.size() <= 4) return true;
+    if (payload[1] == std::byte{0}) {
+      return Machine<Wire::cdr_big_endian>(body, walk).run_to_end(program);
+    }
+    return Machine<Wire::cdr_little_endian>(body, walk).run_to_end(program);
   }
 
-  static std::string_view encapsulation_name(int kind) {
-    if (kind == 0x02 || kind == 0x03) return " (a parameter list)";
-    // RTPS and XTypes number these differently.
-    if ((kind >= 0x06 && kind <= 0x0B) || (kind >= 0x10 && kind <= 0x15)) return " (XCDR2)";
-    return "";
+  /// Two bytes give the kind of CDR and two its options. Alignment counts from their end.
+  static bool is_plain_cdr(Bytes payload) {
+    return payload.size() >= xcdr::header_size && payload[0] == std::byte{0} &&
+           payload[1] <= std::byte{1};
   }
 
   Version version_;
   Member message_;
+  xcdr::XcdrPlan extended_;
   Program diagnosis_;  ///< Points into `message_`.
 };
 
 PlanResult compile(Version version, std::string_view name, std::string_view text) {
   TR_ASSIGN(Member message, parse_schema(version, name, text));
-  return std::make_shared<const RosPlan>(version, std::move(message));
+  xcdr::Node extended = to_xcdr(message);
+  return std::make_shared<const RosPlan>(version, std::move(message), std::move(extended));
 }
 
 }  // namespace
@@ -263,6 +256,14 @@ namespace tailrace::decode {
 
 PlanResult compile_cdr(std::string_view name, std::string_view ros2msg) {
   return ros::compile(ros::Version::ros2, name, ros2msg);
+}
+
+PlanResult compile_ros2idl(std::string_view name, std::string_view ros2idl) {
+  TR_ASSIGN(xcdr::Node root, idl::parse_schema(name, ros2idl));
+  std::optional<ros::Member> message = ros::from_xcdr(root);
+  if (!message) return std::make_shared<const xcdr::XcdrPlan>(std::move(root));
+  return std::make_shared<const ros::RosPlan>(ros::Version::ros2, *std::move(message),
+                                              std::move(root));
 }
 
 PlanResult compile_ros1(std::string_view name, std::string_view ros1msg) {

@@ -101,9 +101,42 @@ Status parse_line(std::string_view line, Definition& definition) {
   return {};
 }
 
+/// The types that ROS 2 makes of a service. A bag may hold the .srv text in place of any of them.
+struct Service {
+  /// `root` is the type of a schema.
+  explicit Service(TypeName root) : package(root.package) {
+    const size_t mark = root.name.rfind('_');
+    const std::string_view part = mark == npos ? "" : root.name.substr(mark);
+    if (part != "_Event" && part != "_Request" && part != "_Response") return;
+    request = concat(root.name.substr(0, mark), "_Request");
+    response = concat(root.name.substr(0, mark), "_Response");
+    event = concat(root.name.substr(0, mark), "_Event");
+  }
+
+  /// Adds what the .srv text leaves unsaid. The definitions point into this.
+  void define_event(Definitions& definitions) const {
+    constexpr auto sequence = Member::Arity::sequence;
+    definitions[{event, package}] = {{"service_msgs/ServiceEventInfo", "info"},
+                                     {request, "request", sequence},
+                                     {response, "response", sequence}};
+    definitions[{"ServiceEventInfo", "service_msgs"}] = {
+        {"uint8", "event_type"},
+        {"builtin_interfaces/Time", "stamp"},
+        {"char", "client_gid", Member::Arity::array, 16},
+        {"int64", "sequence_number"}};
+  }
+
+  std::string_view package;
+  // Empty if `root` belongs to no service.
+  std::string request;
+  std::string response;
+  std::string event;
+};
+
 /// Adds the definitions in `text`, whose first is that of `root`. Of two with one name, the
 /// earlier stays.
-Status parse_definitions(TypeName root, std::string_view text, Definitions& definitions) {
+Status parse_definitions(TypeName root, const Service& service, std::string_view text,
+                         Definitions& definitions) {
   TypeName type = root;
   Definition definition;
   bool expects_name = false;
@@ -112,11 +145,17 @@ Status parse_definitions(TypeName root, std::string_view text, Definitions& defi
     line = trim(line.substr(0, line.find('#')));
     if (line.empty()) continue;
     if (is_rule(line, '-')) {
-      return unsupported("it is the .srv or .action text of a service, which does not describe ",
-                         "the messages that were recorded");
-    }
-    if (is_rule(line, '=')) {
+      if (service.event.empty() || !definitions.empty()) {
+        return unsupported("it is the .srv or .action text of a service, which does not describe ",
+                           "the messages that were recorded");
+      }
+      definitions[{service.request, service.package}] = std::exchange(definition, {});
+      service.define_event(definitions);
+      type = {service.response, service.package};
+    } else if (is_rule(line, '=')) {
       expects_name = true;
+    } else if (expects_name && line.starts_with("SRV:") && definitions.empty()) {
+      expects_name = false;
     } else if (expects_name) {
       if (!line.starts_with("MSG:")) return damaged("expected 'MSG: <type>', not ", excerpt(line));
       definitions.emplace(type, std::exchange(definition, {}));
@@ -247,7 +286,8 @@ class Resolver {
 Result<Member> parse_schema(Version version, std::string_view name, std::string_view text) {
   const TypeName root = parse_type_name(name);
   Definitions definitions;
-  TR_TRY(parse_definitions(root, text, definitions));
+  const Service service(root);
+  TR_TRY(parse_definitions(root, service, text, definitions));
   add_built_in_types(version, definitions);
   Member message;
   TR_TRY(Resolver(version, definitions).expand(*definitions.find(root), 0, message));

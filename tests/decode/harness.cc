@@ -152,6 +152,17 @@ void expect_to_survive_mutation(const Format& format, const std::string& payload
   }
 }
 
+std::string hex(std::string_view digits) {
+  std::string packed(digits);
+  std::erase(packed, ' ');
+  EXPECT_EQ(packed.size() % 2, 0) << digits;
+  std::string bytes;
+  for (size_t i = 0; i < packed.size(); i += 2) {
+    bytes += static_cast<char>(std::stoi(packed.substr(i, 2), nullptr, 16));
+  }
+  return bytes;
+}
+
 std::string repeated(std::string_view text, size_t times) {
   std::string out;
   while (times-- > 0) out += text;

@@ -24,6 +24,9 @@ std::string refusal(const Format& format);
 /// does, and that the sound messages in between stay as they were.
 void expect_to_survive_mutation(const Format& format, const std::string& payload);
 
+/// The bytes that pairs of digits spell. Spaces are ignored.
+std::string hex(std::string_view digits);
+
 std::string repeated(std::string_view text, size_t times);
 
 }  // namespace tailrace::decode

@@ -182,9 +182,45 @@ TEST(Ros2, FailsAMessageAlignedFromItsHeader) {
 }
 
 TEST(Ros2, NamesAnUnsupportedEncapsulation) {
-  EXPECT_EQ(
-      row(ros2("int32 n"), std::string("\0\7\0\0\1\0\0\0", 8)),
-      "failed: the message has encapsulation kind 7 (XCDR2), and only plain CDR is supported");
+  EXPECT_EQ(row(ros2("int32 n"), hex("0004 0000 01000000")),
+            "failed: the message has encapsulation kind 4, which is not CDR");
+}
+
+TEST(Ros2, TakesXcdr2AndParameterLists) {
+  const Format mixed =
+      ros2("int8 a\nfloat64 x\nstring[] names\nNothing none" + defining("pkg/Nothing", ""));
+  const std::string plain =
+      hex("0007 0000 01000000 000000000000e03f 0a000000 01000000 02000000 6100 00");
+  EXPECT_EQ(rows(mixed, {plain, cdr('\1', 0.5, 1, "a", '\0'),
+                         hex("0009 0000 21000000 01000000 000000000000e03f 0a000000 01000000 "
+                             "02000000 6100 0000 01000000 00"),
+                         hex("0003 0000 0000 0100 01000000 0100 0800 000000000000e03f 0200 0a00 "
+                             "01000000 02000000 6100 0000 0300 0100 00000000 023f 0000")}),
+            Strings(4, R"({"a":1,"x":0.5,"names":["a"],"none":{}})"));
+  expect_to_survive_mutation(mixed, plain);
+}
+
+TEST(Ros2, MakesAServicesTypesFromItsText) {
+  const std::string text = "int64 a\n---\nSum sum" + defining("pkg/Sum", "int16 n");
+  const auto service = [](std::string_view part, const std::string& schema) {
+    return Format{"cdr", concat("pkg/srv/Add", part), "ros2msg", schema};
+  };
+  const std::string event = cdr('\2', 3, 4, 0, 0, 0, 0, int64_t{5}, 0, 1, int16_t{6});
+  for (const std::string& schema : {text, "====\nSRV: pkg/srv/Add\n" + text}) {
+    EXPECT_EQ(row(service("_Event", schema), event),
+              R"({"info":{"event_type":2,"stamp":{"sec":3,"nanosec":4},)"
+              R"("client_gid":"AAAAAAAAAAAAAAAAAAAAAA==","sequence_number":5},)"
+              R"("request":[],"response":[{"sum":{"n":6}}]})");
+  }
+  EXPECT_EQ(types(service("_Request", text)), "a:int64");
+  EXPECT_EQ(types(service("_Response", text)), "sum:{n:int16}");
+  EXPECT_EQ(compile(service("_Event", "---\n---")).status().code(), StatusCode::unsupported);
+  expect_to_survive_mutation(service("_Event", text), event);
+
+  const Format idl = {"cdr", "pkg/srv/Add_Event", "ros2idl",
+                      "module pkg { module srv { struct Add_Request { int64 a; };"
+                      "struct Sum { int16 n; }; struct Add_Response { Sum sum; }; }; };"};
+  EXPECT_EQ(row(idl, event), row(service("_Event", text), event));
 }
 
 TEST(Ros1, HasItsOwnBuiltInTypes) {
@@ -228,11 +264,12 @@ TEST(Ros, RefusesSchemasThatCannotBeUsed) {
 }
 
 TEST(Compile, NamesAnUnsupportedEncoding) {
-  EXPECT_EQ(compile({"cdr", "T", "ros2idl", ""}).status().code(), StatusCode::unsupported);
-  EXPECT_EQ(refusal({"cdr", "T", "omgidl", ""}),
-            "the schema encoding 'omgidl' is not supported: cdr messages need ros2msg");
+  EXPECT_EQ(compile({"cdr", "T", "ros1msg", ""}).status().code(), StatusCode::unsupported);
+  EXPECT_EQ(refusal({"cdr", "T", "ros1msg", ""}),
+            "the schema encoding 'ros1msg' is not supported: cdr messages need ros2msg, ros2idl or "
+            "omgidl");
   EXPECT_EQ(refusal({"protobuf"}), "protobuf messages cannot be decoded without a schema");
-  EXPECT_EQ(refusal({"cbor"}), "the message encoding 'cbor' is not supported");
+  EXPECT_EQ(refusal({"bson"}), "the message encoding 'bson' is not supported");
 }
 
 TEST(Decode, RefusesFieldsThatDoNotExistOrRepeat) {

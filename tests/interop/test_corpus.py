@@ -4,19 +4,12 @@ import json
 
 import pytest
 
-from command import SHARED, cat, needs_shared, run
+from command import SHARED, cat, needs_shared, row, run
 
 pytestmark = needs_shared
 
 CORPUS = SHARED / "corpus"
 EXPECTED = json.loads((CORPUS / "expected.json").read_text()) if CORPUS.is_dir() else {}
-
-# What keeps a file's other topics from being decoded. Their rows still count.
-UNDECODED = {
-    "eProsima-DDS-Record-Replay/configuration_type.mcap": "omgidl",
-    "ros-event-camera-event_camera_py/test_events_2/test_events_2_0.mcap": "ros2idl",
-    "ros2-rosbag2/topics_and_services.mcap": ".srv",
-}
 
 
 @pytest.mark.parametrize("name", [name for name in EXPECTED if ".mcap" in name])
@@ -24,7 +17,7 @@ def test_counts_and_sums(name):
     selects = ["SELECT 'nothing' AS key, 0::DOUBLE AS value"]
     expected = {"nothing": 0}
     for topic, facts in EXPECTED[name].items():
-        sums = [] if UNDECODED.get(name) == "ros2idl" else facts.get("sums", [])
+        sums = facts.get("sums", [])
         terms = {"count(*)": facts["count"]} | {f"sum({s['sql']})": s["sum"] for s in sums}
         for term, value in terms.items():
             selects.append(f"SELECT '{topic} {term}', {term} FROM \"{topic}\"")
@@ -35,9 +28,26 @@ def test_counts_and_sums(name):
         text = " UNION ALL ".join(selects[:1] + selects[start : start + 200])
         outcome = run("query", CORPUS / name, text, "--format", "jsonl")
         assert outcome.status == 0, outcome.err
-        assert UNDECODED[name] in outcome.err if name in UNDECODED else outcome.err == ""
+        assert outcome.err == ""
         found |= {row["key"]: row["value"] for row in outcome.objects}
     assert found == pytest.approx(expected, rel=1e-6)
+
+
+def test_service_events_pair_each_request_with_its_sum():
+    text = """SELECT list(request[1].a + request[1].b ORDER BY info.sequence_number)
+                       FILTER (len(request) = 1),
+                     list(response[1].sum ORDER BY info.sequence_number) FILTER (len(response) = 1)
+              FROM "/add_two_ints/_service_event" """
+    asked, answered = row(CORPUS / "ros2-rosbag2/topics_and_services.mcap", text)
+    assert (len(asked), asked[0]) == (3, 4)
+    assert answered == asked
+
+
+def test_the_dds_recorders_idl():
+    lines = cat(CORPUS / "eProsima-DDS-Record-Replay/configuration_type.mcap")
+    assert lines[0]["message"] == {"previous": "CLOSED", "current": "RUNNING", "info": ""}
+    samples = [line["message"] for line in lines if line["topic"] == "configuration_topic"]
+    assert [sample["index"] for sample in samples] == list(range(1, 11))
 
 
 def test_the_damaged_file_names_the_cause():

@@ -11,6 +11,7 @@ from check_layers import violations
         ("src/store/a.cc", '"decode/plan.h"', False),
         ("src/cli/a.cc", '"mcap/writer.h"', False),
         ("src/store/a.cc", "<arrow/type.h>", True),
+        ("src/source/a.cc", "<flatbuffers/idl.h>", False),
         ("src/log/a.cc", "<arrow/type.h>", False),
         ("include/tailrace/a.h", '"base/text.h"', False),
         ("include/tailrace/a.h", "<duckdb.h>", False),
