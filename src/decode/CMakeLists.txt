@@ -1,7 +1,7 @@
 tailrace_layer(decode
   SOURCES batch.cc builder.cc plan.cc
           cbor_reader.cc msgpack_reader.cc unpacker.cc
-          flatbuffer_plan.cc flatbuffer_schema.cc
+          flatbuffer_plan.cc flatbuffer_schema.cc flatbuffer_verifier.cc
           idl_hashed_id.cc idl_parser.cc idl_phrases.cc idl_schema.cc idl_symbols.cc idl_tokens.cc
           json_document.cc json_plan.cc json_schema.cc json_shape.cc
           protobuf_plan.cc protobuf_schema.cc

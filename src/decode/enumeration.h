@@ -13,9 +13,9 @@ namespace tailrace::decode {
 /// Spells an enum's values in a utf8 column.
 class Enumeration {
  public:
-  /// Of two names for one number, the earlier stays.
+  /// Of two names for one number, the earlier stays. `name` must be valid UTF-8.
   void add(int64_t number, std::string_view name) {
-    names_.emplace(number, valid_utf8(name));
+    names_.emplace(number, name);
     longest_name_ = std::max(longest_name_, name.size());
   }
   size_t longest_name() const { return longest_name_; }

@@ -2,14 +2,14 @@
 
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
-#include <flatbuffers/reflection_generated.h>
 
 #include <algorithm>
 #include <bit>
-#include <set>
 
 #include "base/errors.h"
 #include "decode/excerpt.h"
+#include "decode/flatbuffer_verifier.h"
+#include "decode/struct_type.h"
 
 namespace tailrace::decode::flatbuffer {
 namespace {
@@ -103,7 +103,7 @@ class Expander {
       match_protobuf_twin(owner, member);
     }
     enclosing_.pop_back();
-    return close_struct(owner, node);
+    return set_struct_type(owner, node);
   }
 
  private:
@@ -114,30 +114,14 @@ class Expander {
     return {};
   }
 
-  static Status set_name(const flatbuffers::String& name, Node& node) {
-    if (name.size() > max_name_size) {
-      return damaged("the name ", excerpt(name.string_view()), " is too long");
-    }
-    node.name = valid_utf8(name.string_view());
-    return {};
-  }
-
-  static Status close_struct(std::string_view owner, Node& node) {
-    std::set<std::string_view> names;
-    Fields fields;
-    for (const Node& member : node.members) {
-      if (!names.insert(member.name).second) {
-        return damaged(excerpt(owner), " has two fields named ", excerpt(member.name));
-      }
-      fields.push_back(arrow::field(member.name, member.type));
-      node.cost += member.cost;
-    }
-    node.type = arrow::struct_(fields);
-    return {};
+  static Result<std::string> name_of(const auto& entry) {
+    const std::string_view name = entry.name()->string_view();
+    if (name.size() > max_name_size) return damaged("the name ", excerpt(name), " is too long");
+    return valid_utf8(name);
   }
 
   Status resolve_field(const reflection::Field& field, int depth, Node& node) {
-    TR_TRY(set_name(*field.name(), node));
+    TR_ASSIGN(node.name, name_of(field));
     TR_TRY(resolve(*field.type(), field.type()->base_type(), depth, node));
     node.place = field.offset();
     const bool is_scalar = node.kind == Kind::scalar || node.kind == Kind::enumeration;
@@ -207,7 +191,8 @@ class Expander {
       for (const reflection::EnumVal* value : *enumeration.values()) {
         // Many values can point to one long name.
         TR_TRY(afford(value->name()->size() / 32));
-        names->add(value->value(), value->name()->string_view());
+        TR_ASSIGN(const std::string name, name_of(*value));
+        names->add(value->value(), name);
       }
     }
     node.kind = Kind::enumeration;
@@ -229,11 +214,11 @@ class Expander {
           (type->base_type() != reflection::Obj && type->base_type() != reflection::String))
         return bad_type();
       Node& member = node.members.emplace_back();
-      TR_TRY(set_name(*choice->name(), member));
+      TR_ASSIGN(member.name, name_of(*choice));
       TR_TRY(resolve(*type, type->base_type(), depth + 1, member));
       member.tag = choice->value() & UINT64_MAX >> (64 - 8 * node.tag_width);
     }
-    return close_struct(choices.name()->string_view(), node);
+    return set_struct_type(choices.name()->string_view(), node);
   }
 
   const reflection::Schema& schema_;
@@ -244,24 +229,15 @@ class Expander {
   size_t entries_ = 0;
 };
 
-bool is_schema(const uint8_t* data, size_t size) {
-  if (size >= FLATBUFFERS_MAX_BUFFER_SIZE) return false;
-  // Tables can share a vector, which is checked again for each, so their number bounds the time.
-  flatbuffers::Verifier verifier(data, size, {.max_tables = 1 << 17});
-  return reflection::VerifySchemaBuffer(verifier);
-}
-
 }  // namespace
 
 Result<Node> parse_schema(std::string_view name, std::string_view bfbs) {
   // The library reads in place, which needs aligned memory.
   const std::vector<uint8_t> aligned(bfbs.begin(), bfbs.end());
-  if (!is_schema(aligned.data(), aligned.size())) {
-    return damaged("it is not a binary FlatBuffers schema (.bfbs)");
-  }
-  const reflection::Schema& schema = *reflection::GetSchema(aligned.data());
-  const reflection::Object* root = schema.root_table();
-  for (const reflection::Object* object : *schema.objects()) {
+  const reflection::Schema* schema = verified_schema(aligned);
+  if (!schema) return damaged("it is not a binary FlatBuffers schema (.bfbs)");
+  const reflection::Object* root = schema->root_table();
+  for (const reflection::Object* object : *schema->objects()) {
     if (object->name()->string_view() == name) root = object;
   }
   if (!root || root->is_struct()) return damaged("it defines no table of that name");
@@ -269,7 +245,7 @@ Result<Node> parse_schema(std::string_view name, std::string_view bfbs) {
   Status status;
   for (const Reach reach : reaches) {
     Node message;
-    status = Expander(schema, reach).expand(*root, 0, message);
+    status = Expander(*schema, reach).expand(*root, 0, message);
     if (status.ok()) return message;
     if (status.code() != StatusCode::unsupported) break;
   }

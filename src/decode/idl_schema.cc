@@ -10,6 +10,7 @@
 #include "base/errors.h"
 #include "decode/excerpt.h"
 #include "decode/idl_symbols.h"
+#include "decode/struct_type.h"
 
 namespace tailrace::decode::idl {
 namespace {
@@ -54,21 +55,6 @@ Node collection_of(Node::Kind kind, Node item, uint32_t count = 0) {
       .kind = kind, .count = count, .type = is_blob ? arrow::binary() : arrow::list(item.type)};
   node.members.push_back(std::move(item));
   return node;
-}
-
-/// Gives a struct or union the type and cost that its members make.
-Status close_aggregate(std::string_view name, Node& node) {
-  std::set<std::string_view> names;
-  Fields fields;
-  for (const Node& member : node.members) {
-    if (!names.insert(member.name).second) {
-      return damaged(excerpt(name), " has two fields named ", excerpt(member.name));
-    }
-    fields.push_back(arrow::field(member.name, member.type));
-    node.cost += member.cost;
-  }
-  node.type = arrow::struct_(fields);
-  return {};
 }
 
 /// Expands definitions into a tree of nodes. A `depth` counts the structs and lists around a value.
@@ -145,7 +131,7 @@ class Expander {
       member.name = entry.members.empty() ? "key" : "value";
       entry.members.push_back(std::move(member));
     }
-    TR_TRY(close_aggregate("map", entry));
+    TR_TRY(set_struct_type("map", entry));
     return collection_of(Node::Kind::map, std::move(entry));
   }
 
@@ -201,7 +187,7 @@ class Expander {
         node.members[0].name == "structure_needs_at_least_one_member") {
       node = {.extensibility = node.extensibility, .width = 1};
     }
-    TR_TRY(close_aggregate(name, node));
+    TR_TRY(set_struct_type(name, node));
     return node;
   }
 
@@ -221,7 +207,7 @@ class Expander {
         TR_TRY(add_label(name, label, i, node));
       }
     }
-    TR_TRY(close_aggregate(name, node));
+    TR_TRY(set_struct_type(name, node));
     return node;
   }
 

@@ -9,6 +9,8 @@ namespace tailrace::decode::idl {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
+/// Two of them can make a definition, whose full name may take a kilobyte.
+constexpr size_t max_tokens = 1 << 20;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
@@ -58,6 +60,7 @@ Result<std::vector<Token>> tokenize(std::string_view text) {
     const size_t filler = filler_size(text);
     const size_t size = filler > 0 ? filler : token_size(text);
     if (size == npos) return damaged("a comment or literal has no end: ", excerpt(text));
+    if (tokens.size() > max_tokens) return unsupported("it has more than ", max_tokens, " tokens");
     if (filler == 0) tokens.push_back(text.substr(0, size));
     text.remove_prefix(size);
   }

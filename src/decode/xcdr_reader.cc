@@ -227,29 +227,35 @@ class Reader {
     return sound;
   }
 
+  /// `chosen` becomes the index of the member that follows, or 0 if none does.
+  bool read_discriminator(const Node& node, Columns columns, size_t& chosen) {
+    uint64_t label = 0;
+    if (!read_integer(node.members[0], label, columns[0])) return false;
+    const auto place = node.places.find(label);
+    chosen = place == node.places.end() ? node.default_place.value_or(0) : place->second;
+    return true;
+  }
+
+  /// The discriminator comes first, and tells which member follows whatever its id.
+  bool read_choice_by_id(const Node& node, Columns columns, size_t& chosen) {
+    size_t count = 0;
+    const bool sound = read_parameters([&](const Parameter& parameter) {
+      if (++count == 1) {
+        return in_.inside(parameter, [&] { return read_discriminator(node, columns, chosen); });
+      }
+      if (count > 2 || chosen == 0) return skip_unknown(parameter);
+      return read_parameter(node.members[chosen], parameter, columns[chosen]);
+    });
+    if (count == 1) chosen = 0;
+    return sound && (count > 0 || walk_.fail("a union lacks its discriminator"));
+  }
+
   bool read_choice(const Node& node, Extensibility form, Columns columns) {
     size_t chosen = 0;
-    const auto choose = [&] {
-      uint64_t label = 0;
-      if (!read_integer(node.members[0], label, columns[0])) return false;
-      const auto place = node.places.find(label);
-      chosen = place == node.places.end() ? node.default_place.value_or(0) : place->second;
-      return true;
-    };
     if (form == Extensibility::by_id) {
-      // The discriminator comes first, and tells which member follows whatever its id.
-      int count = 0;
-      const bool sound = read_parameters([&](const Parameter& parameter) {
-        count = std::min(count + 1, 3);
-        if (count == 1) return in_.inside(parameter, choose);
-        if (count > 2 || chosen == 0) return skip_unknown(parameter);
-        return read_parameter(node.members[chosen], parameter, columns[chosen]);
-      });
-      if (!sound) return false;
-      if (count == 0) return walk_.fail("a union lacks its discriminator");
-      if (count == 1) chosen = 0;
+      if (!read_choice_by_id(node, columns, chosen)) return false;
     } else {
-      if (!choose()) return false;
+      if (!read_discriminator(node, columns, chosen)) return false;
       const Node& member = node.members[chosen];
       if (chosen > 0 && !read(member, columns[chosen])) return walk_.inside(member.name);
     }

@@ -123,6 +123,18 @@ TEST(Flatbuffer, SharedOffsetsCannotMultiplyAMessage) {
             "failed: words: holds too many items for a message of its size");
 }
 
+TEST(Flatbuffer, SharedDocumentationCannotStallVerification) {
+  flatbuffers::FlatBufferBuilder builder;
+  const auto name = builder.CreateString("Top");
+  const auto notes = builder.CreateVector(std::vector(400'000, name));
+  const auto fields = builder.CreateVector(std::vector<flatbuffers::Offset<reflection::Field>>());
+  const auto table = reflection::CreateObject(builder, name, fields, false, 0, 0, 0, notes);
+  const auto tables = builder.CreateVector(std::vector(100'000, table));
+  const auto enums = builder.CreateVector(std::vector<flatbuffers::Offset<reflection::Enum>>());
+  reflection::FinishSchemaBuffer(builder, reflection::CreateSchema(builder, tables, enums));
+  EXPECT_EQ(refusal({"flatbuffer", "Top", "flatbuffer", bytes_of(builder)}), "");
+}
+
 TEST(Flatbuffer, NamesWhatIsWrongWithAMessage) {
   const std::string head = "0c000000 0600 0800 0400 0000 08000000";
   EXPECT_EQ(

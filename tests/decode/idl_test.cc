@@ -128,6 +128,7 @@ TEST(Idl, NamesWhatIsWrong) {
 TEST(Idl, HostileSchemasAreBounded) {
   EXPECT_EQ(why_not("struct Top { sequence<Top> children; };"), "'Top' contains itself");
   EXPECT_EQ(why_not("typedef A B; typedef B A; struct Top { A a; };"), "'A' contains itself");
+  EXPECT_EQ(why_not(repeated(";", 1'100'000)), "it has more than 1048576 tokens");
   for (const std::string& deep :
        {repeated("module m {", 100'000), "struct Top {" + repeated("sequence<", 100'000),
         "struct Top { long a" + repeated("[1]", 100'000) + "; };"}) {
