@@ -17,8 +17,8 @@ struct Doubts {
       const bool is_aggregate = node.kind == Kind::structure || node.kind == Kind::choice;
       unmarked = unmarked || (is_aggregate && node.extensibility == Extensibility::unmarked);
       wide_string = wide_string || node.kind == Kind::wstring;
-      writer_1 = writer_1 || node.is_optional || node.extensibility == Extensibility::by_id ||
-                 (node.kind == Kind::enumeration && node.width < 4);
+      narrow_enum = narrow_enum || (node.kind == Kind::enumeration && node.width < 4);
+      writer_1 = writer_1 || node.is_optional || node.extensibility == Extensibility::by_id;
       writer_2 = writer_2 ||
                  (node.is_collection() && is_delimited(node, true) != is_delimited(node, false));
       note_members(node);
@@ -27,6 +27,7 @@ struct Doubts {
 
   bool unmarked = false;
   bool wide_string = false;
+  bool narrow_enum = false;
   bool writer_1 = false;  ///< In version 1.
   bool writer_2 = false;
 };
@@ -69,6 +70,12 @@ Dialects::Dialects(const Node& root) {
   Doubts doubts;
   doubts.note_members(root);
   version_1_ = combine({fixed}, doubts.wide_string, doubts.writer_1);
+  if (doubts.narrow_enum) {
+    // The wide form comes first, since a value out of bounds gives it away when it is wrong.
+    const std::vector<Dialect> narrow = version_1_;
+    for (Dialect& dialect : version_1_) dialect.widens_enums = true;
+    version_1_.insert(version_1_.end(), narrow.begin(), narrow.end());
+  }
   const auto version_2 = [&](Extensibility likely, Extensibility other) {
     return combine(doubts.unmarked ? std::vector{likely, other} : std::vector{likely},
                    doubts.wide_string, doubts.writer_2);

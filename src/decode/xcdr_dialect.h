@@ -34,9 +34,10 @@ struct Dialect {
   WideString wide_string = WideString::bytes;
   /// Fast CDR, unlike Cyclone DDS,
   /// - gives no size to a collection of enums or bitmasks, nor to a map whose values are numbers;
-  /// - in version 1, heeds an enum's @bit_bound;
   /// - in version 1, goes on aligning from a parameter's start after that has ended.
   bool is_fast_cdr = false;
+  /// Cyclone DDS for Python gives every enum four bytes in version 1, whatever its @bit_bound.
+  bool widens_enums = false;
 };
 
 /// Lists the dialects in which one type's messages differ, the likeliest first.

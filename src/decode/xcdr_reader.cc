@@ -80,7 +80,7 @@ class Reader {
   /// Reads what can be a union's discriminator.
   bool read_integer(const Node& node, uint64_t& bits, Builder* out) {
     const bool is_enum = node.kind == Kind::enumeration;
-    const bool is_widened = is_enum && !in_.header().is_version_2 && !in_.dialect().is_fast_cdr;
+    const bool is_widened = is_enum && in_.dialect().widens_enums;
     if (!in_.take_number(is_widened ? 4 : node.width, bits)) return false;
     if (node.width < 4 && bits >> 8 * node.width != 0) {
       return walk_.fail("the value ", bits, " is beyond its enum's @bit_bound");

@@ -93,6 +93,15 @@ TEST(Xcdr, TellsTheSpellingsOfAWideStringApart) {
             (Strings{R"({"w":"a","n":7})", R"({"w":"ab","n":7})"}));
 }
 
+TEST(Xcdr, AnEnumsWidthDoesNotDecideTheAlignment) {
+  const std::string rest = "0100 0400 07000000 00000000 000000000000e03f";
+  EXPECT_EQ(
+      decoded("@bit_bound(8) enum E { A, B }; struct Top { E e[2]; @optional long n; double x; };",
+              {"00010000 0101 0000" + rest,
+               "00010000 01000000 01000000 0100 0400 07000000 000000000000e03f"}),
+      Strings(2, R"({"e":["B","B"],"n":7,"x":0.5})"));
+}
+
 TEST(Xcdr, AFailureIsToldInTheDialectThatGotFurthest) {
   EXPECT_EQ(
       decoded("struct Top { wstring w; string s; };", {"00010000 01000000 6100 0000 01000000 62"}),
