@@ -28,7 +28,8 @@ class SchemaVerifier {
            table->VerifyOffsetRequired(verifier_, Schema::VT_OBJECTS) &&
            table->VerifyOffsetRequired(verifier_, Schema::VT_ENUMS) &&
            table->VerifyOffset(verifier_, Schema::VT_ROOT_TABLE) && check_each(schema->objects()) &&
-           check_each(schema->enums()) && (!schema->root_table() || check(schema->root_table()));
+           check_each(schema->enums()) &&
+           (schema->root_table() == nullptr || check(schema->root_table()));
   }
 
  private:
