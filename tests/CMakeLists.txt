@@ -29,12 +29,18 @@ if(TAILRACE_ENGINE)
   add_subdirectory(decode)
   add_subdirectory(types)  # Its tests read with the libprotobuf that the engine finds.
 
-  add_library(test_support STATIC support/memory_chunk.cc)
+  add_library(test_support STATIC support/live_store.cc support/memory_chunk.cc)
   tailrace_configure(test_support)
-  target_link_libraries(test_support PUBLIC tailrace::store)
+  target_link_libraries(test_support PUBLIC tailrace::source)
 
-  tailrace_test(store SOURCES store/store_test.cc USES test_support)
+  tailrace_test(store SOURCES store/hub_test.cc store/store_test.cc store/upkeep_test.cc
+                USES test_support)
+  tailrace_test(cache SOURCES cache/resolver_test.cc USES test_support tailrace::cache)
+  tailrace_test(model SOURCES model/model_test.cc model/questions.cc model/twin.cc
+                USES test_support tailrace::cache)
+  target_compile_options(model_test PRIVATE -O1)  # It runs for longer than it compiles.
   tailrace_test(views SOURCES views/series_test.cc USES test_support tailrace::views)
-  tailrace_test(engine SOURCES engine/rank_sorter_test.cc USES tailrace::engine)
+  tailrace_test(engine SOURCES engine/database_test.cc engine/rank_sorter_test.cc
+                USES tailrace::engine tailrace::log)
   tailrace_test(sql SOURCES sql/scan_test.cc USES test_support tailrace::sql)
 endif()

@@ -40,7 +40,9 @@ class Sieve {
 
   void add(const Chunk& chunk, const Rows& rows, const TimeOrder& order, const Meaning& meaning) {
     const Channel& channel = *chunk.info().channel;
-    const uint32_t latch = channel.latch;
+    // A type's own keys can end, so its last rows count only if the channel latches them.
+    const uint32_t latch =
+        std::max<uint32_t>(channel.latch, is_keyed(known_type(channel.schema_name)) ? 0 : 1);
     const bool is_plain = meaning.changes.empty() && meaning.keyframes.empty();
     uint32_t whole_rows = 0;
     for (size_t place = order.times().size(); place-- > 0;) {
@@ -71,7 +73,7 @@ class Sieve {
     spare(video_.rows());
     for (auto& [key, last] : latched_) spare(last.rows());
     gap.bridge_from(last_time_);
-    gap.deletions_until = std::max(gap.deletions_until, keyed.deletions_until);
+    gap.deletions_until = keyed.deletions_until;
   }
 
  private:
@@ -91,7 +93,6 @@ class Collection {
     const Snapshot& content = editor.content();
     for (const auto& [name, timeline] : content.topic(topic_).timelines) {
       sieves_.try_emplace(name, timeline.kind, content.clears->floor(topic_, name, min_time).all);
-      gaps_[name] = timeline.gap;
     }
   }
 
@@ -125,10 +126,13 @@ class Collection {
 
     for (const auto& [channel, split] : splits) editor_.replace(split.replacement);
     for (const ChunkPtr& chunk : lost) editor_.remove(chunk, Reason::collected);
-    for (auto& [name, gap] : gaps_) {
-      if (gap.deletions_until && has_other_rows_until(name, *gap.deletions_until, splits))
-        gap.bridged_from.reset();
-      if (!gap.times.empty()) editor_.gap(topic_, name) = gap;
+    for (const auto& [name, news] : gaps_) {
+      if (news.times.empty()) continue;
+      const bool is_undercut =
+          news.deletions_until && has_other_rows_until(name, *news.deletions_until, splits);
+      Gap& gap = editor_.gap(topic_, name);
+      gap.include(news);
+      if (is_undercut) gap.bridged_from.reset();
     }
     return {};
   }
@@ -206,7 +210,7 @@ class Collection {
   const std::span<const ChunkPtr> victims_;
   const std::string topic_;
   std::map<std::string, Sieve> sieves_;  ///< By timeline, as are the gaps.
-  std::map<std::string, Gap> gaps_;
+  std::map<std::string, Gap> gaps_;      ///< That this collection alone leaves.
   /// By chunk and timeline: the gap that it leaves if none of it is spared.
   std::map<uint64_t, std::map<std::string, Gap>> losses_;
 };

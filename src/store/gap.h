@@ -33,6 +33,8 @@ struct Gap {
     if (other.times.empty()) return;
     lose(other.times.min, other.newest);
     lose(other.times.max, other.newest);
+    deletions_until = std::max(deletions_until, other.deletions_until);
+    other.bridged_from ? bridge_from(*other.bridged_from) : bridged_from.reset();
   }
   void bridge_from(Time time) {
     if (bridged_from) bridged_from = std::max(*bridged_from, time);

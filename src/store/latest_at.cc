@@ -136,6 +136,7 @@ Status overlay(Latest& latest, const Hit& hit, const Statics& statics, const Lat
     std::ranges::for_each(*row.written, write);
     return {};
   }
+  for (Latest::Value& value : latest.values) value.column = nullptr;
   for (const auto& field : decoded.fields) write(field->name());
   return {};
 }

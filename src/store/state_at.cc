@@ -68,7 +68,8 @@ class StateSearch {
     chunks_[chunk.id()] = &chunk;
     for (size_t place = count; place-- > 0 && order->rank(place) > floor_;) {
       const Candidate row{order->rank(place), chunk.id(), order->row(place)};
-      if (row.rank.id >= cleared_.all) rows.add(row, std::move(changes[row.row]));
+      if (row.rank.id < cleared_.all || topic_.statics.hide(order->written(place))) continue;
+      rows.add(row, std::move(changes[row.row]));
     }
     return {};
   }

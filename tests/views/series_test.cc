@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cache/resolver.h"
 #include "support/expect.h"
 #include "support/memory_chunk.h"
 
@@ -25,14 +26,17 @@ class SeriesTest : public testing::Test {
   }
 
   Points plot(cache::Resolver& with, TimeRange times, int64_t buckets) const {
-    return *series(with, source.store(), {"/a", {"a"}, "log_time", times, buckets});
+    cache::Scope scope(with);
+    return series(scope, source.snapshot()->store_id, {"/a", {"a"}, "log_time", times, buckets})
+        ->points;
   }
   Points plot(TimeRange times, int64_t buckets) { return plot(resolver, times, buckets); }
 
   test::Random random{3};
   int64_t serial = 0;
   test::TestSource source;
-  cache::Resolver resolver{source.hub, size_t{1} << 26};
+  cache::Resolver resolver{source.stores.hub(),
+                           std::make_shared<store::Residency>(size_t{1} << 28)};
 };
 
 TEST_F(SeriesTest, GivesEveryRowWhenZoomedIn) {
@@ -65,7 +69,7 @@ TEST_F(SeriesTest, AppendingAtTheHeadLeavesThePastCached) {
   EXPECT_EQ(source.counts.loads, 0);
 
   add_chunk(50'000);
-  EXPECT_GT(resolver.statistics().evicted_by_change, 0);
+  EXPECT_GT(resolver.statistics()["series tile"].evictions["new_rows"], 0);
   EXPECT_EQ(plot({0, 60'000}, 100).back().time, 50'099);
   EXPECT_LT(source.counts.loads, 50);
 }
@@ -81,37 +85,18 @@ TEST_F(SeriesTest, ACachedPlotIsNeverStale) {
     }
     const TimeRange times{random.below(2000), 2000 + random.below(3000)};
     const int64_t buckets = 1 + random.below(300);
-    cache::Resolver fresh(source.hub, size_t{1} << 26);
+    cache::Resolver fresh(source.stores.hub(), std::make_shared<store::Residency>(size_t{1} << 28));
     ASSERT_EQ(plot(times, buckets), plot(fresh, times, buckets)) << step;
   }
-  EXPECT_GT(resolver.statistics().hits, 0);
+  EXPECT_GT(resolver.statistics()["series tile"].hits, 0);
 }
 
 TEST_F(SeriesTest, TheCacheKeepsToItsBudget) {
-  cache::Resolver small(source.hub, 100'000);
+  cache::Resolver small(source.stores.hub(), std::make_shared<store::Residency>(320'000));
   for (Time start = 0; start < 20'000; start += 100) add_chunk(start);
   EXPECT_EQ(plot(small, {0, 20'000}, 8000), plot({0, 20'000}, 8000));
-  EXPECT_LE(small.statistics().bytes, 100'000);
-  EXPECT_GT(small.statistics().evicted_for_space, 0);
-}
-
-struct ChunkCount {
-  size_t chunks = 0;
-  size_t bytes() const { return sizeof chunks; }
-};
-
-TEST_F(SeriesTest, AChangeDuringAComputationLeavesNoStaleAnswer) {
-  add_chunk(0);
-  const auto count = [&](bool change_meanwhile) {
-    const auto compute = [&](cache::Scope& scope) -> Result<ChunkCount> {
-      const auto selection = scope.select(source.store(), "/a", "log_time", TimeRange::all());
-      if (change_meanwhile) add_chunk(100);
-      return ChunkCount{selection.chunks.size()};
-    };
-    return (*resolver.resolve<ChunkCount>({"count"}, compute))->chunks;
-  };
-  EXPECT_EQ(count(true), 1);
-  EXPECT_EQ(count(false), 2);
+  EXPECT_LE(small.statistics()["series tile"].bytes, 100'000);
+  EXPECT_GT(small.statistics()["series tile"].evictions["space"], 0);
 }
 
 }  // namespace
