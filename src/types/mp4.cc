@@ -3,9 +3,11 @@
 
 #include "types/mp4.h"
 
-#include <ranges>
+#include <numeric>
 
 #include "types/mp4_boxes.h"
+#include "types/mp4_codec.h"
+#include "types/mp4_samples.h"
 
 namespace tailrace::mp4 {
 namespace {
@@ -36,10 +38,6 @@ Result<uint32_t> header_value(const BoxList& boxes, std::string_view type) {
   return value;
 }
 
-auto boxes_of(const BoxList& boxes, std::string_view type) {
-  return boxes | std::views::filter([type](const Box& box) { return box.type == type; });
-}
-
 /// The children of the first trak box that holds video.
 Result<BoxList> find_video_track(const BoxList& movie) {
   for (const Box& box : boxes_of(movie, "trak")) {
@@ -53,144 +51,6 @@ Result<BoxList> find_video_track(const BoxList& movie) {
   }
   return unsupported("there is no video track");
 }
-
-/// Gathers the composition times of one track, in its own ticks. Sums are unsigned, so that absurd
-/// ones wrap instead of overflowing.
-class SampleTimes {
- public:
-  SampleTimes(uint32_t track_id, size_t limit) : track_id_(track_id), limit_(limit) {}
-
-  Status read_table(const BoxList& table) {
-    TR_ASSIGN(const Box durations, require_box(table, "stts"));
-    TR_TRY(read_durations(durations));
-    const Box* offsets = find_box(table, "ctts");
-    return offsets ? read_offsets(*offsets) : Status();
-  }
-
-  Status read_fragments(const BoxList& file, const BoxList& movie) {
-    TR_ASSIGN(const BoxList extensions, open_box(movie, {"mvex"}));
-    for (const Box& box : boxes_of(extensions, "trex")) TR_TRY(read_defaults(box));
-    for (const Box& fragment : boxes_of(file, "moof")) {
-      TR_ASSIGN(const BoxList parts, split_boxes(fragment.body));
-      for (const Box& part : boxes_of(parts, "traf")) TR_TRY(read_track_fragment(part));
-    }
-    return {};
-  }
-
-  Times sorted() && {
-    std::ranges::sort(times_);
-    return std::move(times_);
-  }
-
- private:
-  Status check_room(uint32_t count) const {
-    if (count <= limit_ - times_.size()) return {};
-    return damaged("it lists more frames than it has bytes");
-  }
-
-  /// Version 0 calls offsets unsigned, but writers put negative ones there too.
-  static int64_t shifted(uint64_t time, uint32_t offset) {
-    return static_cast<int64_t>(time + static_cast<int32_t>(offset));
-  }
-
-  void add(uint32_t duration, uint32_t offset) {
-    times_.push_back(shifted(decode_time_, offset));
-    decode_time_ += duration;
-  }
-
-  Status read_durations(const Box& stts) {
-    BoxReader reader(stts);
-    reader.start();
-    for (uint32_t runs = reader.u32(); runs > 0 && reader.ok(); --runs) {
-      const uint32_t count = reader.u32();
-      const uint32_t duration = reader.u32();
-      TR_TRY(check_room(count));
-      for (uint32_t i = 0; i < count; ++i) add(duration, 0);
-    }
-    return reader.status();
-  }
-
-  Status read_offsets(const Box& ctts) {
-    BoxReader reader(ctts);
-    reader.start();
-    std::span<int64_t> rest = times_;
-    for (uint32_t runs = reader.u32(); runs > 0 && reader.ok(); --runs) {
-      const uint32_t count = reader.u32();
-      const uint32_t offset = reader.u32();
-      if (count > rest.size()) return damaged("the ctts box lists more frames than the stts box");
-      for (int64_t& time : rest.first(count)) time = shifted(time, offset);
-      rest = rest.subspan(count);
-    }
-    return reader.status();
-  }
-
-  Status read_defaults(const Box& trex) {
-    BoxReader reader(trex);
-    reader.start();
-    if (reader.u32() == track_id_) {
-      reader.u32();  // The sample description.
-      default_duration_ = reader.u32();
-    }
-    return reader.status();
-  }
-
-  Status read_track_fragment(const Box& traf) {
-    constexpr uint32_t has_data_offset = 0x01;
-    constexpr uint32_t has_description = 0x02;
-    constexpr uint32_t has_duration = 0x08;
-
-    TR_ASSIGN(const BoxList parts, split_boxes(traf.body));
-    TR_ASSIGN(const Box tfhd, require_box(parts, "tfhd"));
-    BoxReader header(tfhd);
-    const uint32_t flags = header.start();
-    if (header.u32() != track_id_) return header.status();
-    if ((flags & has_data_offset) != 0) header.u64();
-    if ((flags & has_description) != 0) header.u32();
-    const uint32_t duration = (flags & has_duration) != 0 ? header.u32() : default_duration_;
-    TR_TRY(header.status());
-
-    if (const Box* tfdt = find_box(parts, "tfdt")) {
-      BoxReader reader(*tfdt);
-      reader.start();
-      decode_time_ = reader.time();
-      TR_TRY(reader.status());
-    }
-    for (const Box& run : boxes_of(parts, "trun")) TR_TRY(read_run(run, duration));
-    return {};
-  }
-
-  Status read_run(const Box& trun, uint32_t default_duration) {
-    constexpr uint32_t has_data_offset = 0x001;
-    constexpr uint32_t has_first_flags = 0x004;
-    constexpr uint32_t has_durations = 0x100;
-    constexpr uint32_t has_sizes = 0x200;
-    constexpr uint32_t has_flags = 0x400;
-    constexpr uint32_t has_offsets = 0x800;
-
-    BoxReader reader(trun);
-    const uint32_t flags = reader.start();
-    const auto field = [&](uint32_t flag, uint32_t otherwise = 0) {
-      return (flags & flag) != 0 ? reader.u32() : otherwise;
-    };
-    const uint32_t count = reader.u32();
-    TR_TRY(check_room(count));
-    field(has_data_offset);
-    field(has_first_flags);
-    for (uint32_t i = 0; i < count && reader.ok(); ++i) {
-      const uint32_t duration = field(has_durations, default_duration);
-      field(has_sizes);
-      field(has_flags);
-      add(duration, field(has_offsets));
-    }
-    return reader.status();
-  }
-
-  uint32_t track_id_;
-  size_t limit_;
-  uint32_t default_duration_ = 0;
-  uint64_t decode_time_ = 0;
-  Times times_;
-};
 
 /// A stretch of the track that is shown.
 struct Edit {
@@ -229,42 +89,70 @@ Result<std::vector<Edit>> read_edits(const BoxList& movie, const BoxList& track)
   return edits.empty() ? whole_track : edits;
 }
 
-Result<Times> apply_edits(std::span<const Edit> edits, const Times& ticks, uint32_t timescale,
-                          size_t limit) {
-  Times shown;
-  for (const Edit& edit : edits) {
-    for (auto tick = std::ranges::lower_bound(ticks, edit.media_time); tick != ticks.end();
-         ++tick) {
-      TR_ASSIGN(const int64_t offset_ns, to_ns(*tick - edit.media_time, timescale));
+/// The first video track.
+struct Track {
+  BoxList table;
+  uint32_t timescale = 0;
+  std::vector<Edit> edits;
+  Samples samples;
+};
+
+Result<Track> read_track(Bytes file, const SampleRequest& request) {
+  TR_ASSIGN(const BoxList top, split_boxes(file));
+  TR_ASSIGN(const BoxList movie, open_box(top, {"moov"}));
+  TR_ASSIGN(const BoxList boxes, find_video_track(movie));
+  TR_ASSIGN(const BoxList media, open_box(boxes, {"mdia"}));
+  Track track;
+  TR_ASSIGN(track.table, open_box(media, {"minf", "stbl"}));
+  TR_ASSIGN(const uint32_t id, header_value(boxes, "tkhd"));
+  TR_ASSIGN(track.timescale, header_value(media, "mdhd"));
+  TR_ASSIGN(track.edits, read_edits(movie, boxes));
+  TR_ASSIGN(track.samples, read_samples({file, top, movie, track.table, id}, request));
+  // The edit list was written before the fragments were.
+  if (find_box(movie, "mvex")) track.edits.back().duration_ns = 0;
+  return track;
+}
+
+Result<std::vector<Frame>> apply_edits(const Track& track, size_t file_size, size_t max_frames) {
+  const Times& ticks = track.samples.ticks;
+  const auto tick_of = [&](uint32_t sample) { return ticks[sample]; };
+  std::vector<uint32_t> order(ticks.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, tick_of);
+
+  std::vector<Frame> shown;
+  for (const Edit& edit : track.edits) {
+    for (auto sample = std::ranges::lower_bound(order, edit.media_time, {}, tick_of);
+         sample != order.end(); ++sample) {
+      TR_ASSIGN(const int64_t offset_ns, to_ns(ticks[*sample] - edit.media_time, track.timescale));
       if (edit.duration_ns != 0 && offset_ns >= edit.duration_ns) break;
-      if (shown.size() == limit) return damaged("it shows more frames than it has bytes");
-      shown.push_back(edit.start_ns + offset_ns);
+      if (shown.size() == file_size) return damaged("it shows more frames than it has bytes");
+      if (shown.size() == max_frames) return too_many_frames(max_frames);
+      shown.push_back({edit.start_ns + offset_ns, *sample});
     }
   }
-  std::ranges::sort(shown);
+  std::ranges::stable_sort(shown, {}, &Frame::time_ns);
   return shown;
 }
 
 }  // namespace
 
 Result<Times> presentation_times_ns(Bytes file) {
-  TR_ASSIGN(const BoxList top, split_boxes(file));
-  TR_ASSIGN(const BoxList movie, open_box(top, {"moov"}));
-  TR_ASSIGN(const BoxList track, find_video_track(movie));
-  TR_ASSIGN(const BoxList media, open_box(track, {"mdia"}));
-  TR_ASSIGN(const BoxList table, open_box(media, {"minf", "stbl"}));
-  TR_ASSIGN(const uint32_t track_id, header_value(track, "tkhd"));
-  TR_ASSIGN(const uint32_t timescale, header_value(media, "mdhd"));
-  TR_ASSIGN(std::vector<Edit> edits, read_edits(movie, track));
+  const SampleRequest request;
+  TR_ASSIGN(const Track track, read_track(file, request));
+  TR_ASSIGN(const auto frames, apply_edits(track, file.size(), request.max_count));
+  Times times(frames.size());
+  std::ranges::transform(frames, times.begin(), &Frame::time_ns);
+  return times;
+}
 
-  // A frame takes at least a byte, which bounds what a false count can make us allocate.
-  SampleTimes samples(track_id, file.size());
-  TR_TRY(samples.read_table(table));
-  if (find_box(movie, "mvex")) {
-    TR_TRY(samples.read_fragments(top, movie));
-    edits.back().duration_ns = 0;  // It was written before the fragments were.
-  }
-  return apply_edits(edits, std::move(samples).sorted(), timescale, file.size());
+Result<Index> read_index(Bytes file, uint32_t max_frames) {
+  TR_ASSIGN(Track track, read_track(file, {.with_places = true, .max_count = max_frames}));
+  Index index;
+  TR_ASSIGN(index.codec, read_codec(track.table));
+  TR_ASSIGN(index.frames, apply_edits(track, file.size(), max_frames));
+  index.samples = std::move(track.samples.places);
+  return index;
 }
 
 }  // namespace tailrace::mp4

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <ranges>
 #include <vector>
 
 #include "base/bytes.h"
@@ -14,6 +15,7 @@ namespace tailrace::mp4 {
 struct Box {
   std::string_view type;
   Bytes body;
+  size_t header_size = 0;  ///< Of what lies before the body.
 };
 using BoxList = std::vector<Box>;
 
@@ -29,6 +31,8 @@ class BoxReader {
     rest_ = rest_.subspan(size);
     return taken;
   }
+  uint8_t u8() { return static_cast<uint8_t>(number(1)); }
+  uint16_t u16() { return static_cast<uint16_t>(number(2)); }
   uint32_t u32() { return static_cast<uint32_t>(number(4)); }
   uint64_t u64() { return number(8); }
 
@@ -84,7 +88,7 @@ inline Result<BoxList> split_boxes(Bytes bytes) {
       return damaged("the ", printable(valid_utf8(type)), " box claims ", size, " bytes, of ",
                      available, " that are left");
     }
-    boxes.push_back({type, reader.take(size - header)});
+    boxes.push_back({type, reader.take(size - header), header});
   }
   return boxes;
 }
@@ -93,6 +97,10 @@ inline Result<BoxList> split_boxes(Bytes bytes) {
 inline const Box* find_box(const BoxList& boxes, std::string_view type) {
   const auto box = std::ranges::find(boxes, type, &Box::type);
   return box == boxes.end() ? nullptr : &*box;
+}
+
+inline auto boxes_of(const BoxList& boxes, std::string_view type) {
+  return boxes | std::views::filter([type](const Box& box) { return box.type == type; });
 }
 
 inline Result<Box> require_box(const BoxList& boxes, std::string_view type) {
