@@ -4,6 +4,11 @@ find_package(simdjson CONFIG REQUIRED)
 find_package(Python REQUIRED COMPONENTS Interpreter)
 find_program(TAILRACE_NPM npm REQUIRED)
 
+tailrace_import(assimp assimp/scene.h)
+tailrace_import(png png.h)
+tailrace_import(turbojpeg turbojpeg.h)
+tailrace_import(webpdecoder webp/decode.h)
+
 find_path(TAILRACE_BOOST_INCLUDE_DIR boost/beast.hpp REQUIRED)
 add_library(external::boost INTERFACE IMPORTED)
 target_include_directories(external::boost INTERFACE "${TAILRACE_BOOST_INCLUDE_DIR}")

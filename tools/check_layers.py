@@ -31,10 +31,14 @@ HIDDEN_FROM_FRONTS = {"mcap", "log", "decode", "source", "cache"}
 # The only layers that may include each library. None of them is on the robot's side.
 LIBRARIES: dict[str, set[str]] = {
     "arrow/": set(LAYERS) - {"base", "types", "mcap", "log", "demo"},
-    "simdjson": {"decode", "source", "sql", "engine", "server"},
+    "simdjson": {"decode", "source", "sql", "views", "engine", "server"},
     "google/protobuf/": {"decode"},
     "flatbuffers/": {"decode"},
     "duckdb": {"sql"},
+    "assimp/": {"views"},
+    "png.h": {"views"},
+    "turbojpeg.h": {"views"},
+    "webp/": {"views"},
     "boost/": {"server"},
     "CLI/": {"cli"},
 }
