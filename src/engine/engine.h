@@ -19,7 +19,12 @@
 #include "sql/query.h"
 #include "store/latest_at.h"
 #include "tailrace/database.h"
+#include "views/image.h"
+#include "views/scene_meshes.h"
 #include "views/series.h"
+#include "views/tensor.h"
+#include "views/video_asset.h"
+#include "views/video_stream.h"
 
 namespace tailrace::source {
 class LiveSink;
@@ -48,6 +53,24 @@ struct Overview {
 struct TopicRef {
   std::string recording;
   std::string topic;
+};
+
+/// The message that a topic shows at a time.
+struct MessageRef {
+  TopicRef topic;
+  std::string timeline{log_time_timeline};
+  Time at = max_time;
+  std::stop_token stop;
+};
+
+struct VideoAsset {
+  std::shared_ptr<const views::VideoIndex> index;  ///< Null if no row shows.
+  std::string file;                                ///< Empty unless asked for.
+};
+
+struct VideoStream {
+  std::shared_ptr<const views::VideoRun> run;  ///< Null if no row shows.
+  views::VideoFrames frames;
 };
 
 /// The one API under the command line, the server and Database. Call at most one of load(),
@@ -104,6 +127,17 @@ class Engine {
   Result<views::Series> series(const std::string& recording, const views::SeriesQuery& query,
                                std::stop_token stop = {});
 
+  // These are the functions of src/views. Each refuses an answer that the cache has no room for.
+  views::View<views::DecodedImage> image(const MessageRef& message);
+  views::View<views::Distributions> image_statistics(const MessageRef& message);
+  Result<std::vector<views::MeshEntity>> meshes(const MessageRef& message,
+                                                const std::optional<std::string>& entity = {});
+  views::View<views::TensorSlice> tensor_slice(const MessageRef& message,
+                                               const views::SliceChoice& choice);
+  views::View<views::Distributions> tensor_statistics(const MessageRef& message);
+  Result<VideoAsset> video_asset(const MessageRef& message, bool with_file);
+  Result<VideoStream> video_stream(const MessageRef& message, std::optional<Time> after = {});
+
   /// See sql::Options for `trusted`. Queries take turns.
   Status sql(const std::string& text, bool trusted, sql::ResultSink& sink,
              const std::stop_token& stop);
@@ -120,6 +154,9 @@ class Engine {
   Status run_sql(bool trusted, const std::stop_token& stop,
                  const std::function<Status(const sql::Options&)>& run);
   void note_change();
+  /// Calls `view` with a new scope and the message's views::MessageQuery.
+  template <typename View>
+  auto ask(const MessageRef& message, const View& view);
 
   const std::map<std::string, std::string> labels_;
   mutable std::mutex mutex_;

@@ -5,6 +5,7 @@
 
 #include "server/api.h"
 #include "server/assets.h"
+#include "server/media_api.h"
 
 namespace tailrace::server {
 namespace {
@@ -63,26 +64,33 @@ Response serve_file(const Request& request) {
   return {200, media_type(path), std::string(asset->content)};
 }
 
-Response handle(Api& api, const Request& request) {
+Response respond(Result<std::string> answer, std::string_view content_type) {
+  if (answer.ok()) return {.content_type = content_type, .body = *std::move(answer)};
+  return error_response(http_status(answer.status().code()), answer.status().message());
+}
+
+Response handle(engine::Engine& engine, Api& api, const Request& request) {
   if (!is_from_this_machine(request)) {
     return error_response(403, "this server answers only its own page, at 127.0.0.1 or localhost");
+  }
+  if (const MediaRoute* media = find_media_route(request.path)) {
+    if (request.method != "POST") return error_response(405, "use POST here");
+    return respond(media->answer(engine, request), media->content_type);
   }
   const auto* route = std::ranges::find(routes, request.path, &Route::path);
   const std::string_view method = route == routes.end() ? "GET" : route->method;
   if (request.method != method) return error_response(405, concat("use ", method, " here"));
   if (route == routes.end()) return serve_file(request);
-  Result<std::string> answer = (api.*route->answer)(request);
-  if (!answer.ok())
-    return error_response(http_status(answer.status().code()), answer.status().message());
-  return {.body = *std::move(answer)};
+  return respond((api.*route->answer)(request), "application/json");
 }
 
 }  // namespace
 
 Result<std::unique_ptr<HttpServer>> serve(engine::Engine& engine, uint16_t port) {
-  return HttpServer::start(port, [api = std::make_shared<Api>(engine)](const Request& request) {
-    return handle(*api, request);
-  });
+  return HttpServer::start(port,
+                           [&engine, api = std::make_shared<Api>(engine)](const Request& request) {
+                             return handle(engine, *api, request);
+                           });
 }
 
 }  // namespace tailrace::server

@@ -1,0 +1,261 @@
+#include "server/media_api.h"
+
+#include <algorithm>
+#include <array>
+
+#include "engine/json_output.h"
+#include "server/bundle.h"
+
+namespace tailrace::server {
+namespace {
+
+using engine::Engine;
+using engine::MessageRef;
+
+void write_when(JsonWriter& json, const std::optional<Time>& time) {
+  if (time) {
+    engine::write_time(json.key("time"), *time, engine::TimesAs::strings);
+  } else {
+    json.key("time").null();
+  }
+  json.member("static", !time);
+}
+
+template <typename List = std::initializer_list<double>>
+void write_list(JsonWriter& json, std::string_view name, const List& values) {
+  json.key(name).begin_array();
+  for (const auto& value : values) json.value(value);
+  json.end_array();
+}
+
+Bytes bytes_in(const auto& list) { return std::as_bytes(std::span(list)); }
+
+/// The answer where no message shows.
+std::string nothing(std::string_view name) {
+  Bundle bundle;
+  bundle.head().key(name).null();
+  return bundle.finish();
+}
+
+Result<std::string> write_statistics(const views::View<views::Distributions>& view) {
+  TR_ASSIGN(const auto statistics, view);
+  if (!statistics) return R"({"stats":null})";
+  std::string out;
+  JsonWriter json(out);
+  write_when(json.begin_object().key("stats").begin_object(), statistics->time);
+  json.key("channels").begin_array();
+  for (const views::Distribution& channel : statistics->channels) {
+    json.begin_object().member("count", channel.count);
+    for (const auto& [name, value] : {std::pair("min", channel.least),
+                                      {"max", channel.greatest},
+                                      {"mean", channel.mean},
+                                      {"bin_width", channel.bin_width}}) {
+      channel.count > 0 ? json.member(name, value) : json.key(name).null();
+    }
+    write_list(json, "histogram", channel.histogram);
+    json.end_object();
+  }
+  json.end_array().end_object().end_object();
+  return out;
+}
+
+Result<std::string> image(Engine& engine, const MessageRef& message, const RequestBody& /*body*/) {
+  constexpr auto color_models =
+      std::to_array<std::string_view>({"mono", "mono_alpha", "rgb", "rgba"});
+  TR_ASSIGN(const auto image, engine.image(message));
+  if (!image) return nothing("image");
+  const views::Pixels& pixels = image->pixels;
+  Bundle bundle;
+  JsonWriter& json = bundle.head().key("image").begin_object();
+  write_when(json, image->time);
+  json.member("frame_id", image->frame_id).member("encoding", image->encoding);
+  json.member("color_model", pixels.are_colors ? color_models.at(pixels.channels - 1) : "other");
+  bundle.add("pixels", pixels.type, {pixels.height, pixels.width, pixels.channels}, pixels.data);
+  json.end_object();
+  return bundle.finish();
+}
+
+Result<std::string> image_stats(Engine& engine, const MessageRef& message,
+                                const RequestBody& /*body*/) {
+  return write_statistics(engine.image_statistics(message));
+}
+
+void write_mesh(Bundle& bundle, const views::Mesh& mesh) {
+  JsonWriter& json = bundle.head().begin_object();
+  const auto write_xyz = [&](std::string_view name, const auto& v) {
+    write_list(json, name, {v.x, v.y, v.z});
+  };
+  const Quaternion& turn = mesh.pose.orientation;
+  write_xyz("position", mesh.pose.position);
+  write_list(json, "orientation", {turn.x, turn.y, turn.z, turn.w});
+  write_xyz("scale", mesh.scale);
+  mesh.media_type.empty() ? json.key("media_type").null()
+                          : json.member("media_type", mesh.media_type);
+  if (mesh.bounds) {
+    json.key("bounds").begin_object();
+    write_xyz("min", mesh.bounds->least);
+    write_xyz("max", mesh.bounds->greatest);
+    json.end_object();
+  } else {
+    json.key("bounds").null();
+  }
+  const size_t count = mesh.positions.size();
+  bundle.add("positions", ElementType::float32, {count, 3}, bytes_in(mesh.positions));
+  bundle.add("normals", ElementType::float32, {count, 3}, bytes_in(mesh.normals));
+  bundle.add("colors", ElementType::uint8, {count, 4}, bytes_in(mesh.colors));
+  bundle.add("indices", ElementType::uint32, {mesh.indices.size() / 3, 3}, bytes_in(mesh.indices));
+  json.end_object();
+}
+
+Result<std::string> mesh(Engine& engine, const MessageRef& message, const RequestBody& body) {
+  std::optional<std::string> only;
+  if (!body.lacks("entity")) {
+    TR_ASSIGN(only, body.text("entity"));
+  }
+  TR_ASSIGN(const auto entities, engine.meshes(message, only));
+  Bundle bundle;
+  JsonWriter& json = bundle.head().key("entities").begin_array();
+  for (const auto& [id, time, content] : entities) {
+    write_when(json.begin_object().member("id", id), time);
+    if (!content.ok()) {
+      json.member("error", content.status().message()).end_object();
+      continue;
+    }
+    json.key("error").null().member("frame_id", (*content)->frame_id).key("meshes").begin_array();
+    for (const views::Mesh& each : (*content)->meshes) write_mesh(bundle, each);
+    json.end_array().end_object();
+  }
+  json.end_array();
+  return bundle.finish();
+}
+
+Result<views::SliceChoice> parse_choice(const RequestBody& body) {
+  views::SliceChoice choice;
+  if (!body.lacks("dimensions")) {
+    TR_ASSIGN(choice.dimensions, body.path("dimensions"));
+  }
+  if (body.lacks("indices")) return choice;
+  const Status wrong = invalid_argument("\"indices\" must be an array of integers");
+  const Result<store::FieldPath> steps = body.path("indices");
+  if (!steps.ok()) return wrong;
+  for (const store::PathStep& step : *steps) {
+    if (!std::holds_alternative<int64_t>(step)) return wrong;
+    choice.indices.push_back(std::get<int64_t>(step));
+  }
+  return choice;
+}
+
+Result<std::string> tensor(Engine& engine, const MessageRef& message, const RequestBody& body) {
+  TR_ASSIGN(const views::SliceChoice choice, parse_choice(body));
+  TR_ASSIGN(const auto slice, engine.tensor_slice(message, choice));
+  if (!slice) return nothing("tensor");
+  Bundle bundle;
+  JsonWriter& json = bundle.head().key("tensor").begin_object();
+  write_when(json, slice->time);
+  write_list(json, "shape", slice->shape);
+  write_list(json, "dimension_names", slice->dimension_names);
+  write_list(json, "dimensions", slice->dimensions);
+  bundle.add("slice", slice->type, {slice->rows, slice->columns}, slice->data);
+  json.end_object();
+  return bundle.finish();
+}
+
+Result<std::string> tensor_stats(Engine& engine, const MessageRef& message,
+                                 const RequestBody& /*body*/) {
+  return write_statistics(engine.tensor_statistics(message));
+}
+
+/// One member of each item, as `Value`.
+template <typename Value, typename Item, typename Member>
+std::vector<Value> column_of(const std::vector<Item>& items, Member Item::* member) {
+  std::vector<Value> values(items.size());
+  std::ranges::transform(items, values.begin(), member);
+  return values;
+}
+
+Result<std::string> video_asset(Engine& engine, const MessageRef& message,
+                                const RequestBody& body) {
+  TR_ASSIGN(const bool with_file, body.flag("file"));
+  TR_ASSIGN(const engine::VideoAsset asset, engine.video_asset(message, with_file));
+  if (!asset.index) return nothing("video");
+  const auto& [codec, samples, frames] = asset.index->mp4;
+  const auto times = column_of<int64_t>(frames, &mp4::Frame::time_ns);
+  const auto shown = column_of<uint32_t>(frames, &mp4::Frame::sample);
+  const auto offsets = column_of<uint64_t>(samples, &mp4::Sample::offset);
+  const auto sizes = column_of<uint32_t>(samples, &mp4::Sample::size);
+  const auto keyframes = column_of<uint8_t>(samples, &mp4::Sample::is_keyframe);
+
+  Bundle bundle;
+  JsonWriter& json = bundle.head().key("video").begin_object();
+  write_when(json, asset.index->time);
+  json.member("codec", codec.name).member("width", codec.width).member("height", codec.height);
+  bundle.add("configuration", ElementType::uint8, {codec.configuration.size()},
+             codec.configuration);
+  bundle.add("frame_times", times);
+  bundle.add("frame_samples", shown);
+  bundle.add("sample_offsets", offsets);
+  bundle.add("sample_sizes", sizes);
+  bundle.add("sample_keyframes", ElementType::boolean, {keyframes.size()}, bytes_in(keyframes));
+  if (with_file) bundle.add("file", ElementType::uint8, {asset.file.size()}, to_bytes(asset.file));
+  json.end_object();
+  return bundle.finish();
+}
+
+Result<std::string> video_stream(Engine& engine, const MessageRef& message,
+                                 const RequestBody& body) {
+  std::optional<Time> after;
+  if (!body.lacks("after")) {
+    TR_ASSIGN(after, body.integer("after"));
+  }
+  TR_ASSIGN(const engine::VideoStream stream, engine.video_stream(message, after));
+  const auto& [run, frames] = stream;
+  if (!run) return nothing("video");
+  Bundle bundle;
+  JsonWriter& json = bundle.head().key("video").begin_object();
+  write_when(json, run->time);
+  json.member("frame_id", run->frame_id).member("format", run->format);
+  json.member("decodable", !run->frames.empty());
+  json.member("starts_with_keyframe", frames.starts_with_keyframe);
+  bundle.add("times", frames.times);
+  bundle.add("sizes", frames.sizes);
+  bundle.add("data", ElementType::uint8, {frames.data.size()}, to_bytes(frames.data));
+  json.end_object();
+  return bundle.finish();
+}
+
+constexpr std::string_view binary_type = "application/octet-stream";
+constexpr std::string_view json_type = "application/json";
+
+constexpr auto routes = std::to_array<MediaRoute>({
+    {"/api/image", binary_type, image},
+    {"/api/image/stats", json_type, image_stats},
+    {"/api/mesh", binary_type, mesh},
+    {"/api/tensor", binary_type, tensor},
+    {"/api/tensor/stats", json_type, tensor_stats},
+    {"/api/video/asset", binary_type, video_asset},
+    {"/api/video/stream", binary_type, video_stream},
+});
+
+}  // namespace
+
+Result<std::string> MediaRoute::answer(Engine& engine, const Request& request) const {
+  RequestBody body;
+  TR_TRY(body.parse(request.body));
+  MessageRef message{.stop = request.stop};
+  TR_ASSIGN(message.topic.recording, body.text("recording", ""));
+  TR_ASSIGN(message.topic.topic, body.text("topic"));
+  TR_ASSIGN(message.timeline, body.text("timeline", log_time_timeline));
+  TR_ASSIGN(message.at, body.integer("at", max_time));
+  Result<std::string> written = write(engine, message, body);
+  // A damaged payload is no fault of the server's.
+  if (written.status().code() == StatusCode::damaged)
+    return unsupported(written.status().message());
+  return written;
+}
+
+const MediaRoute* find_media_route(std::string_view path) {
+  const auto* route = std::ranges::find(routes, path, &MediaRoute::path);
+  return route == routes.end() ? nullptr : route;
+}
+
+}  // namespace tailrace::server
