@@ -18,8 +18,10 @@ dependencies:
       - mcap-ros2-support==0.6.0
       - msgpack==1.2.4
       - mypy==2.5.0
+      - pillow==13.0.0
       - protobuf==7.37.1
       - pytest==9.2.0
       - pytest-xdist==3.9.0
       - rosbags==0.11.9
       - ruff==0.17.8
+      - trimesh==5.2.5

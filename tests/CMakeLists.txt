@@ -1,16 +1,18 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
-# tailrace_test(<layer> SOURCES <file>... USES <target>...) makes the program <layer>_test.
+# tailrace_test(<layer> SOURCES <file>... USES <target>... [PROPERTIES <name> <value>...]) makes the
+# program <layer>_test.
 function(tailrace_test layer)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;PROPERTIES")
   add_executable(${layer}_test ${arg_SOURCES})
   tailrace_configure(${layer}_test)
   target_include_directories(${layer}_test PRIVATE "${PROJECT_SOURCE_DIR}/tests")
   # Optimising the assertions would double the time that the tests take to compile.
   target_compile_options(${layer}_test PRIVATE -O0)
   target_link_libraries(${layer}_test PRIVATE GTest::gmock_main ${arg_USES})
-  gtest_discover_tests(${layer}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+  gtest_discover_tests(${layer}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    PROPERTIES ${arg_PROPERTIES})
 endfunction()
 
 # Programs that the Python tests drive.
@@ -35,6 +37,9 @@ if(TAILRACE_ENGINE)
 
   tailrace_test(store SOURCES store/store_test.cc USES test_support)
   tailrace_test(views SOURCES views/series_test.cc USES test_support tailrace::views)
+  # A thousand large meshes take minutes under a sanitizer.
+  tailrace_test(media SOURCES views/decoding_test.cc views/overwriting_test.cc views/reuse_test.cc
+    USES tailrace::engine tailrace::log external::png PROPERTIES TIMEOUT 900)
   tailrace_test(engine SOURCES engine/rank_sorter_test.cc USES tailrace::engine)
   tailrace_test(sql SOURCES sql/scan_test.cc USES test_support tailrace::sql)
 endif()

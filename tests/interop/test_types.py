@@ -5,11 +5,9 @@ import json
 import re
 import struct
 import subprocess
-from fractions import Fraction
 from pathlib import Path
 
 import av
-import numpy as np
 import pytest
 from foxglove import messages as foxglove
 from google.protobuf import descriptor_pool, message_factory
@@ -17,6 +15,7 @@ from google.protobuf.descriptor_pb2 import FieldDescriptorProto, FileDescriptorS
 from google.protobuf.json_format import ParseDict
 
 from command import BIN, TIMEOUT, row
+from films import encode, write_mp4
 from recordings import record
 
 
@@ -214,18 +213,6 @@ def test_sql_reads_values_and_zeros(messages, tmp_path, sample, columns, values)
 
 
 FRAMES = 30
-RATE = Fraction(30000, 1001)
-
-
-def pictures(times, pixel_format="yuv420p"):
-    """A pattern that slides, so that encoders find B-frames worth their while."""
-    pattern = np.random.default_rng(1).integers(0, 255, (8, 8, 3), np.uint8)
-    pattern = pattern.repeat(8, axis=0).repeat(8, axis=1)
-    for shift, time in enumerate(times):
-        frame = av.VideoFrame.from_ndarray(np.roll(pattern, shift, axis=1), "rgb24")
-        frame = frame.reformat(format=pixel_format)
-        frame.pts, frame.time_base = time, 1 / RATE
-        yield frame
 
 
 @pytest.mark.parametrize(
@@ -241,12 +228,7 @@ def pictures(times, pixel_format="yuv420p"):
     ],
 )
 def test_keyframes_are_those_of_the_encoder(tmp_path, video_format, encoder, pixel_format, options):
-    codec = av.CodecContext.create(encoder, "w")
-    codec.width = codec.height = 64
-    codec.pix_fmt, codec.time_base, codec.framerate = pixel_format, 1 / RATE, RATE
-    codec.gop_size, codec.options = 8, options
-    frames = [*pictures(range(FRAMES), pixel_format), None]
-    packets = [packet for frame in frames for packet in codec.encode(frame)]
+    packets = encode(encoder, FRAMES, 8, options, pixel_format)
     paths = [tmp_path / str(n) for n in range(len(packets))]
     for path, packet in zip(paths, packets, strict=True):
         path.write_bytes(bytes(packet))
@@ -254,19 +236,6 @@ def test_keyframes_are_those_of_the_encoder(tmp_path, video_format, encoder, pix
     expected = [packet.is_keyframe for packet in packets]
     assert 1 < sum(expected) < FRAMES / 2
     assert type_samples("keyframes", video_format, *paths) == expected
-
-
-def write_mp4(path, times, b_frames, options):
-    """With a sound track before the video."""
-    with av.open(path, "w", options=options) as file:
-        sound = file.add_stream("aac", rate=8000, layout="mono")
-        x264 = f"bframes={b_frames}:b-adapt=0:keyint=8:scenecut=0"
-        video = file.add_stream("libx264", RATE, {"x264-params": x264}, width=64, height=64)
-        silence = av.AudioFrame.from_ndarray(np.zeros((1, 8000), np.float32), "fltp", "mono")
-        silence.sample_rate, silence.pts = 8000, 0
-        for stream, frames in [(sound, [silence]), (video, pictures(times))]:
-            for frame in [*frames, None]:
-                file.mux(stream.encode(frame))
 
 
 @pytest.mark.parametrize("b_frames", [0, 3])
