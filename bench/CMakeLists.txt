@@ -1,3 +1,11 @@
 add_executable(write_tailrace write_tailrace.cc)
 tailrace_configure(write_tailrace)
 target_link_libraries(write_tailrace PRIVATE tailrace::log)
+
+if(TAILRACE_ENGINE)
+  foreach(program hold_live query_store)
+    add_executable(${program} ${program}.cc)
+    tailrace_configure(${program})
+    target_link_libraries(${program} PRIVATE tailrace::engine tailrace::log)
+  endforeach()
+endif()

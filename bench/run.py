@@ -5,11 +5,16 @@ import os
 import sys
 
 from long_run import day
+from memory import live, scrub
 from querying import imu
 from report import Targets, print_targets
+from store import latest, rows
 from writing import large, scalar, small
 
-WORKLOADS = {"small": small, "scalar": scalar, "large": large, "day": day, "imu": imu}
+WORKLOADS = {
+    workload.__name__: workload
+    for workload in (small, scalar, large, day, imu, latest, rows, live, scrub)
+}
 
 
 def main() -> int:
