@@ -21,17 +21,17 @@ class Viewer:
     pid: int
     port: int
 
-    def ask(self, path: str, **body: object) -> dict[str, Any]:
+    def ask(self, route: str, **body: object) -> dict[str, Any]:
         """Empty if the answer was collected."""
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=300)
         try:
-            connection.request("POST" if body else "GET", path, json.dumps(body) if body else None)
+            connection.request("POST" if body else "GET", route, json.dumps(body) if body else None)
             response = connection.getresponse()
             answer: dict[str, Any] = json.loads(response.read())
         finally:
             connection.close()
         if response.status not in {200, GONE}:
-            raise RuntimeError(f"{path}: {answer['error']}")
+            raise RuntimeError(f"{route}: {answer['error']}")
         return {} if response.status == GONE else answer
 
     def count(self, topic: str) -> int:
