@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 
+from latency import follow
 from long_run import day
 from memory import live, scrub
 from querying import imu
@@ -13,7 +14,7 @@ from writing import large, scalar, small
 
 WORKLOADS = {
     workload.__name__: workload
-    for workload in (small, scalar, large, day, imu, latest, rows, live, scrub)
+    for workload in (small, scalar, large, day, imu, latest, rows, live, scrub, follow)
 }
 
 

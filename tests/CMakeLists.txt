@@ -37,6 +37,7 @@ if(TAILRACE_ENGINE)
 
   tailrace_test(store SOURCES store/hub_test.cc store/store_test.cc store/upkeep_test.cc
                 USES test_support)
+  tailrace_test(source SOURCES source/file_watcher_test.cc USES tailrace::source)
   tailrace_test(cache SOURCES cache/resolver_test.cc USES test_support tailrace::cache)
   tailrace_test(model SOURCES model/model_test.cc model/questions.cc model/twin.cc
                 USES test_support tailrace::cache)

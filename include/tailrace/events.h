@@ -183,7 +183,7 @@ enum class Reason : uint8_t {
   hidden,       ///< Static data hides all of its fields.
   collected,    ///< Given up for the memory limit, or because its file was deleted.
   dropped,      ///< By the user.
-  closed,       ///< Its database was closed.
+  closed,       ///< Its database was closed, or its file rewritten.
   /// Chunks were joined, split or copied. Those added for this reason hold the same rows as those
   /// removed for it.
   compacted,

@@ -57,6 +57,11 @@ class PosixFile final : public ScratchFile {
     return static_cast<size_t>(count);
   }
 
+  void punch_hole(uint64_t offset, uint64_t count) override {
+    ::fallocate(descriptor_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                static_cast<off_t>(offset), static_cast<off_t>(count));
+  }
+
   Status sync() override {
     // A pipe or a device has nothing to sync.
     if (::fsync(descriptor_.get()) != 0 && errno != EINVAL) return os_error("cannot sync", path_);

@@ -63,7 +63,11 @@ class OutputFile {
 };
 
 /// A file that is read back while it is written.
-class ScratchFile : public InputFile, public OutputFile {};
+class ScratchFile : public InputFile, public OutputFile {
+ public:
+  /// Frees the disk's room for some bytes, where the file system can. They then read as zeros.
+  virtual void punch_hole(uint64_t offset, uint64_t count) = 0;
+};
 
 Result<std::shared_ptr<InputFile>> open_input(const std::string& path);
 

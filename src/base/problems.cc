@@ -23,9 +23,17 @@ void Problems::report(const Problem& problem) {
       return other.kind == problem.kind && other.subject == problem.subject;
     });
     if (known == problems_.end()) {
+      // Each of a rotating folder's files may have one.
+      const auto is_change = [](const Problem& other) {
+        return other.kind == Problem::Kind::changed;
+      };
+      if (std::ranges::count_if(problems_, is_change) >= 20 && is_change(problem)) {
+        problems_.erase(std::ranges::find_if(problems_, is_change));
+      }
       problems_.push_back(problem);
     } else {
       known->count += problem.count;
+      if (problem.kind == Problem::Kind::changed) known->message = problem.message;
     }
   }
   const std::scoped_lock lock(telling_mutex_);

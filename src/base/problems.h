@@ -12,6 +12,7 @@ namespace tailrace {
 struct Problem {
   enum class Kind {
     unfinished,     ///< A file has no footer. Nothing is lost.
+    changed,        ///< A followed file was renamed, replaced or deleted.
     undecodable,    ///< A channel's encoding or schema cannot be read. Its bytes can.
     bad_messages,   ///< Messages do not fit their schema.
     damaged_bytes,  ///< Part of a file was skipped.
@@ -19,7 +20,7 @@ struct Problem {
 
   Kind kind = Kind::damaged_bytes;
   std::string subject;  ///< A topic or a file.
-  std::string message;  ///< About the first occurrence.
+  std::string message;  ///< About the first occurrence; of a change, the last.
   uint64_t count = 1;
 
   bool is_damage() const { return kind == Kind::bad_messages || kind == Kind::damaged_bytes; }

@@ -19,6 +19,7 @@ int run(const CatArguments& arguments) {
   if (arguments.follow) {
     options.follow_until = parse_until(arguments.until);
     options.stop = stop_on_interrupt();
+    options.on_notice = print_note;
   } else {
     progress.emplace(engine.progress());
   }

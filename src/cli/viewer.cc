@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "cli/output.h"
+#include "cli/terminal.h"
 
 namespace tailrace::cli {
 namespace {
@@ -47,7 +48,7 @@ void open_in_browser(std::string address) {
 
 Result<std::unique_ptr<server::HttpServer>> start_viewer(engine::Engine& engine,
                                                          const ServerArguments& arguments) {
-  TR_TRY(engine.follow());
+  TR_TRY(engine.follow(print_note));
   auto listening = server::serve(engine, arguments.port.value_or(default_port));
   if (!listening.ok() && !arguments.port) listening = server::serve(engine, 0);
   TR_TRY(listening.status());

@@ -74,7 +74,6 @@ Status write_in_time_order(std::vector<store::ChunkPtr> chunks, CatOutput& outpu
 
 Status follow(source::Sources& sources, source::Until until, const CatOptions& options,
               CatOutput& output) {
-  TR_TRY(sources.open());
   TopicFilter filter(options.topics);
   std::stop_source stop;
   const std::stop_callback forward(options.stop, [&] { stop.request_stop(); });
@@ -87,7 +86,12 @@ Status follow(source::Sources& sources, source::Until until, const CatOptions& o
     attempt([&] { return write_in_arrival_order(filter.chunks_of(update), output); });
   };
   const auto flush = [&] { attempt([&] { return output.flush(); }); };
-  const Status followed = sources.follow(until, print, flush, stop.get_token());
+  const auto tell = [&](const std::string& path, const std::string& what) {
+    if (options.on_notice) options.on_notice(concat(path, ": ", what));
+  };
+  source::Follower follower(sources, {until, /*keeps_chunks=*/false, print, flush, tell, tell});
+  TR_TRY(follower.open());
+  const Status followed = follower.run(stop.get_token());
   flush();
   TR_TRY(followed);
   return stop.stop_requested() ? failure : filter.check_all_seen();

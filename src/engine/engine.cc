@@ -5,6 +5,7 @@
 #include "base/topic_path.h"
 #include "engine/memory_limit.h"
 #include "engine/update_queue.h"
+#include "source/follower.h"
 #include "source/live_sink.h"
 #include "store/drop.h"
 #include "store/topic_schema.h"
@@ -80,26 +81,31 @@ Status Engine::load() {
   return queue.flush();
 }
 
-Status Engine::follow() {
-  TR_TRY(sources_.open());
+Status Engine::follow(std::function<void(const std::string&)> on_delay) {
+  const auto queue = std::make_shared<UpdateQueue>(std::bind_front(&Engine::apply, this));
+  source::FollowOptions options{.keeps_chunks = true};
+  options.sink = [queue](const store::Update& update) { queue->add(update); };
+  options.on_idle = [this, queue] {
+    std::ignore = queue->flush();
+    {
+      const std::scoped_lock lock(mutex_);
+      has_been_idle_ = true;
+    }
+    note_change();
+  };
+  options.on_change = [this](const std::string& path, const std::string& what) {
+    context_.problems->report({Problem::Kind::changed, path, what});
+  };
+  options.on_delay = [tell = std::move(on_delay)](const std::string& path, const std::string& why) {
+    if (tell) tell(concat(path, ": ", why));
+  };
+  const auto follower = std::make_shared<source::Follower>(sources_, std::move(options));
+  TR_TRY(follower->open());
   keeper_.let_collect_files();
   const std::scoped_lock lock(mutex_);
   is_following_ = true;
-  follower_ = std::jthread([this](const std::stop_token& stop) {
-    UpdateQueue queue(std::bind_front(&Engine::apply, this));
-    const auto on_idle = [&] {
-      std::ignore = queue.flush();
-      {
-        const std::scoped_lock idle_lock(mutex_);
-        has_been_idle_ = true;
-      }
-      note_change();
-    };
-    // With no end to wait for, a file's failure is a problem, and there is no error.
-    std::ignore = sources_.follow(
-        source::Until::never, [&](const store::Update& update) { queue.add(update); }, on_idle,
-        stop);
-  });
+  follower_ =
+      std::jthread([follower](const std::stop_token& stop) { std::ignore = follower->run(stop); });
   return {};
 }
 

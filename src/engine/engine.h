@@ -85,7 +85,8 @@ class Engine {
   /// Opens the sources as they are now.
   Status load();
   /// Opens the sources, and follows them on another thread until the engine is closed.
-  Status follow();
+  /// `on_delay` hears a line about why nothing comes.
+  Status follow(std::function<void(const std::string&)> on_delay = {});
   /// After follow(): returns once all that the sources held then has been read.
   void wait_until_read() const;
   /// Gives the sources' messages to `output`, and stores none.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "columns/format.h"
+#include "source/recorders.h"
 
 namespace tailrace::engine {
 namespace {
@@ -18,6 +19,11 @@ void write_strings(JsonWriter& json, const auto& map) {
 void write_file(JsonWriter& json, const source::FileStatus& file, const Overview& overview) {
   json.begin_object().member("path", file.path).member("state", state_name(file, overview));
   json.member("bytes", file.bytes).member("profile", file.profile).member("library", file.library);
+  if (const std::string advice = source::advice_on_lag(file);
+      overview.following && file.has_writer && !advice.empty()) {
+    write_time(json.key("lag").begin_object().key("since"), file.last_rows_at, TimesAs::strings);
+    json.member("advice", advice).end_object();
+  }
   json.key("attachments").begin_array();
   for (const auto& attachment : file.attachments) {
     json.begin_object().member("name", attachment.name).member("media_type", attachment.media_type);
@@ -112,7 +118,7 @@ std::string_view state_name(const source::FileStatus& file, const Overview& over
   using State = source::FileStatus::State;
   if (file.state == State::finished) return "finished";
   if (file.state == State::failed) return "failed";
-  return overview.following ? "following" : "unfinished";
+  return overview.following && file.has_writer ? "following" : "unfinished";
 }
 
 std::string list_of(const TopicSummary& topic, const std::string ChannelFormat::* member) {

@@ -16,6 +16,7 @@ void extend(std::vector<T>& items, const std::vector<T>& more) {
 }  // namespace
 
 void UpdateQueue::add(const store::Update& update) {
+  if (update.is_withdrawn) std::ignore = flush();
   const auto now = std::chrono::steady_clock::now();
   if (updates_.empty()) oldest_ = now;
   store::Update& sum = updates_[update.recording.id];
@@ -26,9 +27,11 @@ void UpdateQueue::add(const store::Update& update) {
   extend(sum.clears, update.clears);
   extend(sum.replacements, update.replacements);
   extend(sum.deleted_files, update.deleted_files);
+  sum.is_withdrawn = update.is_withdrawn;
   chunks_ += update.chunks.size();
   // Only until the caller closes a deleted file is its address its own.
-  if (chunks_ >= most_chunks || now - oldest_ >= longest_wait || !update.deleted_files.empty()) {
+  if (chunks_ >= most_chunks || now - oldest_ >= longest_wait || !update.deleted_files.empty() ||
+      update.is_withdrawn) {
     std::ignore = flush();
   }
 }

@@ -53,6 +53,9 @@ class FileReader {
   virtual void forget(const Emit& emit) = 0;
 
   virtual const FileStatus& status() const = 0;
+  /// Whether its writer leaves the last bytes before FileStatus::bytes_read alone. A change to them
+  /// then means that the file was rewritten.
+  virtual bool only_appends() const { return true; }
 };
 
 }  // namespace tailrace::source

@@ -34,6 +34,10 @@ struct FileStatus {
   // Without the records that the `tailrace` profile keeps for itself.
   std::vector<Attachment> attachments;
   std::vector<Metadata> metadata;
+
+  // Only while it is followed and unfinished.
+  bool has_writer = false;   ///< As far as can be told. One that does not exist yet counts.
+  int64_t last_rows_at = 0;  ///< When rows last came, on the wall clock.
 };
 
 }  // namespace tailrace::source

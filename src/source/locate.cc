@@ -9,7 +9,6 @@
 #include <set>
 
 #include "base/errors.h"
-#include "mcap/compression.h"
 #include "source/formats.h"
 
 namespace tailrace::source {
@@ -53,12 +52,24 @@ Result<std::vector<std::string>> list_folder(const std::string& folder) {
   return files;
 }
 
-Result<Locations> locate(const std::vector<std::string>& sources) {
+std::string folder_of(const std::string& source) {
+  const fs::path path =
+      fs::path(source).has_filename() ? fs::path(source) : fs::path(source).parent_path();
+  return path.has_parent_path() ? path.parent_path().string() : ".";
+}
+
+Result<Locations> locate(const std::vector<std::string>& sources, Missing missing) {
   Locations found;
   std::error_code unknown;
   for (const std::string& source : sources) {
-    TR_ASSIGN(const auto paths, expand(source));
-    for (const std::string& path : paths) {
+    const Result<std::vector<std::string>> paths = expand(source);
+    const bool may_come =
+        missing == Missing::is_ignored ||
+        (missing == Missing::is_awaited && fs::is_directory(folder_of(source), unknown));
+    if (!paths.ok() && !may_come) return paths.status();
+    if (!paths.ok() || *paths != std::vector{source}) found.awaited.push_back(source);
+    if (!paths.ok()) continue;
+    for (const std::string& path : *paths) {
       if (fs::is_directory(path, unknown)) {
         TR_ASSIGN(const auto files, list_folder(path));
         found.files.insert(found.files.end(), files.begin(), files.end());
@@ -75,26 +86,6 @@ Result<Locations> locate(const std::vector<std::string>& sources) {
     return !seen.insert(unknown ? fs::path(path) : canonical).second;
   });
   return found;
-}
-
-Result<Opened> open_recording(const std::string& path) {
-  Opened opened;
-  std::error_code unknown;
-  opened.can_grow = path != "-" && !fs::is_fifo(path, unknown);
-  if (opened.can_grow) {
-    TR_ASSIGN(opened.file, open_input(path));
-  } else {
-    TR_ASSIGN(opened.file, spool([&](OutputFile& out) { return copy_stream(path, out); }));
-  }
-  if (!begins_with(*opened.file, mcap::zstd_magic)) return opened;
-
-  opened.can_grow = false;
-  TR_ASSIGN(opened.file, spool([&](OutputFile& out) {
-              Status status = mcap::decompress_file(*opened.file, out);
-              if (status.code() == StatusCode::damaged) std::swap(status, opened.damage);
-              return status;
-            }));
-  return opened;
 }
 
 }  // namespace tailrace::source

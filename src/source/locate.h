@@ -1,33 +1,33 @@
 #pragma once
 
-#include <memory>
+#include <cstdint>
 #include <string>
 #include <vector>
 
-#include "base/file.h"
+#include "tailrace/status.h"
 
-/// Finds and opens the files that a SOURCE argument stands for.
+/// Finds the files that a SOURCE argument stands for.
 namespace tailrace::source {
 
 struct Locations {
   std::vector<std::string> files;    ///< Also pipes, and "-" for standard input.
   std::vector<std::string> folders;  ///< Those that were named, in which more files may appear.
+  std::vector<std::string> awaited;  ///< Globs, and the paths that lead to nothing yet.
+};
+
+enum class Missing : uint8_t {
+  fails,
+  is_awaited,  ///< In a folder that exists. Anywhere else it is likelier to be a typo.
+  is_ignored,  ///< It is awaited wherever it is.
 };
 
 /// Expands folders and globs. The files come once each, in natural order (part_9 before part_10).
-/// Fails on a source that does not exist.
-Result<Locations> locate(const std::vector<std::string>& sources);
+Result<Locations> locate(const std::vector<std::string>& sources, Missing missing);
+
+/// Where a source would appear.
+std::string folder_of(const std::string& source);
 
 /// A folder's files that look like recordings, in natural order.
 Result<std::vector<std::string>> list_folder(const std::string& folder);
-
-struct Opened {
-  std::shared_ptr<const InputFile> file;
-  bool can_grow = true;
-  Status damage;  ///< If decompression stopped early, why. The file holds what came before.
-};
-
-/// A pipe and a zstd-compressed file cannot be read at an offset, so they are copied to disk first.
-Result<Opened> open_recording(const std::string& path);
 
 }  // namespace tailrace::source

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <ranges>
 
-#include "base/file_watcher.h"
-#include "source/formats.h"
 #include "source/ledger.h"
 #include "source/locate.h"
 #include "source/message_channel.h"
+#include "source/recorders.h"
+#include "source/source_file.h"
 
 namespace tailrace::source {
 namespace {
@@ -18,58 +17,49 @@ using State = FileStatus::State;
 
 }  // namespace
 
-struct Sources::File {
-  FileReader::Setup setup;
-  bool can_grow = true;
-  std::unique_ptr<FileReader> reader;  ///< Null until the file is long enough to tell its format.
-
-  FileStatus status() const { return reader ? reader->status() : FileStatus{setup.path}; }
-};
-
 Sources::Sources(SourceOptions options, Context context, Progress& progress)
-    : options_(std::move(options)),
-      context_(std::move(context)),
-      progress_(progress),
-      pool_(std::make_shared<ChannelPool>(context_)),
-      ledger_(std::make_shared<Ledger>()) {}
+    : options_(std::move(options)), context_(std::move(context)), progress_(progress) {
+  start_over({});
+}
 
 Sources::~Sources() = default;
 
-Status Sources::open() {
-  TR_ASSIGN(Locations locations, locate(options_.paths));
-  folders_ = std::move(locations.folders);
-  for (const std::string& path : locations.files) TR_TRY(add_or_skip(path));
-  return {};
+void Sources::start_over(const Sink& sink) {
+  for (const std::string& id : std::exchange(recordings_, {}))
+    sink({.recording = {id}, .is_withdrawn = true});
+  pool_ = std::make_shared<ChannelPool>(context_);
+  ledger_ = std::make_shared<Ledger>();
+  for (const auto& file : files_) file->start_over(pool_, ledger_);
 }
 
 bool Sources::was_named(const std::string& path) const {
   return std::ranges::count(options_.paths, path) > 0;
 }
 
-Status Sources::add_or_skip(const std::string& path) {
-  known_paths_.insert(path);
-  Status status = add(path);
+Result<SourceFile*> Sources::add(const std::string& path, bool is_followed) {
+  Result<std::unique_ptr<SourceFile>> file = SourceFile::open(
+      {context_, pool_, ledger_, path, nullptr, files_so_far_, recording_for(path)}, is_followed);
+  if (file.ok()) {
+    ++files_so_far_;
+    publish(*files_.emplace_back(*std::move(file)));
+    return files_.back().get();
+  }
+  const Status& error = file.status();
+  if (was_named(path))
+    return error.code() == StatusCode::io_error || error.code() == StatusCode::not_found
+               ? error
+               : within(path, error);
   // One bad file among those of a folder or a glob does not stop the rest.
-  if (status.ok() || was_named(path)) return status;
-  context_.problems->report({Problem::Kind::damaged_bytes, path, "skipped: " + status.message()});
-  return {};
+  context_.problems->report({Problem::Kind::damaged_bytes, path, "skipped: " + error.message()});
+  return nullptr;
 }
 
-Status Sources::add(const std::string& path) {
-  TR_ASSIGN(const Opened opened, open_recording(path));
-  if (!opened.damage.ok()) {
-    context_.problems->report({Problem::Kind::damaged_bytes, path,
-                               "skipped the rest of the file: " + opened.damage.message()});
+void Sources::remove(const SourceFile& file) {
+  {
+    const std::scoped_lock lock(mutex_);
+    statuses_.erase(file.origin());
   }
-  const size_t index = files_so_far_++;
-  const FileReader::Setup setup{context_,           pool_, ledger_, path, opened.file, index,
-                                recording_for(path)};
-  Result<std::unique_ptr<FileReader>> reader = open_reader(setup, !opened.can_grow);
-  if (!reader.ok()) return was_named(path) ? within(path, reader.status()) : reader.status();
-  files_.push_back(std::make_unique<File>(setup, opened.can_grow, *std::move(reader)));
-  const std::scoped_lock lock(mutex_);
-  statuses_[index] = files_.back()->status();
-  return {};
+  files_.remove_if([&](const auto& other) { return other.get() == &file; });
 }
 
 // Other programs' files in one folder are one recording, which is called after the folder.
@@ -88,57 +78,24 @@ std::string Sources::recording_for(const std::string& path) {
   return id;
 }
 
-void Sources::add_new_files() {
-  for (const std::string& folder : folders_) {
-    const auto paths = list_folder(folder);
-    if (!paths.ok()) continue;
-    for (const std::string& path : *paths) {
-      if (!known_paths_.contains(path)) std::ignore = add_or_skip(path);
-    }
-  }
-}
-
-FileReader::Emit Sources::emit_to(const Sink& sink) const {
+FileReader::Emit Sources::emit_to(const Sink& sink) {
   return [this, &sink](Updates updates) {
     for (auto& [id, update] : updates) {
       update.recording.id = id;
       if (const auto foreign = foreign_recordings_.find(id); foreign != foreign_recordings_.end()) {
         update.recording.name = foreign->second.name;
       }
-      for (const auto& [key, value] : options_.labels) update.recording.labels[key] = value;
+      store::take_in(update.recording, {.labels = options_.labels});
+      recordings_.insert(id);
       sink(update);
     }
   };
 }
 
-void Sources::forget_deleted_files(const Sink& sink, const Pass& pass) {
-  std::erase_if(files_, [&](const std::unique_ptr<File>& file) {
-    if (!file->setup.file->is_deleted()) return false;
-    // It may have grown since it was last read.
-    std::ignore = poll(*file, sink, pass);
-    if (file->reader) file->reader->forget(emit_to(sink));
-    const std::string& path = file->setup.path;
-    if (was_named(path))
-      context_.problems->report(
-          {Problem::Kind::unfinished, path, "deleted, and so its rows were collected"});
-    known_paths_.erase(path);
-    const std::scoped_lock lock(mutex_);
-    statuses_.erase(file->setup.origin);
-    return true;
-  });
-}
-
-Status Sources::poll(File& file, const Sink& sink, const Pass& pass) {
-  Status status;
-  if (!file.reader) {
-    Result<std::unique_ptr<FileReader>> reader = open_reader(file.setup, !pass.following);
-    status = reader.status();
-    if (reader.ok()) file.reader = *std::move(reader);
-  }
-  if (file.reader) status = file.reader->poll(emit_to(sink), pass);
-  const std::scoped_lock lock(mutex_);
-  statuses_[file.setup.origin] = file.status();
-  return status.ok() ? status : within(file.setup.path, status);
+Status Sources::poll(SourceFile& file, const Sink& sink, const Pass& pass) {
+  const Status status = file.poll(emit_to(sink), pass);
+  publish(file);
+  return status.ok() ? status : within(file.path(), status);
 }
 
 void Sources::report_if_unfinished(const FileStatus& file) const {
@@ -149,11 +106,15 @@ void Sources::report_if_unfinished(const FileStatus& file) const {
     append(message, " (no whole record in the last ",
            count_of(file.bytes - file.bytes_read, "byte"), ")");
   }
+  if (const std::string advice = advice_on_lag(file); !advice.empty() && has_writer(file.path)) {
+    append(message, "; ", advice);
+  }
   context_.problems->report({Problem::Kind::unfinished, file.path, message});
 }
 
 Status Sources::read(const Sink& sink, const std::stop_token& stop) {
-  TR_TRY(open());
+  TR_ASSIGN(const Locations locations, locate(options_.paths, Missing::fails));
+  for (const std::string& path : locations.files) TR_TRY(add(path, /*is_followed=*/false).status());
   if (files_.empty()) return not_found("no MCAP file is in ", join(options_.paths, " or "));
   for (const auto& file : files_) {
     TR_TRY(poll(*file, sink, {progress_, stop}));
@@ -166,48 +127,31 @@ Status Sources::read(const Sink& sink, const std::stop_token& stop) {
   return {};
 }
 
-Status Sources::follow(Until until, const Sink& sink, const std::function<void()>& on_idle,
-                       const std::stop_token& stop) {
-  // Watch before reading, so that no write falls between the two.
-  FileWatcher watcher;
-  for (const std::string& folder : folders_) watcher.watch(folder);
-  for (const auto& file : files_) {
-    if (file->can_grow) watcher.watch(file->setup.path);
-  }
-  const Pass pass{progress_, stop, /*following=*/true, until == Until::first_end};
-  const auto may_grow = [](const auto& file) {
-    return file->can_grow && file->status().state == State::unfinished;
-  };
-  while (!stop.stop_requested()) {
-    if (until == Until::never) forget_deleted_files(sink, pass);
-    add_new_files();
-    for (const auto& file : files_) {
-      const Status status = poll(*file, sink, pass);
-      if (status.ok()) continue;
-      if (until != Until::never) return status;
-      context_.problems->report({Problem::Kind::damaged_bytes, file->setup.path, status.message()});
-    }
-    on_idle();
-    if (until != Until::never && !files_.empty() && std::ranges::none_of(files_, may_grow)) {
-      for (const auto& file : files_) report_if_unfinished(file->status());
-      break;
-    }
-    watcher.wait(stop);
-  }
-  return {};
-}
-
 std::vector<const FileReader*> Sources::files() const {
   std::vector<const FileReader*> readers;
   readers.reserve(files_.size());
-  for (const auto& file : files_) readers.push_back(file->reader.get());
+  for (const auto& file : files_) readers.push_back(file->reader());
   return readers;
+}
+
+void Sources::publish(const SourceFile& file) {
+  FileStatus status = file.status();
+  const std::scoped_lock lock(mutex_);
+  statuses_[file.origin()] = std::move(status);
+}
+
+void Sources::publish_awaited(std::vector<std::string> paths) {
+  const std::scoped_lock lock(mutex_);
+  awaited_ = std::move(paths);
 }
 
 std::vector<FileStatus> Sources::statuses() const {
   const std::scoped_lock lock(mutex_);
-  const auto all = std::views::values(statuses_);
-  return {all.begin(), all.end()};
+  std::vector<FileStatus> all;
+  all.reserve(statuses_.size() + awaited_.size());
+  for (const auto& [origin, status] : statuses_) all.push_back(status);
+  for (const std::string& path : awaited_) all.push_back({.path = path, .has_writer = true});
+  return all;
 }
 
 }  // namespace tailrace::source

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -13,19 +14,15 @@
 
 namespace tailrace::source {
 
-/// When following ends.
-enum class Until {
-  first_end,  ///< At each file's first footer.
-  end,        ///< Once each file ends with a footer.
-  never,
-};
+class SourceFile;
 
 struct SourceOptions {
   std::vector<std::string> paths;             ///< Files, folders, globs, or "-".
   std::map<std::string, std::string> labels;  ///< For every recording.
 };
 
-/// The files that a user named, read once or followed. Each identity comes out of them once.
+/// The files that a user named, read once or through a Follower. Each identity comes out of them
+/// once. For one thread, but for statuses().
 class Sources {
  public:
   /// Gets each block's rows in one update for each recording, in file order.
@@ -36,35 +33,31 @@ class Sources {
   Sources& operator=(const Sources&) = delete;
   ~Sources();
 
-  // One thread calls either read(), or open() and then follow().
-
   /// Reads all that is there now. An empty file is an error, and an unfinished one a problem.
   Status read(const Sink& sink, const std::stop_token& stop = {});
 
-  /// Fails if a source is missing, or is no recording. A file may be empty, and a folder too.
-  Status open();
-  /// Reads what is there and what comes, until `until` or `stop`. Calls `on_idle` before each wait.
-  Status follow(Until until, const Sink& sink, const std::function<void()>& on_idle,
-                const std::stop_token& stop);
-
   const std::vector<std::string>& paths() const { return options_.paths; }
-  /// Thread-safe.
   std::vector<FileStatus> statuses() const;
-  /// For the thread that read them.
+  /// After read().
   std::vector<const FileReader*> files() const;
 
  private:
-  struct File;
+  friend class Follower;
 
   bool was_named(const std::string& path) const;
-  Status add_or_skip(const std::string& path);
-  Status add(const std::string& path);
-  void add_new_files();
-  void forget_deleted_files(const Sink& sink, const Pass& pass);
+  /// Null for one that was found in a folder or by a glob, and cannot be read.
+  Result<SourceFile*> add(const std::string& path, bool is_followed);
+  void remove(const SourceFile& file);
+  Status poll(SourceFile& file, const Sink& sink, const Pass& pass);
+  /// Withdraws all that it has given, so that the next polls give what the files hold now.
+  void start_over(const Sink& sink);
+  // These change what statuses() tells.
+  void publish(const SourceFile& file);
+  void publish_awaited(std::vector<std::string> paths);
+
   std::string recording_for(const std::string& path);
   /// Completes a file's updates, and gives them to `sink`.
-  FileReader::Emit emit_to(const Sink& sink) const;
-  Status poll(File& file, const Sink& sink, const Pass& pass);
+  FileReader::Emit emit_to(const Sink& sink);
   void report_if_unfinished(const FileStatus& file) const;
 
   const SourceOptions options_;
@@ -72,10 +65,9 @@ class Sources {
   Progress& progress_;
   std::shared_ptr<ChannelPool> pool_;
   std::shared_ptr<Ledger> ledger_;
-  std::vector<std::string> folders_;
-  std::set<std::string> known_paths_;
-  std::vector<std::unique_ptr<File>> files_;
+  std::list<std::unique_ptr<SourceFile>> files_;
   size_t files_so_far_ = 0;
+  std::set<std::string> recordings_;  ///< Those that it has given updates of.
 
   struct ForeignRecording {
     std::string folder;
@@ -84,7 +76,8 @@ class Sources {
   std::map<std::string, ForeignRecording> foreign_recordings_;  ///< By id.
 
   mutable std::mutex mutex_;
-  std::map<size_t, FileStatus> statuses_;  ///< In the order of files_.
+  std::map<size_t, FileStatus> statuses_;  ///< By the file's origin.
+  std::vector<std::string> awaited_;
 };
 
 }  // namespace tailrace::source

@@ -14,6 +14,11 @@ namespace {
 
 Status closed() { return invalid_argument("the database is closed"); }
 
+Status close_store(Editor& editor) {
+  editor.close();
+  return {};
+}
+
 }  // namespace
 
 StoreSet::StoreSet(const Hub& hub) : hub_(Handles::limit_to_group(hub, group_)) {}
@@ -49,6 +54,10 @@ Status StoreSet::apply(const Update& update) {
   const std::scoped_lock lock(change_mutex_);
   if (is_closed_) return closed();
   std::shared_ptr<Store>& store = stores_[update.recording.id];
+  if (update.is_withdrawn) {
+    const auto leaving = std::move(stores_.extract(update.recording.id).mapped());
+    return leaving ? commit(leaving, close_store) : Status();
+  }
   if (!store) store = std::make_shared<Store>(update.recording.id, group_);
   return commit(store, [&](Editor& editor) -> Status {
     editor.describe(update.recording);
@@ -76,10 +85,7 @@ Status StoreSet::close() {
   const std::scoped_lock lock(change_mutex_);
   is_closed_ = true;
   for (const auto& [id, store] : std::exchange(stores_, {})) {
-    TR_TRY(commit(store, [](Editor& editor) {
-      editor.close();
-      return Status();
-    }));
+    TR_TRY(commit(store, close_store));
   }
   return {};
 }

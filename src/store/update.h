@@ -28,6 +28,8 @@ struct Update {
   std::vector<Replacement> replacements;
   /// As Chunk::file(). Their rows are collected, after all the above.
   std::vector<const void*> deleted_files;
+  /// All that was said of the recording is void, and its store ends. It says nothing else then.
+  bool is_withdrawn = false;
 };
 
 }  // namespace tailrace::store

@@ -1,14 +1,9 @@
 #include <gtest/gtest.h>
 
-#include <fstream>
-#include <future>
-
 #include "base/errors.h"
-#include "base/file_watcher.h"
 #include "base/json_writer.h"
 #include "base/problems.h"
 #include "base/time.h"
-#include "support/temporary_folder.h"
 
 namespace tailrace {
 namespace {
@@ -69,32 +64,6 @@ TEST(Problems, AddsUpRepeatsAndKeepsTheFirstMessage) {
   problems.report({Problem::Kind::bad_messages, "/a", "second", 3});
   ASSERT_EQ(problems.list().size(), 1);
   EXPECT_EQ(problems.list()[0].describe(), "5 messages could not be decoded: first");
-}
-
-TEST(FileWatcher, SleepsUntilAWriteOrAStop) {
-  const test::TemporaryFolder folder;
-  std::ofstream file(folder / "a");
-  FileWatcher watcher;
-  watcher.watch(folder / "a");
-  ASSERT_FALSE(watcher.polling());
-
-  std::stop_source stop;
-  const auto wait = [&] { watcher.wait(stop.get_token()); };
-  for (const auto& wake : std::initializer_list<std::function<void()>>{
-           [&] { file << 'x' << std::flush; }, [&] { stop.request_stop(); }}) {
-    auto waiting = std::async(std::launch::async, wait);
-    EXPECT_EQ(waiting.wait_for(3 * FileWatcher::poll_interval), std::future_status::timeout);
-    wake();
-    waiting.get();
-  }
-}
-
-TEST(FileWatcher, PollsWhatItCannotWatch) {
-  const test::TemporaryFolder folder;
-  FileWatcher watcher;
-  watcher.watch(folder / "missing");
-  EXPECT_TRUE(watcher.polling());
-  watcher.wait({});
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+import { rm } from "node:fs/promises";
 import { expect, test } from "./support/fixtures";
 import type { Viewer } from "./support/viewer";
 
@@ -121,4 +122,26 @@ test.describe(() => {
     await expect(viewer.member("level")).toHaveText("level 20");
     await expect(viewer.sql.getByRole("textbox")).toHaveValue("SELECT 'kept'");
   });
+});
+
+test("it says what is gone once a file is deleted", async ({ file, tailrace, viewer, page }) => {
+  await file.logEachSecond("/tank", [0, 10], (level) => ({ level }));
+  await file.finish();
+  await page.goto(await tailrace(["view", file.path]).url);
+  await expect(viewer.row("/tank")).toContainText("11");
+  await rm(file.path);
+  await expect(page.getByRole("note")).toContainText("Rows of 1 topic before the start are no");
+  await expect(viewer.member("level")).toHaveText("level 10");
+});
+
+test("it names the setting behind a recorder's lag", async ({ file, tailrace, viewer, page }) => {
+  file.library = "libmcap 2.1.2";
+  await file.log("/tank", 0, { level: 1 });
+  await page.goto(await tailrace(["view", file.path]).url);
+  await expect(page.getByRole("note")).toHaveText(/No new data for \d+ s: .* with noChunking/, {
+    timeout: 15_000,
+  });
+  await file.close();
+  await expect(viewer.status).toHaveText("Unfinished");
+  await expect(page.getByRole("note")).toHaveCount(0);
 });

@@ -43,7 +43,7 @@ def test_a_file_that_is_no_recording(tmp_path, reader, content, cause):
     assert outcome.out == ""
 
 
-@pytest.mark.parametrize("name", ["missing.mcap", "notes.txt"])
+@pytest.mark.parametrize("name", ["no folder/missing.mcap", "notes.txt"])
 def test_view_refuses_them_too(tmp_path, name):
     (tmp_path / "notes.txt").write_text("not a recording")
     assert name in run("view", tmp_path / name, "--no-open", "--port", 0).one_line(1)

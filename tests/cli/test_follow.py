@@ -1,46 +1,17 @@
 """`tailrace cat --follow` on files that are being written."""
 
-import json
 import random
 import signal
-import subprocess
 import threading
 import time
-from contextlib import contextmanager
 
 import foxglove
 import pytest
 from mcap.writer import CompressionType
 
-from command import TIMEOUT, cat, command
+from command import cat
+from follower import following
 from recordings import chunk_indexes, counting, numbers
-
-
-class Follower:
-    def __init__(self, process):
-        self.process = process
-
-    def take(self, count):
-        return numbers(json.loads(self.process.stdout.readline()) for _ in range(count))
-
-    def rest(self):
-        """What it prints until it ends by itself."""
-        printed = numbers(map(json.loads, self.process.stdout))
-        assert (self.process.wait(), self.process.stderr.read()) == (0, b"")
-        return printed
-
-
-@contextmanager
-def following(*arguments):
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(command("cat", "--follow", *arguments), **pipes) as process:
-        watchdog = threading.Timer(TIMEOUT, process.kill)
-        watchdog.start()
-        try:
-            yield Follower(process)
-        finally:
-            watchdog.cancel()
-            process.kill()
 
 
 @pytest.fixture

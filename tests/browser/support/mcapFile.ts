@@ -7,6 +7,8 @@ const START = 1_704_067_200_000_000_000n;
 /** An MCAP file of JSON messages, each of which is in the file once it is logged. */
 export class McapFile {
   readonly path: string;
+  /** What the header will name as its writer. */
+  library = "tests";
   readonly #handle: FileHandle;
   readonly #writer: McapWriter;
   readonly #channels = new Map<string, number>();
@@ -66,7 +68,7 @@ export class McapFile {
   }
 
   async #channel(topic: string): Promise<number> {
-    if (this.#channels.size === 0) await this.#writer.start({ profile: "", library: "tests" });
+    if (this.#channels.size === 0) await this.#writer.start({ profile: "", library: this.library });
     const id =
       this.#channels.get(topic) ??
       (await this.#writer.registerChannel({

@@ -37,6 +37,20 @@ export type SourceState = "following" | "finished" | "unfinished" | "failed";
 export interface Source {
   path: string;
   state: SourceState;
+  /** Only while it is written by a recorder that may hold messages back. */
+  lag?: {
+    /** When rows last came, in nanoseconds since the epoch. */
+    since: string;
+    advice: string;
+  };
+}
+
+/** Times, on `log_time` and in nanoseconds, at which a topic's rows were given up. */
+export interface CollectedSpan {
+  recording: string;
+  topic: string;
+  start: string;
+  end: string;
 }
 
 export interface Problem {
@@ -51,6 +65,7 @@ export interface ServerState {
   sources: Source[];
   problems: Problem[];
   recordings: Recording[];
+  collected: CollectedSpan[];
 }
 
 export interface Field {
@@ -108,4 +123,6 @@ export interface SqlResult {
   columns: { name: string; type: string }[];
   rows: Struct[];
   truncated: boolean;
+  /** Only if the query met such spans. */
+  collected?: CollectedSpan[];
 }

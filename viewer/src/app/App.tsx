@@ -1,5 +1,6 @@
 import "./layout.css";
 import { useEffect, useState } from "react";
+import { Gaps } from "../panels/header/Gaps";
 import { Header } from "../panels/header/Header";
 import { useServer } from "../state/useServer";
 import { useWorkspace } from "../state/useWorkspace";
@@ -21,6 +22,7 @@ export function App() {
   return (
     <>
       <Header server={server} recording={recording} onPickRecording={setPickedId} />
+      {server.state && <Gaps state={server.state} recording={recording} />}
       {server.state && recording && recording.topics.length > 0 ? (
         <Workbench
           key={recording.id}

@@ -6,7 +6,7 @@ const STATUSES = {
   unreachable: { label: "Server unreachable", meaning: "The page keeps trying to reconnect." },
   failed: { label: "Failed", meaning: "A source could not be read." },
   following: { label: "Following", meaning: "New data appears as it is written." },
-  unfinished: { label: "Unfinished", meaning: "A file ends without its footer." },
+  unfinished: { label: "Unfinished", meaning: "A file lacks its end, and nothing writes to it." },
   finished: { label: "Finished", meaning: "The recording is complete." },
 };
 

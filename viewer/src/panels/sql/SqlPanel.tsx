@@ -19,9 +19,10 @@ interface Props {
 
 function summarize(run: SqlRun): string {
   if (run.status !== "done") return "";
-  const { rows, truncated } = run.result;
+  const { rows, truncated, collected } = run.result;
+  const gap = collected ? ", without older rows that are no longer held" : "";
   const time = `${formatCount(Math.ceil(run.milliseconds))} ms`;
-  return `${truncated ? "Only the first " : ""}${countOf(rows.length, "row")} in ${time}`;
+  return `${truncated ? "Only the first " : ""}${countOf(rows.length, "row")} in ${time}${gap}`;
 }
 
 function Outcome({ run }: { run: SqlRun }) {

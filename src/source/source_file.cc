@@ -1,0 +1,142 @@
+#include "source/source_file.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "base/errors.h"
+#include "mcap/compression.h"
+#include "source/formats.h"
+#include "source/recorders.h"
+
+namespace tailrace::source {
+
+using State = FileStatus::State;
+
+std::optional<FileFacts> FileFacts::of(const std::string& path) {
+  struct stat facts{};
+  if (::stat(path.c_str(), &facts) != 0) return std::nullopt;
+  return FileFacts{facts.st_dev, facts.st_ino, static_cast<uint64_t>(facts.st_size),
+                   facts.st_mtim.tv_sec * nanos_per_second + facts.st_mtim.tv_nsec};
+}
+
+Result<std::unique_ptr<SourceFile>> SourceFile::open(FileReader::Setup setup, bool is_followed) {
+  auto file = std::make_unique<SourceFile>();
+  const std::string& path = file->path_ = setup.path;
+  file->facts_ = FileFacts::of(path).value_or(FileFacts());
+  file->last_rows_at_ = file->facts_.modified;
+  if (!is_pipe(path)) {
+    TR_ASSIGN(setup.file, open_input(path));
+  } else if (is_followed) {
+    TR_ASSIGN(file->pipe_, SpooledPipe::open(path));
+    setup.file = file->pipe_->file();
+    file->has_writer_ = true;
+  } else {
+    TR_ASSIGN(setup.file, spool([&](OutputFile& out) { return copy_stream(path, out); }));
+    file->is_copy_ = true;
+  }
+  file->setup_ = std::move(setup);
+  TR_TRY(file->open_reader_if_possible(file->is_copy_ || !is_followed));
+  return file;
+}
+
+// It cannot be read at an offset, so it is copied to disk first.
+Status SourceFile::unpack_if_compressed() {
+  if (!begins_with(*setup_.file, mcap::zstd_magic)) return {};
+  is_copy_ = true;
+  const auto unpack = [this](OutputFile& out) {
+    Status status = mcap::decompress_file(*setup_.file, out);
+    if (status.code() != StatusCode::damaged) return status;
+    setup_.context.problems->report(
+        {Problem::Kind::damaged_bytes, path_, "skipped the rest of the file: " + status.message()});
+    return Status();
+  };
+  TR_ASSIGN(setup_.file, spool(unpack));
+  return {};
+}
+
+Status SourceFile::open_reader_if_possible(bool is_whole) {
+  if (pipe_ && !is_whole && begins_with(*setup_.file, mcap::zstd_magic)) return {};
+  TR_TRY(unpack_if_compressed());
+  TR_ASSIGN(reader_, open_reader(setup_, is_whole || is_copy_));
+  return {};
+}
+
+FileStatus SourceFile::status() const {
+  FileStatus status = reader_ ? reader_->status() : FileStatus();
+  status.path = path_;
+  if (is_given_up_) status.state = State::failed;
+  status.has_writer = may_grow() && (status.bytes == 0 || has_writer_.value_or(true));
+  status.last_rows_at = last_rows_at_;
+  return status;
+}
+
+bool SourceFile::may_grow() const {
+  if (is_given_up_ || is_copy_) return false;
+  const State state = reader_ ? reader_->status().state : State::unfinished;
+  return state == State::unfinished && !(pipe_ && pipe_->has_ended());
+}
+
+uint32_t SourceFile::sample() const {
+  // A writer may still patch what lies just after its last whole record, or in its header.
+  const FileStatus& read = reader_->status();
+  const uint64_t count =
+      std::min<uint64_t>(read.bytes_read, read.state == State::finished ? 128 << 10 : 64);
+  const Result<Buffer> tail = setup_.file->read(read.bytes_read - count, count);
+  return tail.ok() ? crc32(tail->bytes()) : 0;
+}
+
+std::optional<std::string> SourceFile::find_rewriting() const {
+  if (pipe_ || is_given_up_) return std::nullopt;
+  if (is_copy_) {
+    const std::optional<FileFacts> now = FileFacts::of(path_);
+    return now && now->is_same_file(facts_) && now->size != facts_.size
+               ? std::optional("the file was rewritten")
+               : std::nullopt;
+  }
+  const Result<uint64_t> size = setup_.file->size();
+  if (!reader_ || !size.ok()) return std::nullopt;
+  if (*size < reader_->status().bytes_read)
+    return concat("the file shrank to ", count_of(*size, "byte"));
+  if (reader_->only_appends() && sample() != sample_) return "the file was rewritten";
+  return std::nullopt;
+}
+
+Status SourceFile::poll(const FileReader::Emit& emit, const Pass& pass) {
+  if (is_given_up_) return {};
+  Status status = pipe_ ? pipe_->pump() : Status();
+  if (status.ok() && !reader_)
+    status = open_reader_if_possible(!pass.following ||
+                                     (pipe_ && pipe_->has_ended() && *setup_.file->size() > 0));
+  if (!status.ok()) give_up();
+  if (!reader_ || is_given_up_) return status;
+
+  const bool is_first = !has_been_read();
+  const uint64_t bytes_before = reader_->status().bytes;
+  status = reader_->poll(
+      [&](Updates updates) {
+        const auto has_rows = [](const auto& update) { return !update.second.chunks.empty(); };
+        if ((pipe_ || !is_first) && std::ranges::any_of(updates, has_rows))
+          last_rows_at_ = wall_clock();
+        emit(std::move(updates));
+      },
+      pass);
+  if (!pass.following) return status;
+  if (!pipe_) sample_ = sample();
+  // Growth tells of a writer where no notification does.
+  if (!is_first && reader_->status().bytes > bytes_before) has_writer_ = true;
+  if (!has_writer_ && may_grow()) has_writer_ = has_writer(path_);
+  return status;
+}
+
+void SourceFile::forget(const FileReader::Emit& emit) {
+  if (reader_) reader_->forget(emit);
+}
+
+void SourceFile::start_over(std::shared_ptr<ChannelPool> pool, std::shared_ptr<Ledger> ledger) {
+  setup_.pool = std::move(pool);
+  setup_.ledger = std::move(ledger);
+  reader_ = nullptr;
+}
+
+}  // namespace tailrace::source
