@@ -98,6 +98,7 @@ void define_recorder(nb::module_& module) {
            "Stops the recording's clock at this time, for all threads. None is the wall clock.")
       .def("_save", &Recorder::save)
       .def("_add_sink", &Recorder::add_sink)
+      .def("_add_native_sink", &Recorder::add_native_sink)
       .def("_remove_sink", &Recorder::remove_sink, "sink_id"_a.none())
       .def("_channel", &Recorder::channel)
       .def("_default_channel", &Recorder::default_channel, "topic"_a.none())

@@ -6,6 +6,7 @@
 #include "native/log_calls.h"
 #include "native/options.h"
 #include "native/python_sink.h"
+#include "native/sink_capsule.h"
 
 namespace tailrace::python {
 namespace {
@@ -64,6 +65,15 @@ uint64_t Recorder::add_sink(nb::handle courier, const nb::dict& arguments) {
   });
   if (!sink.ok()) callback->release();
   return static_cast<uint64_t>(value_of(sink));
+}
+
+uint64_t Recorder::add_native_sink(nb::handle capsule, const nb::dict& arguments) {
+  const SinkOptions content = sink_options(arguments);
+  const auto* sink =
+      static_cast<std::shared_ptr<Sink>*>(PyCapsule_GetPointer(capsule.ptr(), sink_capsule_name));
+  if (!sink) nb::raise_python_error();
+  return static_cast<uint64_t>(
+      value_of(without_gil([&] { return recording_->add_sink(*sink, content); })));
 }
 
 void Recorder::remove_sink(nb::handle sink) {

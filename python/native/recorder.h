@@ -24,6 +24,7 @@ class Recorder {
 
   uint64_t save(const nb::bytes& path, const nb::dict& arguments);
   uint64_t add_sink(nb::handle courier, const nb::dict& arguments);
+  uint64_t add_native_sink(nb::handle capsule, const nb::dict& arguments);
   void remove_sink(nb::handle sink);
   Channel channel(const nb::dict& arguments);
   /// The one that log() uses for the topic.

@@ -1,11 +1,16 @@
-"""Tailrace's logging SDK.
+"""Logs, reads and queries a robot's telemetry.
 
 import tailrace as tr
 
 with tr.Recording("rover") as rec:
     rec.save("run.mcap")
     rec.log("/battery", {"volts": 24.1})
+
+with tr.open("run.mcap") as db:
+    db.latest_at("/battery")
 """
+
+import typing as _typing
 
 from ._channel import Channel
 from ._default import (
@@ -104,3 +109,21 @@ __all__ = [
     "set_time",
     "update",
 ]
+
+# The names for reading are not in __all__, since `import *` would hide Python's own open().
+if _typing.TYPE_CHECKING:
+    from ._reading import *  # noqa: F403
+else:
+
+    def __getattr__(name):
+        if not name.startswith("_"):
+            from . import _reading
+
+            if name in _reading.__all__:
+                return globals().setdefault(name, getattr(_reading, name))
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__():
+        from . import _reading
+
+        return sorted({*globals(), *_reading.__all__})

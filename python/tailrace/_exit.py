@@ -8,6 +8,7 @@ import contextlib
 import os
 import sys
 import weakref
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from . import _native
@@ -20,10 +21,13 @@ _live: set[weakref.ref[Recording]] = set()
 _abandoned: set[Recording] = set()
 _watched_worker: int | None = None
 
+# The reading side puts its own steps before and after the closing of the recordings.
+around_closing: Callable[[], contextlib.AbstractContextManager[None]] = contextlib.nullcontext
+
 
 def close_at_exit(recording: Recording) -> None:
     _live.add(weakref.ref(recording, _live.discard))
-    _watch_worker()
+    watch_worker()
 
 
 def close_abandoned(recording: Recording) -> None:
@@ -45,15 +49,24 @@ def close_quietly(recording: Recording) -> None:
     _abandoned.discard(recording)
 
 
+def _recordings() -> list[Recording]:
+    live = [reference() for reference in _live.copy()]
+    return [recording for recording in live if recording is not None] + list(_abandoned.copy())
+
+
+def flush_all() -> None:
+    for recording in _recordings():
+        with contextlib.suppress(OSError, ValueError):
+            recording.flush()
+
+
 def _close_all() -> None:
-    for reference in _live.copy():
-        if (recording := reference()) is not None:
+    with around_closing():
+        for recording in _recordings():
             close_quietly(recording)
-    for recording in _abandoned.copy():
-        close_quietly(recording)
 
 
-def _watch_worker() -> None:
+def watch_worker() -> None:
     """A worker of multiprocessing may end without atexit, but it runs that module's finalizers."""
     global _watched_worker
     multiprocessing = sys.modules.get("multiprocessing")

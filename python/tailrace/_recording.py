@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from . import _exit
 from ._channel import Channel
 from ._native import Recorder
-from ._sink import Courier, Schema, Sink, SinkId
+from ._sink import Courier, DatabaseSink, Schema, Sink, SinkId
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping
@@ -53,6 +53,7 @@ class Recording(Recorder):
             they go to standard error.
         """
         super().__init__(locals())
+        self._database_sinks: dict[SinkId, DatabaseSink] = {}  # They keep their databases open.
         self._is_open = True
         _exit.close_at_exit(self)
 
@@ -101,7 +102,7 @@ class Recording(Recorder):
 
     def add_sink(
         self,
-        sink: Sink,
+        sink: Sink | DatabaseSink,
         *,
         topics: str | Iterable[str] | None = None,
         exclude: str | Iterable[str] | None = None,
@@ -112,6 +113,10 @@ class Recording(Recorder):
         topics, exclude: patterns, in which "*" stands for any text. By default it gets all topics.
         replay_last: starts it with the last message of every channel, retained or not.
         """
+        if isinstance(sink, DatabaseSink):
+            sink_id = SinkId(self._add_native_sink(sink._make_capsule(), locals()))
+            self._database_sinks[sink_id] = sink
+            return sink_id
         if not isinstance(sink, Sink):
             raise TypeError(f"sink must be a tailrace.Sink, not {type(sink).__name__}")
         return SinkId(self._add_sink(Courier(sink), locals()))
@@ -119,6 +124,7 @@ class Recording(Recorder):
     def remove_sink(self, sink_id: SinkId) -> None:
         """Gives the sink or file all that was logged before the call, and closes it."""
         self._remove_sink(sink_id)
+        self._database_sinks.pop(sink_id, None)
 
     def channel(
         self,
@@ -202,3 +208,4 @@ class Recording(Recorder):
         """Flushes, and closes every sink. Later log calls do nothing."""
         self._close()
         self._is_open = False
+        self._database_sinks.clear()

@@ -99,6 +99,13 @@ class Sink(ABC):
         """The last call."""
 
 
+class DatabaseSink:
+    """What Database.sink() gives, for add_sink(). Its messages never pass through Python."""
+
+    def __init__(self, make_capsule: Callable[[], object], /) -> None:
+        self._make_capsule = make_capsule
+
+
 class Courier:
     """Calls a sink for native/python_sink.cc, and keeps its first error."""
 

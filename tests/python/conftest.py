@@ -22,3 +22,22 @@ def sink(rec):
     collector = Collector()
     rec.add_sink(collector)
     return collector
+
+
+@pytest.fixture
+def hub():
+    return tr.Hub()
+
+
+@pytest.fixture
+def db(hub):
+    with tr.open(hub=hub) as database:
+        yield database
+
+
+@pytest.fixture
+def live(db):
+    """A recording whose only sink is `db`."""
+    with tr.Recording("rover", id="r1") as recording:
+        recording.add_sink(db.sink())
+        yield recording

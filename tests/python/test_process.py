@@ -29,7 +29,9 @@ def test_importing_and_logging_load_nothing_heavy(tmp_path):
 
 def test_it_works_after_a_package_that_loads_the_systems_libstdcxx(tmp_path):
     program = "import pyarrow, tailrace as tr; tr.save('run.mcap'); tr.log('/t', {'n': 1})"
-    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+    # Isolated, as after pip install: the build folder's sitecustomize.py would hide the fault.
+    find_package = f"import sys; sys.path.append({str(Path(tr.__file__).parents[1])!r})\n"
+    subprocess.run([sys.executable, "-I", "-c", find_package + program], cwd=tmp_path, check=True)
     assert stored_values(tmp_path / "run.mcap", "/t") == [{"n": 1}]
 
 
