@@ -103,3 +103,24 @@ def test_columns(run):
 def test_custom_sink(run):
     _, printed = run(CPP / "custom_sink.cc")
     assert printed == '/mode {"name": "manual"} (retained)\n/mode {"name": "auto"}\n'
+
+
+def test_recording_index(run):
+    _, printed = run(ROOT / "examples/python/recording_index.py")
+    assert printed.splitlines() == [
+        "with both:",
+        "  /battery in monday from 0 s to 9 s",
+        "  /battery in today from 20 s to 29 s",
+        "  /lidar in monday from 0 s to 9 s",
+        "after a drop:",
+        "  /battery in monday from 0 s to 9 s",
+        "  /battery in today from 25 s to 29 s",
+        "  /lidar in monday from 0 s to 9 s",
+        "after the file was closed:",
+        "  /battery in today from 25 s to 29 s",
+    ]
+
+
+def test_threshold_trigger(run):
+    _, printed = run(ROOT / "examples/python/threshold_trigger.py")
+    assert printed == "rover: 21.5 V at 2 s\nrover: 20.5 V at 6 s\n"
