@@ -135,7 +135,8 @@ class Hub {
   template <std::derived_from<Subscriber> T>
   Subscription<T> subscribe(std::shared_ptr<T> subscriber,
                             const SubscribeOptions& options = {}) const {
-    return {add(subscriber, options), subscriber};
+    AnySubscription any = add(subscriber, options);
+    return {std::move(any), std::move(subscriber)};
   }
   AnySubscription subscribe(std::string name, std::function<void(const EventBatch&)> on_events,
                             const SubscribeOptions& options = {}) const;

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 Source: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
 # A file that is still being written is a source like any other, and is worth no warning.
-_UNFINISHED = ": unfinished: it has no footer"
+_UNFINISHED = ": unfinished: it has no "
 
 
 def open(
@@ -127,8 +127,6 @@ class Database(Queries, Counting, Publisher):
         timeline: str = "log_time",
         start: Time | None = None,
         end: Time | None = None,
-        start_ns: int | None = None,
-        end_ns: int | None = None,
         recording: str | None = None,
     ) -> int:
         """Removes rows from memory and from every later answer, and returns how many.

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 
 
 class Queries(ABC):
-    """A time is given as set_time() takes it for that timeline: a step, or else seconds or one of
-    Python's and numpy's times. Its twin that ends in `_ns` takes the timeline's own integer.
+    """A time that is an integer is the timeline's own: nanoseconds, or a step. A float is seconds,
+    and Python's and numpy's times are taken too.
 
     `recording` is an id, and is needed if several recordings have the topic.
     """
@@ -38,7 +38,6 @@ class Queries(ABC):
         *,
         timeline: str = "log_time",
         at: Time | None = None,
-        at_ns: int | None = None,
         recording: str | None = None,
     ) -> LatestRow | None:
         """A dict with each field's last value at or before a time, by default the newest.
@@ -54,7 +53,6 @@ class Queries(ABC):
         *,
         timeline: str = "log_time",
         at: Time | None = None,
-        at_ns: int | None = None,
         recording: str | None = None,
     ) -> list[KeyedValue]:
         """The last row of each key, with deletions and lifetimes honoured. Fails as latest_at()."""
@@ -68,8 +66,6 @@ class Queries(ABC):
         timeline: str = "log_time",
         start: Time | None = None,
         end: Time | None = None,
-        start_ns: int | None = None,
-        end_ns: int | None = None,
         fields: str | Iterable[str] | None = None,
         recording: str | None = None,
     ) -> pa.Table:

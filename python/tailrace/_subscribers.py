@@ -46,8 +46,6 @@ class Counting(ABC):
         timeline: str = "log_time",
         start: Time | None = None,
         end: Time | None = None,
-        start_ns: int | None = None,
-        end_ns: int | None = None,
         buckets: int = 100,
         exact: bool = False,
         recording: str | None = None,

@@ -11,7 +11,7 @@ namespace tailrace::store {
 /// of it before the store publishes it.
 class Editor {
  public:
-  explicit Editor(const Snapshot& last) : next_(last) {}
+  explicit Editor(Snapshot last) : next_(std::move(last)) {}
 
   /// With the steps so far. A step may invalidate any reference into it.
   const Snapshot& content() const { return next_; }

@@ -39,7 +39,7 @@ class FieldSets {
 
   size_t bytes() const {
     size_t total = 0;
-    for (const FieldNames& set : sets_) total += sizeof set + set.size() * 2 * sizeof(std::string);
+    for (const FieldNames& set : sets_) total += (2 * set.size() + 1) * sizeof(std::string);
     return total;
   }
 

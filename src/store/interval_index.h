@@ -88,7 +88,8 @@ class IntervalIndex {
       const std::vector<Entry>& entries = *leaf->entries;
       for (auto entry = std::ranges::upper_bound(entries, time, {}, start_of);
            entry != entries.begin() && std::prev(entry)->reach >= floor;) {
-        if ((--entry)->bounds.max >= floor && !visit(*entry)) return;
+        --entry;
+        if (entry->bounds.max >= floor && !visit(*entry)) return;
       }
     }
   }

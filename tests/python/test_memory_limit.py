@@ -46,14 +46,14 @@ def test_an_old_time_is_an_error_and_a_new_one_is_not(flooded):
     db, _ = flooded
     for query in (db.latest_at, db.state_at, db.stores()[0].latest_at):
         with pytest.raises(tr.CollectedError, match="/n"):
-            query("/n", at_ns=10)
-    assert db.latest_at("/n", at_ns=ROWS - 10)["n"] == ROWS - 10
-    assert db.range("/n", start_ns=ROWS - 2)["n"].to_pylist() == [ROWS - 2, ROWS - 1]
+            query("/n", at=10)
+    assert db.latest_at("/n", at=ROWS - 10)["n"] == ROWS - 10
+    assert db.range("/n", start=ROWS - 2)["n"].to_pylist() == [ROWS - 2, ROWS - 1]
 
 
 def test_static_and_latched_rows_survive(flooded):
     db, _ = flooded
-    assert db.latest_at("/calibration", at_ns=10) == {"fx": 525.0}
+    assert db.latest_at("/calibration", at=10) == {"fx": 525.0}
     assert db.latest_at("/mode") == {"name": "auto"}
 
 
@@ -66,6 +66,6 @@ def test_an_incomplete_table_warns_and_names_what_is_missing(flooded):
     assert span == tr.CollectedSpan("r1", "/n", "log_time", 0, span.end_ns)
     assert span.end_ns >= held[0] - 1
     with pytest.warns(tr.CollectedWarning) as caught:
-        table = db.range("/n", end_ns=10)
+        table = db.range("/n", end=10)
     assert (table.num_rows, caught[0].filename) == (0, __file__)
     assert json.loads(table.schema.metadata[b"tailrace.collected"])[0]["topic"] == "/n"

@@ -47,7 +47,7 @@ def test_latest_at_gives_what_the_command_does(rec, path):
     with tr.open(path) as db:
         assert db.latest_at("/pose") == get(path, "/pose")
         assert db.latest_at("/pose").time_ns == NOW_NS
-        assert db.latest_at("/pose", at_ns=NOW_NS - 1) is None
+        assert db.latest_at("/pose", at=NOW_NS - 1) is None
         image = db.latest_at("/image", at=0)
         assert (image["data"], image.time_ns) == (b"\xff\xd8\xff", None)
 
@@ -62,16 +62,17 @@ def test_a_timestamp_in_a_value_keeps_its_nanoseconds():
 @pytest.mark.parametrize(
     ("timeline", "at"),
     [
-        ("log_time", 2),
+        ("log_time", 2 * 10**9),
         ("log_time", 2.5),
         ("log_time", datetime(1970, 1, 1, 0, 0, 2, tzinfo=timezone.utc)),
         ("log_time", np.datetime64(3 * 10**9 - 1, "ns")),
         ("frame", 20),
         ("frame", np.int32(29)),
-        ("lap", 1),
+        ("lap", 1.0),
         ("lap", timedelta(seconds=1.2)),
         ("lap", np.timedelta64(1499, "ms")),
-        ("gps", 102),
+        ("gps", 102.0),
+        ("gps", np.int64(102 * 10**9)),
     ],
 )
 def test_times_are_taken_as_they_were_logged(db, live, timeline, at):
@@ -94,11 +95,11 @@ def test_a_range_has_the_chosen_fields_and_notes_its_clears(db, live):
         live.log("/t", {"a": n, "b": -n}, time_ns=10 * n)
     live.clear("/t", time_ns=25)
     live.flush()
-    table = db.range("/t", start_ns=10, end_ns=30, fields="b")
+    table = db.range("/t", start=10, end=30, fields="b")
     assert table.column_names == ["log_time", "b"]
     assert table["b"].to_pylist() == [-1, -2, -3]
     assert json.loads(table.schema.metadata[b"tailrace.clears"]) == [25]
-    assert db.latest_at("/t", at_ns=29) is None
+    assert db.latest_at("/t", at=29) is None
 
 
 def test_the_state_has_the_last_of_each_key(db, live):
@@ -111,7 +112,7 @@ def test_the_state_has_the_last_of_each_key(db, live):
         return [(each.key, each.value["translation"]["x"], each.time_ns) for each in found]
 
     assert state() == [("arm", 3, 2), ("base", 2, 1)]
-    assert state(at_ns=1) == [("arm", 1, 0), ("base", 2, 1)]
+    assert state(at=1) == [("arm", 1, 0), ("base", 2, 1)]
 
 
 def test_recordings_are_kept_apart_and_summarised(db, live):
@@ -139,9 +140,9 @@ def test_recordings_are_kept_apart_and_summarised(db, live):
 def test_a_drop_changes_the_answers_and_not_the_file(path):
     content = counting(path, range(100)).read_bytes()
     with tr.open(path) as db:
-        assert db.drop("/n", start_ns=2, end_ns=97) == 96
+        assert db.drop("/n", start=2, end=97) == 96
         assert numbers_in(db) == [0, 1, 98, 99]
-        assert db.latest_at("/n", at_ns=50) == {"n": 1}
+        assert db.latest_at("/n", at=50) == {"n": 1}
         assert db.drop("/", recursive=True) == 4
         assert db.recordings()[0].topics == {}
         assert db.statistics().dropped_rows == 100
@@ -262,8 +263,7 @@ def test_a_memory_limit_may_be_a_share():
         (lambda db: db.latest_at("/n", timeline="fram", at=1), ValueError, '"fram".*"frame"'),
         (lambda db: db.latest_at("/n", timeline="frame", at=1.5), TypeError, "at must be an int"),
         (lambda db: db.latest_at("/n", at=timedelta(1)), TypeError, "at must be seconds, a date"),
-        (lambda db: db.latest_at("/n", at=NOW_NS), ValueError, "in seconds.*at_ns takes nano"),
-        (lambda db: db.latest_at("/n", at=1, at_ns=1), TypeError, "not both"),
+        (lambda db: db.latest_at("/n", at=float(NOW_NS)), ValueError, "in seconds"),
         (lambda db: db.latest_at("/n", recording="r9"), ValueError, 'recording is named "r9"'),
         (lambda db: db.range("/n", start=2, end=1), ValueError, "start is after the end"),
         (lambda db: db.range("/n", fields=["m"]), ValueError, 'no field is named "m"'),

@@ -17,7 +17,7 @@ def test_events_are_numbered_and_add_up_to_the_content(db, live):
     for n in range(300):
         log_numbers(live, [n * 7 % 300], f"/n/{n % 3}")
     assert_adds_up(subscription, db)
-    db.drop("/n/0", start_ns=100, end_ns=200)
+    db.drop("/n/0", start=100, end=200)
     db.drop("/n/1")
     live.log("/n/2", {"n": -1}, static=True)
     live.flush()
@@ -194,7 +194,7 @@ def test_the_built_in_subscribers_follow_the_database(db, live):
     log_numbers(live, range(100))
     tree = db.subscribe(tr.TopicTree(), replay=True)
     histograms = db.subscribe(tr.TimeHistograms(), replay=True)
-    db.drop(start_ns=10, end_ns=59)
+    db.drop(start=10, end=59)
     with tree.lock() as topics, histograms.lock() as times:
         assert topics.recordings()[0].subtree("/") == db.recordings()[0].subtree("/")
         assert topics.recordings()[0].topics["/n"].rows == 50

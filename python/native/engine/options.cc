@@ -20,24 +20,18 @@ class Subject {
         arguments_(arguments),
         find_(find) {}
 
-  /// From the argument of this name, or from its twin in nanoseconds.
+  /// An integer is the timeline's own, as in answers and on the command line.
   std::optional<Time> time(const char* name) const {
-    const std::string exact_name = concat(name, "_ns");
     const nb::object value = arguments_[name];
-    const nb::object exact = arguments_[exact_name.c_str()];
-    if (value.is_none()) return to_optional(to_int64, exact, exact_name.c_str());
-    if (!exact.is_none()) raise_type_error("give ", name, " or ", exact_name, ", not both");
+    if (value.is_none()) return std::nullopt;
+    // numpy's timedelta64 is one of its integers too, but has no __index__.
+    if (PyIndex_Check(value.ptr()) != 0) return to_int64(value, name);
     const TimelineKind kind = is_built_in_timeline(timeline)
                                   ? TimelineKind::timestamp
                                   : value_of(find_(timeline, topic, recording));
     if (kind == TimelineKind::sequence) return to_int64(value, name);
-    try {
-      return kind == TimelineKind::duration ? to_duration(value, name).count()
-                                            : to_timestamp(value, name).time_since_epoch().count();
-    } catch (const nb::builtin_exception& error) {
-      if (!PyLong_Check(value.ptr())) throw;
-      raise_value_error(error.what(), "; ", exact_name, " takes nanoseconds");
-    }
+    return kind == TimelineKind::duration ? to_duration(value, name).count()
+                                          : to_timestamp(value, name).time_since_epoch().count();
   }
 
   const std::string topic;
@@ -72,7 +66,7 @@ Result<TimelineKind> find_kind(const std::vector<Store>& stores, const std::stri
     return unknown_name("timeline", timeline, {known.begin(), known.end()});
   return invalid_argument("the timeline \"", printable(timeline), "\" has ",
                           kinds.empty() ? "no row here to tell its kind" : "several kinds here",
-                          ", so give its times to an argument that ends in _ns");
+                          ", so give its times as integers");
 }
 
 std::string optional_name(const nb::dict& arguments, const char* name) {
