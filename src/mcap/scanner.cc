@@ -38,7 +38,6 @@ Status check_magic(Bytes head) {
     return unsupported("MCAP version ", text[5], " is unknown: Tailrace reads version 0");
   }
   for (const auto& [start, kind] : {std::pair{"#ROSBAG", "a ROS 1 bag"},
-                                    {"RRF", "a Rerun recording"},
                                     {"SQLite f", "an SQLite database"},
                                     {"\x1F\x8B", "compressed with gzip"},
                                     {"version ", "probably a Git LFS pointer"}}) {

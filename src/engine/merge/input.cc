@@ -31,12 +31,14 @@ Result<Input> Input::read(source::Sources& sources, const std::set<std::string>&
     recording.id = update.recording.id;
     store::take_in(recording, update.recording);
     for (const store::ChunkPtr& chunk : update.chunks) {
-      input.chunks_.push_back(std::static_pointer_cast<const source::MessageChunk>(chunk));
+      input.chunks_.push_back(std::dynamic_pointer_cast<const source::MessageChunk>(chunk));
     }
   };
   TR_TRY(sources.read(collect, stop));
   for (const source::FileReader* file : sources.files()) {
-    input.files_.push_back(static_cast<const source::McapFile*>(file));
+    const auto* mcap_file = dynamic_cast<const source::McapFile*>(file);
+    if (!mcap_file) return unsupported(file->status().path, ": a Rerun file cannot be merged");
+    input.files_.push_back(mcap_file);
   }
   for (const source::McapFile* file : input.files_) {
     for (const auto& segment : file->segments()) {
