@@ -15,6 +15,7 @@ LAYERS: dict[str, list[str]] = {
     "columns": ["base"],
     "decode": ["columns"],
     "store": ["columns", "types"],
+    "archetypes": ["decode", "store"],
     "source": ["mcap", "decode", "store"],
     "cache": ["store"],
     "sql": ["cache"],
