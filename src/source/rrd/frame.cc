@@ -98,8 +98,6 @@ Result<std::string> read_header(Bytes header) {
 }
 
 Status check_body_start(uint64_t length, Bytes start) {
-  // Far more than the few numbers that follow a payload.
-  constexpr uint64_t longest_tail = 4096;
   if (length > UINT32_MAX) return damaged("a frame claims ", length, " bytes");
   wire::Reader reader(start);
   Bytes rest = start;

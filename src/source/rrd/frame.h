@@ -39,6 +39,9 @@ struct Frame {
   uint64_t plain_size = 0;
 };
 
+/// Far more than the few numbers that follow a chunk's payload in its frame.
+inline constexpr uint64_t longest_tail = 4096;
+
 /// Whether a body of `length` bytes can begin with `start`, which may be any part of it. This tells
 /// a damaged length from a frame that is still being written.
 Status check_body_start(uint64_t length, Bytes start);

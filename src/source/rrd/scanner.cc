@@ -99,7 +99,13 @@ Scanner::Moved Scanner::pass_frame(Bytes head, std::optional<Frame>& frame) {
   if (number > static_cast<uint64_t>(FrameKind::blueprint_activation))
     return damaged("a frame has the unknown kind ", number);
   TR_TRY(check_body_start(length, start.first(std::min<uint64_t>(length, start.size()))));
-  if (end > file_size_) return false;
+  if (end > file_size_) {
+    if (end - file_size_ > longest_tail) return false;
+    // A length that is only a little too great shows at the frame's end, not at its start.
+    TR_ASSIGN(const Buffer rest, peek(frame_header_size + length));
+    TR_TRY(check_body_start(length, rest.bytes().subspan(frame_header_size)));
+    return false;
+  }
 
   const auto kind = static_cast<FrameKind>(number);
   if (kind == FrameKind::end) {
