@@ -22,6 +22,7 @@ dependencies:
       - protobuf==7.37.1
       - pytest==9.2.0
       - pytest-xdist==3.9.0
+      - rerun-sdk==0.47.0
       - rosbags==0.11.9
       - ruff==0.17.8
       - trimesh==5.2.5

@@ -31,6 +31,11 @@ if(TAILRACE_ENGINE)
   add_subdirectory(decode)
   add_subdirectory(types)  # Its tests read with the libprotobuf that the engine finds.
 
+  tailrace_test(rerun SOURCES archetypes/archetypes_test.cc source/rrd_test.cc
+                USES tailrace::archetypes tailrace::source)
+  target_compile_definitions(rerun_test PRIVATE
+    TAILRACE_RERUN_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/formats/rerun")
+
   add_library(test_support STATIC support/live_store.cc support/memory_chunk.cc)
   tailrace_configure(test_support)
   target_link_libraries(test_support PUBLIC tailrace::source)
