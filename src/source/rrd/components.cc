@@ -74,7 +74,7 @@ std::string entity_of(const arrow::Schema& schema) {
 }
 
 std::string component_of(const arrow::Field& field) {
-  const std::string name = spell_component(field);
+  std::string name = spell_component(field);
   if (name.starts_with("rerun.components.") && name.ends_with("Indicator")) return "";
   for (const auto& [before, now] : renamed) {
     if (name == before) return std::string(now);

@@ -85,7 +85,7 @@ Result<std::string> read_header(Bytes header) {
   constexpr int protobuf_serializer = 2;
   if (header.size() < version_end) return damaged("a Rerun file that ends within its header");
   const auto at = [&](size_t place) { return static_cast<int>(header[place]); };
-  const std::string version = concat(at(4), '.', at(5), '.', at(6));
+  std::string version = concat(at(4), '.', at(5), '.', at(6));
   if (at(4) == 0 && at(5) < 23) {
     return unsupported("written by Rerun ", version,
                        ", which is too old: Tailrace reads the files of 0.23 and later");

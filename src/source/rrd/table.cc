@@ -68,8 +68,11 @@ struct Pick {
 std::vector<Pick> pick_by_rank(std::span<const Selection> selections) {
   std::vector<Pick> picks;
   for (int32_t source = 0; const auto& [table, rows] : selections) {
-    const size_t count = rows ? rows->size() : table->rows.size();
-    for (uint32_t i = 0; i < count; ++i) picks.push_back({source, rows ? (*rows)[i] : i});
+    if (const auto& chosen = rows) {
+      for (const uint32_t row : *chosen) picks.push_back({source, row});
+    } else {
+      for (uint32_t row = 0; row < table->rows.size(); ++row) picks.push_back({source, row});
+    }
     ++source;
   }
   const auto rank = [&](Pick pick) { return selections[pick.source].table->rows[pick.row].rank(); };
