@@ -1,6 +1,9 @@
 find_package(CLI11 CONFIG REQUIRED)
 find_package(protobuf CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
+find_package(yaml-cpp CONFIG REQUIRED)
+tailrace_import(bz2 bzlib.h)
+tailrace_import(sqlite3 sqlite3.h)
 find_package(Python REQUIRED COMPONENTS Interpreter)
 find_program(TAILRACE_NPM npm REQUIRED)
 

@@ -31,6 +31,10 @@ if(TAILRACE_ENGINE)
   add_subdirectory(decode)
   add_subdirectory(types)  # Its tests read with the libprotobuf that the engine finds.
 
+  add_executable(read_in_slices programs/read_in_slices.cc)
+  tailrace_configure(read_in_slices)
+  target_link_libraries(read_in_slices PRIVATE tailrace::source)
+
   add_library(test_support STATIC support/live_store.cc support/memory_chunk.cc)
   tailrace_configure(test_support)
   target_link_libraries(test_support PUBLIC tailrace::source)

@@ -44,14 +44,6 @@ void add_labels(CLI::App& command, SourceArguments& sources) {
       ->allow_extra_args(false);
 }
 
-void add_sources(CLI::App& command, SourceArguments& sources) {
-  command
-      .add_option("SOURCE", sources.paths,
-                  "MCAP files, folders of them, globs, or - for standard input")
-      ->type_name("")
-      ->required();
-}
-
 void add_memory_limit(CLI::App& command, SourceArguments& sources, const char* help) {
   const auto take = [&sources](const std::string& text) {
     const Result<size_t> bytes = engine::choose_memory_limit(text, /*whole_process=*/true);
@@ -74,6 +66,32 @@ void add_choice(CLI::App& command, const char* flag, std::string& choice, const 
   command.add_option(flag, choice, help)
       ->check(CLI::IsMember(choices).description(""))
       ->type_name(join(choices, "|"));
+}
+
+void add_reader_options(CLI::App& command, engine::ReaderOptions& readers) {
+  command
+      .add_option("--msg-path", readers.msg_paths, "A folder of ROS 2 .msg files; may be repeated")
+      ->check(CLI::ExistingDirectory.description(""))
+      ->type_name("DIR")
+      ->allow_extra_args(false);
+  command.add_option("--time-column", readers.time_column, "The time in CSV or JSON Lines")
+      ->type_name("NAME");
+  add_choice(command, "--time-unit", readers.time_unit, "Of times that are numbers",
+             {"s", "ms", "us", "ns"});
+  add_choice(command, "--date-order", readers.date_order, "Of dates such as 01/02/2024",
+             {"dmy", "mdy"});
+  add_choice(command, "--decimal-mark", readers.decimal_mark, "Of numbers such as 1,234 in CSV",
+             {"point", "comma"});
+}
+
+void add_sources(CLI::App& command, SourceArguments& sources) {
+  command
+      .add_option("SOURCE", sources.paths,
+                  "Files (MCAP, ROS .bag or .db3, CSV, JSON Lines), folders, globs, or - for "
+                  "standard input")
+      ->type_name("")
+      ->required();
+  add_reader_options(command, sources.readers);
 }
 
 void add_topics(CLI::App& command, std::vector<std::string>& topics) {
@@ -131,7 +149,7 @@ void add_cat(Program& program) {
   add_sources(command, arguments.sources);
   add_topics(command, arguments.topics);
   command.add_flag("-f,--follow", arguments.follow,
-                   "Wait for more messages while a file has no footer");
+                   "Wait for more messages while a file is unfinished");
   add_choice(
       command, "--until", arguments.until,
       "Stop following at the first footer, at a footer that ends the file (the default), or never",
@@ -173,9 +191,11 @@ void add_query(Program& program) {
   };
   command
       .add_option_function<std::vector<std::string>>(
-          "SOURCE", take_words, "MCAP files, folders, globs or -; and last the SQL")
+          "SOURCE", take_words,
+          "Files (MCAP, ROS .bag or .db3, CSV, JSON Lines), folders, globs or -; and last the SQL")
       ->type_name("")
       ->required();
+  add_reader_options(command, arguments.sources.readers);
   add_choice(command, "--format", arguments.format,
              "By default table, or what the output's name ends in",
              {"table", "csv", "json", "jsonl", "parquet"});

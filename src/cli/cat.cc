@@ -13,7 +13,8 @@ source::Until parse_until(std::string_view name) {
 }  // namespace
 
 int run(const CatArguments& arguments) {
-  engine::Engine engine({{arguments.sources.paths}, streaming_memory_limit});
+  engine::Engine engine(
+      {{arguments.sources.paths, {}, arguments.sources.readers}, streaming_memory_limit});
   engine::CatOptions options{{arguments.topics.begin(), arguments.topics.end()}};
   std::optional<ProgressLine> progress;
   if (arguments.follow) {

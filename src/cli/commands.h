@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "engine/reader_options.h"
+
 /// Each command takes its parsed arguments, and returns the exit status.
 namespace tailrace::cli {
 
@@ -21,6 +23,7 @@ struct SourceArguments {
   std::vector<std::string> paths;
   std::map<std::string, std::string> labels;
   std::optional<size_t> memory_limit;  ///< By default, the engine's.
+  engine::ReaderOptions readers;
 };
 
 struct ServerArguments {

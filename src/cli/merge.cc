@@ -36,7 +36,8 @@ int run(const MergeArguments& arguments) {
     return exit_wrong_call;
   }
   engine::Engine engine(
-      {{arguments.sources.paths, arguments.sources.labels}, streaming_memory_limit});
+      {{arguments.sources.paths, arguments.sources.labels, arguments.sources.readers},
+       streaming_memory_limit});
   return conclude(engine, merge(engine, arguments, times));
 }
 

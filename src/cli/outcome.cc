@@ -7,7 +7,9 @@
 namespace tailrace::cli {
 
 engine::EngineOptions engine_options(const SourceArguments& sources) {
-  return {{sources.paths, sources.labels}, sources.memory_limit, /*limit_whole_process=*/true};
+  return {{sources.paths, sources.labels, sources.readers},
+          sources.memory_limit,
+          /*limit_whole_process=*/true};
 }
 
 int conclude(const engine::Engine& engine, const Status& status) {

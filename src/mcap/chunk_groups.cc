@@ -25,7 +25,10 @@ struct ChunkIndexView {
   }
 };
 
-void include(std::vector<ChunkGroup::ChannelCount>& counts, const ChunkGroup::ChannelCount& more) {
+}  // namespace
+
+void include(ChunkGroup& group, const ChunkGroup::ChannelCount& more) {
+  std::vector<ChunkGroup::ChannelCount>& counts = group.counts;
   const auto count =
       std::ranges::lower_bound(counts, more.channel_id, {}, &ChunkGroup::ChannelCount::channel_id);
   if (count == counts.end() || count->channel_id != more.channel_id) {
@@ -36,8 +39,6 @@ void include(std::vector<ChunkGroup::ChannelCount>& counts, const ChunkGroup::Ch
   count->start_time = std::min(count->start_time, more.start_time);
   count->end_time = std::max(count->end_time, more.end_time);
 }
-
-}  // namespace
 
 ChunkGrouper::ChunkGrouper(std::vector<Span> spans, uint64_t group_size, uint64_t data_end)
     : group_size_(group_size), data_end_(data_end) {
@@ -101,7 +102,7 @@ bool ChunkGrouper::add(Bytes chunk_index) {
   group.records_end = chunk_.records_end;
   group.end = chunk_.end;
   group.uncompressed_size += chunk_.uncompressed_size;
-  for (const auto& count : chunk_.counts) include(group.counts, count);
+  for (const auto& count : chunk_.counts) include(group, count);
   return true;
 }
 

@@ -27,6 +27,9 @@ struct ChunkGroup {
   std::optional<Span> span;          ///< Its entry in our own index, if that still matches.
 };
 
+/// Adds to the count of that channel.
+void include(ChunkGroup& group, const ChunkGroup::ChannelCount& more);
+
 /// Gathers chunk indexes as they are read, so that memory follows a file's size and not how often
 /// it was flushed: by our own index where that matches, and elsewhere up to `group_size` bytes.
 class ChunkGrouper {

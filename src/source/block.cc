@@ -2,9 +2,18 @@
 
 namespace tailrace::source {
 
-Unpacked Block::unpack_and_report(Buffer records, const Ordinals& ordinals, RunTable& runs) const {
+Result<BlockContent> Segment::read(uint64_t begin, uint64_t end) const {
+  if (container) {
+    TR_ASSIGN(Extract extract, container->extract(begin, end));
+    return BlockContent(std::move(extract));
+  }
+  TR_ASSIGN(Buffer records, file->read(begin, end - begin));
+  return BlockContent(std::move(records));
+}
+
+Unpacked Block::unpack_and_report(Content content, const Ordinals& ordinals, RunTable& runs) const {
   Unpacked unpacked =
-      unpack(std::move(records), {segment_->origin, offset_, ordinals}, *segment_->channels, runs);
+      unpack(std::move(content), {segment_->origin, offset_, ordinals}, *segment_->channels, runs);
   if (const uint64_t count = faults_.raise_to(unpacked.faults.size())) {
     segment_->report_damage(unpacked.faults.front(), count);
   }
@@ -15,9 +24,9 @@ void Block::drop_duplicates(Unpacked& unpacked) const {
   if (duplicates_.has_repeats || !duplicates_.taken.empty()) unpacked.keep_once(duplicates_.taken);
 }
 
-std::shared_ptr<const Unpacked> Block::scan(Buffer records, Scan& scan, Ledger& ledger,
+std::shared_ptr<const Unpacked> Block::scan(Content content, Scan& scan, Ledger& ledger,
                                             store::Keep keep) {
-  Unpacked unpacked = unpack_and_report(std::move(records), scan.ordinals, scan.runs);
+  Unpacked unpacked = unpack_and_report(std::move(content), scan.ordinals, scan.runs);
   inherited_runs_ = unpacked.runs.inherited;
   for (const auto& [channel_id, next] : unpacked.next_ordinals) {
     first_ordinals_[channel_id] = std::exchange(scan.ordinals[channel_id], next);
@@ -52,10 +61,10 @@ void Block::set_joined(std::span<const std::shared_ptr<const Block>> parts,
 
 Result<std::shared_ptr<const Unpacked>> Block::load(store::Keep keep) const {
   return resident_.get<Unpacked>({store::Residency::Slot::rows}, keep, [&]() -> Result<Unpacked> {
-    Result<Buffer> records = segment_->file->read(offset_, end_ - offset_);
-    if (!records.ok()) return within(segment_->path, records.status());
+    Result<Content> content = segment_->read(offset_, end_);
+    if (!content.ok()) return within(segment_->path, content.status());
     RunTable runs = inherited_runs_;
-    Unpacked unpacked = unpack_and_report(*std::move(records), first_ordinals_, runs);
+    Unpacked unpacked = unpack_and_report(*std::move(content), first_ordinals_, runs);
     drop_duplicates(unpacked);
     return unpacked;
   });

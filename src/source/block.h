@@ -11,14 +11,16 @@
 
 namespace tailrace::source {
 
-/// One MCAP file, from its header to its footer. Files joined end to end have one each.
+/// One file of messages. MCAP files that were joined end to end have one each.
 struct Segment {
   Context context;
   std::string path;
   std::shared_ptr<const InputFile> file;
   uint64_t origin = 0;
   std::unique_ptr<ChannelTable> channels;
+  std::shared_ptr<const Container> container;  ///< Null for MCAP.
 
+  Result<BlockContent> read(uint64_t begin, uint64_t end) const;
   void report_damage(std::string message, uint64_t count = 1) const {
     context.problems->report({Problem::Kind::damaged_bytes, path, std::move(message), count});
   }
@@ -30,10 +32,12 @@ struct Scan {
   Ordinals ordinals;
 };
 
-/// Consecutive records of a file, which load as one: an MCAP chunk, several small ones, or
-/// messages outside chunks. The store's chunks of all its channels share it. Thread-safe.
+/// Consecutive records of a file, which load as one: a chunk, several small ones, messages
+/// outside chunks, or rows. The store's chunks of all its channels share it. Thread-safe.
 class Block {
  public:
+  using Content = BlockContent;
+
   /// How many uncompressed bytes a block gathers before it ends.
   static constexpr uint64_t target_size = uint64_t{1} << 20;
 
@@ -55,8 +59,8 @@ class Block {
 
   // Call one of these three before the block is shared.
 
-  /// Loads it for the first time, from `records`, which are its bytes.
-  std::shared_ptr<const Unpacked> scan(Buffer records, Scan& scan, Ledger& ledger,
+  /// Loads it for the first time, from what Segment::read() would give.
+  std::shared_ptr<const Unpacked> scan(Content content, Scan& scan, Ledger& ledger,
                                        store::Keep keep);
   /// Takes from the file's index what scan() would find out.
   void set_listed(Ordinals first_ordinals, Duplicates duplicates);
@@ -74,7 +78,7 @@ class Block {
   bool inherits_runs() const { return !inherited_runs_.empty(); }
 
  private:
-  Unpacked unpack_and_report(Buffer records, const Ordinals& ordinals, RunTable& runs) const;
+  Unpacked unpack_and_report(Content content, const Ordinals& ordinals, RunTable& runs) const;
   void drop_duplicates(Unpacked& unpacked) const;
 
   std::shared_ptr<const Segment> segment_;

@@ -1,6 +1,8 @@
 #include "source/channel_table.h"
 
 #include "base/text.h"
+#include "source/ros/qos.h"
+#include "store/keys.h"
 
 namespace tailrace::source {
 namespace {
@@ -16,7 +18,23 @@ decode::Format format_of(const Binding& binding) {
 void ChannelTable::add(mcap::Schema schema) {
   const std::scoped_lock lock(mutex_);
   const uint16_t id = schema.id;
-  if (id != 0 && !schemas_.contains(id)) schemas_[id] = std::move(schema);
+  if (id == 0 || schemas_.contains(id)) return;
+  if (ros::lacks_definition(schema.name, schema.data)) {
+    if (auto definition = pool_->message_types().define(schema.name)) {
+      schema.encoding = "ros2msg";
+      schema.data = *std::move(definition);
+    }
+  }
+  schemas_[id] = std::move(schema);
+}
+
+void ChannelTable::add(Declaration declaration) {
+  if (!declaration.schema.name.empty()) {
+    declaration.schema.id = static_cast<uint16_t>(declaration.channel.id + 1);
+    declaration.channel.schema_id = declaration.schema.id;
+    add(std::move(declaration.schema));
+  }
+  add(declaration.channel);
 }
 
 void ChannelTable::add(const mcap::Channel& channel) {
@@ -40,11 +58,26 @@ void ChannelTable::add(const mcap::Channel& channel) {
   const bool names_recording = binding.tag && !binding.tag->recording.empty();
   const std::string& recording = names_recording ? binding.tag->recording : foreign_recording_;
   binding.channel = pool_->find_or_add(recording, topic, format_of(binding));
-  if (binding.tag)
-    binding.channel->note_retention(binding.tag->carry.latch, binding.tag->carry.video);
+  note_retention(binding);
   if (fingerprint_) {
     binding.source = mcap::stable_hash(concat(*fingerprint_, " ", channel.id, " ", recording));
   }
+}
+
+void ChannelTable::note_retention(const Binding& binding) {
+  const MessageChannel& channel = *binding.channel;
+  if (binding.tag && binding.tag->carry != mcap::Carry()) {
+    channel.note_retention(binding.tag->carry.latch, binding.tag->carry.video);
+    return;
+  }
+  uint32_t latch = ros::carry_of(channel.topic, binding.metadata).latch;
+  if (latch == 0) return;
+  // Its keys keep the state. Keeping every row too would have no bound where they are repeated.
+  const bool has_keys = store::is_keyed(store::known_type(channel.schema_name)) &&
+                        binding.schema != nullptr && !binding.schema->data.empty();
+  if (has_keys) latch = 1;
+  const uint64_t sum = ros_latches_[binding.channel] += latch;
+  channel.note_retention(static_cast<uint32_t>(std::min<uint64_t>(sum, UINT32_MAX)), false);
 }
 
 std::vector<const Binding*> ChannelTable::topics() const {

@@ -6,11 +6,12 @@
 #include <optional>
 
 #include "mcap/profile.h"
+#include "source/container.h"
 #include "source/message_channel.h"
 
 namespace tailrace::source {
 
-/// What a channel id means in one MCAP file.
+/// What a channel id means in one file.
 struct Binding {
   ChannelPtr channel;                   ///< Null for the side channel, which is no topic.
   std::optional<mcap::ChannelTag> tag;  ///< Nothing for another program's channel.
@@ -25,7 +26,7 @@ struct Binding {
   const mcap::ChannelTag* own_tag() const { return tag && !tag->adopted ? &*tag : nullptr; }
 };
 
-/// One MCAP file's schemas and channels, by id. An id keeps its first meaning. Thread-safe.
+/// One file's schemas and channels, by id. An id keeps its first meaning. Thread-safe.
 class ChannelTable {
  public:
   /// Other programs' channels belong to the recording `foreign_recording`. Their messages have
@@ -39,6 +40,7 @@ class ChannelTable {
 
   void add(mcap::Schema schema);
   void add(const mcap::Channel& channel);
+  void add(Declaration declaration);
 
   /// Null if the id is unknown. Valid as long as the table.
   const Binding* find(uint16_t channel_id) const;
@@ -46,6 +48,8 @@ class ChannelTable {
   std::vector<const Binding*> topics() const;
 
  private:
+  void note_retention(const Binding& binding);
+
   const std::shared_ptr<ChannelPool> pool_;
   const std::shared_ptr<Problems> problems_;
   const std::string foreign_recording_;
@@ -53,6 +57,7 @@ class ChannelTable {
   mutable std::mutex mutex_;
   std::map<uint16_t, mcap::Schema> schemas_;
   std::map<uint16_t, Binding> bindings_;
+  std::map<ChannelPtr, uint64_t> ros_latches_;  ///< Summed over the publishers.
 };
 
 }  // namespace tailrace::source

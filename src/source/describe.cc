@@ -116,7 +116,9 @@ bool describe_indexed(const std::shared_ptr<const Segment>& segment, const mcap:
   mcap::IdentitySet identities;
   uint64_t identified = 0;
   for (const mcap::ChunkGroup::ChannelCount& count : group.counts) {
-    const Binding& binding = *segment->channels->find(count.channel_id);
+    const Binding* found = segment->channels->find(count.channel_id);
+    if (found == nullptr) return false;
+    const Binding& binding = *found;
     if (!binding.channel) {
       if (!group.span) return false;  // Its runs may describe a later block's rows.
       continue;

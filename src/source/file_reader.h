@@ -10,6 +10,7 @@
 #include "base/progress.h"
 #include "source/context.h"
 #include "source/file_status.h"
+#include "source/reader_options.h"
 #include "store/update.h"
 
 namespace tailrace::source {
@@ -26,6 +27,7 @@ struct Pass {
   std::stop_token stop;
   bool following = false;
   bool stop_at_first_end = false;
+  bool has_ended = false;  ///< Whether no more will come, as in a pipe that was closed.
 };
 
 /// Turns one file of some format into updates, going on from where it stopped each time the file
@@ -40,6 +42,7 @@ class FileReader {
     std::shared_ptr<const InputFile> file;  ///< Its chunks give this as store::Chunk::file().
     uint64_t origin = 0;                    ///< The file's place among the sources.
     std::string foreign_recording;          ///< For the channels that name none.
+    ReaderOptions options;
   };
   /// Gets one block's updates at a time.
   using Emit = std::function<void(Updates)>;

@@ -28,7 +28,8 @@ struct FileStatus {
   std::string path;
   State state = State::unfinished;
   uint64_t bytes = 0;
-  uint64_t bytes_read = 0;  ///< Up to the end of the last whole record.
+  uint64_t bytes_read = 0;            ///< Up to the end of the last whole record.
+  std::string end_marker = "footer";  ///< What the file lacks while it is unfinished.
   std::string profile;
   std::string library;
   // Without the records that the `tailrace` profile keeps for itself.

@@ -15,6 +15,7 @@ bool begins_with(const InputFile& file, std::string_view start);
 Result<std::unique_ptr<FileReader>> open_reader(const FileReader::Setup& setup, bool is_whole);
 
 /// Whether a file that was found in a folder is one to read, by its name or by its first bytes.
+/// Text is not: a log counts only when it is named.
 bool looks_like_recording(const std::string& path);
 
 }  // namespace tailrace::source

@@ -26,9 +26,14 @@ const Result<PlanPtr>& MessageChannel::plan() const {
   // Bytes that say they are only bytes have no fields to miss.
   if (!plan.ok() && plan_->format().message_encoding != "application/octet-stream") {
     std::call_once(reported_, [&] {
+      const decode::Format& format = plan_->format();
+      const std::string cause =
+          ros::lacks_definition(format.schema_name, format.schema_data)
+              ? concat("the file does not define ", format.schema_name,
+                       "; give --msg-path a folder with its .msg file and those that it uses")
+              : plan.status().message();
       context.problems->report(
-          {Problem::Kind::undecodable, topic,
-           "only times and raw bytes are available: " + plan.status().message()});
+          {Problem::Kind::undecodable, topic, "only times and raw bytes are available: " + cause});
     });
   }
   return plan;

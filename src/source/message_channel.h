@@ -10,6 +10,7 @@
 
 #include "decode/plan.h"
 #include "source/context.h"
+#include "source/ros/message_types.h"
 #include "store/rows.h"
 
 namespace tailrace::source {
@@ -34,7 +35,7 @@ class LazyPlan {
 class MessageChannel final : public store::Channel {
  public:
   MessageChannel(std::string recording_id, std::string topic_name, std::shared_ptr<LazyPlan> plan,
-                 Context context);
+                 Context shared);
 
   Result<std::optional<Fields>> fields() const override;
   Result<store::ChunkPtr> pack(std::span<const store::Portion> portions,
@@ -65,15 +66,20 @@ using ChannelPtr = std::shared_ptr<const MessageChannel>;
 /// one plan for each format. Thread-safe.
 class ChannelPool {
  public:
-  explicit ChannelPool(Context context) : context_(std::move(context)) {}
+  explicit ChannelPool(Context context, std::vector<std::string> msg_paths = {})
+      : context_(std::move(context)), message_types_(std::move(msg_paths)) {}
 
   ChannelPtr find_or_add(const std::string& recording, const std::string& topic,
                          const decode::Format& format);
   /// The channels that were added since the last call.
   std::vector<ChannelPtr> take_new();
 
+  /// For the ROS 2 types that a file names and does not define.
+  ros::MessageTypes& message_types() { return message_types_; }
+
  private:
   const Context context_;
+  ros::MessageTypes message_types_;
   std::mutex mutex_;
   std::map<decode::Format, std::shared_ptr<LazyPlan>> plans_;
   std::map<std::tuple<std::string, std::string, const LazyPlan*>, ChannelPtr> channels_;

@@ -113,6 +113,8 @@ Status SourceFile::poll(const FileReader::Emit& emit, const Pass& pass) {
 
   const bool is_first = !has_been_read();
   const uint64_t bytes_before = reader_->status().bytes;
+  Pass own_pass = pass;
+  own_pass.has_ended = is_copy_ || (pipe_ && pipe_->has_ended());
   status = reader_->poll(
       [&](Updates updates) {
         const auto has_rows = [](const auto& update) { return !update.second.chunks.empty(); };
@@ -120,7 +122,7 @@ Status SourceFile::poll(const FileReader::Emit& emit, const Pass& pass) {
           last_rows_at_ = wall_clock();
         emit(std::move(updates));
       },
-      pass);
+      own_pass);
   if (!pass.following) return status;
   if (!pipe_) sample_ = sample();
   // Growth tells of a writer where no notification does.

@@ -7,6 +7,7 @@
 #include "source/locate.h"
 #include "source/message_channel.h"
 #include "source/recorders.h"
+#include "source/ros/bag_folder.h"
 #include "source/source_file.h"
 
 namespace tailrace::source {
@@ -27,7 +28,7 @@ Sources::~Sources() = default;
 void Sources::start_over(const Sink& sink) {
   for (const std::string& id : std::exchange(recordings_, {}))
     sink({.recording = {id}, .is_withdrawn = true});
-  pool_ = std::make_shared<ChannelPool>(context_);
+  pool_ = std::make_shared<ChannelPool>(context_, options_.readers.msg_paths);
   ledger_ = std::make_shared<Ledger>();
   for (const auto& file : files_) file->start_over(pool_, ledger_);
 }
@@ -38,7 +39,7 @@ bool Sources::was_named(const std::string& path) const {
 
 Result<SourceFile*> Sources::add(const std::string& path, bool is_followed) {
   Result<std::unique_ptr<SourceFile>> file = SourceFile::open(
-      {context_, pool_, ledger_, path, nullptr, files_so_far_, recording_for(path)}, is_followed);
+      {context_, pool_, ledger_, path, nullptr, files_so_far_, recording_for(path), options_.readers}, is_followed);
   if (file.ok()) {
     ++files_so_far_;
     publish(*files_.emplace_back(*std::move(file)));
@@ -101,7 +102,7 @@ Status Sources::poll(SourceFile& file, const Sink& sink, const Pass& pass) {
 void Sources::report_if_unfinished(const FileStatus& file) const {
   if (file.state != State::unfinished) return;
   std::string message =
-      "unfinished: it has no footer, so it was cut short or is still being written";
+      concat("unfinished: it has no ", file.end_marker, ", so it was cut short or is still being written");
   if (file.bytes > file.bytes_read) {
     append(message, " (no whole record in the last ",
            count_of(file.bytes - file.bytes_read, "byte"), ")");
@@ -114,8 +115,11 @@ void Sources::report_if_unfinished(const FileStatus& file) const {
 
 Status Sources::read(const Sink& sink, const std::stop_token& stop) {
   TR_ASSIGN(const Locations locations, locate(options_.paths, Missing::fails));
+  for (const std::string& folder : locations.folders) {
+    ros::check_bag_folder(folder, locations.files, *context_.problems);
+  }
   for (const std::string& path : locations.files) TR_TRY(add(path, /*is_followed=*/false).status());
-  if (files_.empty()) return not_found("no MCAP file is in ", join(options_.paths, " or "));
+  if (files_.empty()) return not_found("no recording is in ", join(options_.paths, " or "));
   for (const auto& file : files_) {
     TR_TRY(poll(*file, sink, {progress_, stop}));
     if (stop.stop_requested()) return cancelled("interrupted");

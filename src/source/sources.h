@@ -19,6 +19,7 @@ class SourceFile;
 struct SourceOptions {
   std::vector<std::string> paths;             ///< Files, folders, globs, or "-".
   std::map<std::string, std::string> labels;  ///< For every recording.
+  ReaderOptions readers;
 };
 
 /// The files that a user named, read once or through a Follower. Each identity comes out of them

@@ -6,13 +6,10 @@
 #include "mcap/codec.h"
 #include "mcap/compression.h"
 #include "mcap/side_channel.h"
+#include "source/ros/compression.h"
 
 namespace tailrace::source {
 namespace {
-
-/// A message's place in its file is its top-level record's offset, then its index in that record.
-/// So it is the same however the file is cut into blocks.
-constexpr int index_bits = 24;
 
 template <typename T>
 void permute(std::vector<T>& items, const std::vector<size_t>& order) {
@@ -58,13 +55,37 @@ class Unpacker {
     }
     if (!cursor.exhausted()) note(offset, "skipped the data", damaged("its length is wrong"));
     if (points_into_records_) out_.buffers.push_back(std::move(records));
+    return finish();
+  }
+
+  Unpacked run(Extract extract) && {
+    out_.faults = std::move(extract.faults);
+    for (Declaration& declaration : extract.declarations) channels_.add(std::move(declaration));
+    Bytes rest = extract.payloads.bytes();
+    for (const auto& [position, channel_id, time, size] : extract.messages) {
+      arrival_ = position;
+      const auto stamp = static_cast<uint64_t>(time);
+      const Status added = add_message({channel_id, 0, stamp, stamp, {rest.first(size)}});
+      if (!added.ok()) {
+        out_.faults.push_back(
+            concat("skipped the message of ", format_timestamp(time), ": ", added.message()));
+      }
+      rest = rest.subspan(size);
+    }
+    out_.buffers.push_back(std::move(extract.payloads));
+    return finish();
+  }
+
+ private:
+  Unpacked finish() {
+    // A group is made before its first message is known to be sound.
+    std::erase_if(out_.groups, [](const auto& entry) { return entry.second.rows.empty(); });
     for (auto& [key, group] : out_.groups) sort_by_rank(group);
     for (auto& [id, next] : out_.next_ordinals) next = targets_[id].next_ordinal;
     out_.runs = runs_.end_block();
     return std::move(out_);
   }
 
- private:
   struct Target {
     const Binding* binding = nullptr;
     Group* group = nullptr;
@@ -133,14 +154,20 @@ class Unpacker {
       return add_runs(tag->writer, mcap::unwrap_runs(message.data, binding->message_encoding));
     }
 
+    const uint64_t own_ordinal = ordinal++;
+    Bytes payload = message.data;
+    if (ros::is_compressed(payload) && binding->message_encoding == "cdr") [[unlikely]] {
+      TR_ASSIGN(Buffer plain, ros::decompress_message(payload));
+      payload = out_.buffers.emplace_back(std::move(plain)).bytes();
+    }
     const auto log_time = static_cast<Time>(message.log_time);
     group->rows.push_back({.id = {log_time, provenance_.origin, arrival},
                            .log_time = log_time,
                            .publish_time = static_cast<Time>(message.publish_time),
                            .sequence = message.sequence,
                            .arrival = arrival,
-                           .payload = message.data});
-    group->places.push_back({binding, ordinal++});
+                           .payload = payload});
+    group->places.push_back({binding, own_ordinal});
     if (tag) apply_profile(*tag, message, *group);
     return {};
   }
@@ -233,8 +260,11 @@ void Unpacked::keep_once(mcap::IdentitySet taken) {
   std::erase_if(groups, [](const auto& entry) { return entry.second.rows.empty(); });
 }
 
-Unpacked unpack(Buffer records, Provenance provenance, ChannelTable& channels, RunTable& runs) {
-  return Unpacker(provenance, channels, runs).run(std::move(records));
+Unpacked unpack(BlockContent content, Provenance provenance, ChannelTable& channels,
+                RunTable& runs) {
+  return std::visit(
+      [&](auto& held) { return Unpacker(provenance, channels, runs).run(std::move(held)); },
+      content);
 }
 
 }  // namespace tailrace::source

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "source/stored_message.h"
@@ -67,8 +68,12 @@ struct Provenance {
   const Ordinals& ordinals;  ///< Before the first record.
 };
 
-/// Decompresses and checks `records`, which are top-level records of a file. The schemas, channels
-/// and runs among them go into the tables. Damage costs only the chunk or message that it is in.
-Unpacked unpack(Buffer records, Provenance provenance, ChannelTable& channels, RunTable& runs);
+/// Top-level records of an MCAP file, or the messages of another container.
+using BlockContent = std::variant<Buffer, Extract>;
+
+/// Decompresses and checks `content`. The schemas, channels and runs in it go into the tables.
+/// Damage costs only the chunk or message that it is in.
+Unpacked unpack(BlockContent content, Provenance provenance, ChannelTable& channels,
+                RunTable& runs);
 
 }  // namespace tailrace::source

@@ -29,7 +29,7 @@ def read_with(reader, source):
         (None, "No such file"),
         (b"", "the file is empty"),
         (b"time,volts\n1,24.1\n", "not an MCAP file"),
-        (b"#ROSBAG V2.0\n", "a ROS 1 bag"),
+        (b"#ROSBAG V1.2\n", "ROS 1 bags of version 2.0"),
         (b"\x89MCAP0\n\x01", "line-ending conversion"),
     ],
 )
@@ -50,7 +50,7 @@ def test_view_refuses_them_too(tmp_path, name):
 
 
 def test_a_folder_or_glob_with_no_recording(tmp_path):
-    assert "no MCAP file is in" in run("info", tmp_path).one_line(1)
+    assert "no recording is in" in run("info", tmp_path).one_line(1)
     assert "no file matches" in run("info", tmp_path / "*.mcap").one_line(1)
 
 

@@ -12,7 +12,7 @@ CORPUS = SHARED / "corpus"
 EXPECTED = json.loads((CORPUS / "expected.json").read_text()) if CORPUS.is_dir() else {}
 
 
-@pytest.mark.parametrize("name", [name for name in EXPECTED if ".mcap" in name])
+@pytest.mark.parametrize("name", EXPECTED)
 def test_counts_and_sums(name):
     selects = ["SELECT 'nothing' AS key, 0::DOUBLE AS value"]
     expected = {"nothing": 0}
@@ -31,6 +31,12 @@ def test_counts_and_sums(name):
         assert outcome.err == ""
         found |= {row["key"]: row["value"] for row in outcome.objects}
     assert found == pytest.approx(expected, rel=1e-6)
+
+
+def test_a_ros_1_bag_that_was_never_closed():
+    outcome = run("cat", CORPUS / "foxglove-foxglove-cli/gps.bag.active")
+    assert "unfinished: it has no index" in outcome.one_line(0)
+    assert sum(line["message"] is not None for line in outcome.objects) == 30445
 
 
 def test_service_events_pair_each_request_with_its_sum():

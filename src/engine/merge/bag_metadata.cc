@@ -4,9 +4,9 @@
 
 #include "base/errors.h"
 #include "base/json_writer.h"
-#include "engine/merge/ros_qos.h"
 #include "mcap/side_channel.h"
 #include "mcap/summary.h"
+#include "source/ros/qos.h"
 
 namespace tailrace::engine::merging {
 namespace {
@@ -30,7 +30,8 @@ std::string describe_topic(const mcap::Summary& summary, const mcap::Channel& ch
   return concat("    - topic_metadata:\n        name: ", quote(channel.topic),
                 "\n        type: ", quote(schema == summary.schemas.end() ? "" : schema->name),
                 "\n        serialization_format: ", quote(channel.message_encoding),
-                "\n        offered_qos_profiles: ", quote(number_policies(value_of(mcap::qos_key))),
+                "\n        offered_qos_profiles: ",
+                quote(source::ros::number_policies(value_of(mcap::qos_key))),
                 "\n        type_description_hash: ", quote(value_of("topic_type_hash")), "\n");
 }
 
@@ -40,6 +41,16 @@ std::string describe_extent(const mcap::Statistics& statistics, std::string_view
                 "duration:\n", indent,
                 "  nanoseconds: ", statistics.message_end_time - statistics.message_start_time,
                 "\n", indent, "message_count: ", statistics.message_count, "\n");
+}
+
+std::string describe_custom_data(const mcap::Summary& summary) {
+  mcap::KeyValues all;
+  for (const auto& [name, values] : summary.metadata) {
+    if (name == custom_data_name) all.insert(values.begin(), values.end());
+  }
+  std::string yaml = all.empty() ? "  custom_data: {}\n" : "  custom_data:\n";
+  for (const auto& [key, value] : all) append(yaml, "    ", quote(key), ": ", quote(value), "\n");
+  return yaml;
 }
 
 std::string describe_bag(const mcap::Summary& summary, const std::string& file_name) {
@@ -60,7 +71,7 @@ std::string describe_bag(const mcap::Summary& summary, const std::string& file_n
   append(yaml, "  relative_file_paths:\n    - ", quote(file_name), "\n");
   append(yaml, "  files:\n    - path: ", quote(file_name), "\n");
   append(yaml, describe_extent(summary.statistics, "      "));
-  append(yaml, "  custom_data: {}\n  ros_distro: \"\"\n");
+  append(yaml, describe_custom_data(summary), "  ros_distro: \"\"\n");
   return yaml;
 }
 

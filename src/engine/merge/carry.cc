@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "engine/merge/ros_qos.h"
 #include "engine/time_merge.h"
+#include "source/ros/qos.h"
 #include "store/clears.h"
 #include "store/survivors.h"
 
@@ -26,7 +26,8 @@ struct Rule {
 Rule rule_for(const OutputChannel& channel, Time start) {
   const mcap::ChannelSpec& spec = channel.spec;
   if (spec.role != mcap::Role::temporal) return {};
-  const mcap::Carry carry = spec.carry == mcap::Carry() ? ros_carry(spec) : spec.carry;
+  const mcap::Carry carry =
+      spec.carry == mcap::Carry() ? source::ros::carry_of(spec.topic, spec.metadata) : spec.carry;
   const KnownType type = store::known_type(spec.schema.name);
   return {carry.latch, carry.max_age ? saturating_subtract(start, *carry.max_age) : min_time,
           store::is_keyed(type), carry.video || type == KnownType::video};

@@ -36,9 +36,9 @@ Result<Input> Input::read(source::Sources& sources, const std::set<std::string>&
   };
   TR_TRY(sources.read(collect, stop));
   for (const source::FileReader* file : sources.files()) {
-    input.files_.push_back(static_cast<const source::McapFile*>(file));
+    input.files_.push_back(static_cast<const source::MessageFile*>(file));
   }
-  for (const source::McapFile* file : input.files_) {
+  for (const source::MessageFile* file : input.files_) {
     for (const auto& segment : file->segments()) {
       for (const source::Binding* binding : segment->channels->topics()) {
         // Writing our own tag in its place would lose what it says.

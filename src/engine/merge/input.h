@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "mcap/row.h"
-#include "source/mcap_file.h"
+#include "source/message_file.h"
 #include "source/sources.h"
 
 namespace tailrace::engine::merging {
@@ -38,7 +38,7 @@ class Input {
 
   Input(Input&&) = default;  // A copy would point into the original.
 
-  const std::vector<const source::McapFile*>& files() const { return files_; }
+  const std::vector<const source::MessageFile*>& files() const { return files_; }
   /// In the order of the files and their blocks.
   const std::vector<ChunkPtr>& chunks() const { return chunks_; }
   const std::deque<OutputChannel>& channels() const { return channels_; }
@@ -64,7 +64,7 @@ class Input {
   void add(const source::Binding& binding);
   Status choose(const std::set<std::string>& topics);
 
-  std::vector<const source::McapFile*> files_;
+  std::vector<const source::MessageFile*> files_;
   std::vector<ChunkPtr> chunks_;
   std::map<std::string, RecordingInfo> recordings_;
   std::set<std::string> topics_;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "engine/merge/ros_qos.h"
 #include "engine/time_merge.h"
+#include "source/ros/qos.h"
 
 namespace tailrace::engine::merging {
 namespace {
@@ -40,7 +40,8 @@ class RepeatFinder {
  public:
   explicit RepeatFinder(const Input& input) : input_(input) {
     for (const OutputChannel& channel : input.channels()) {
-      if (channel.adopted && ros_carry(channel.spec).latch > 0) latched_.insert(&channel);
+      const mcap::Carry carry = source::ros::carry_of(channel.spec.topic, channel.spec.metadata);
+      if (channel.adopted && carry.latch > 0) latched_.insert(&channel);
     }
   }
 

@@ -1,4 +1,4 @@
-#include "engine/merge/ros_qos.h"
+#include "source/ros/qos.h"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "mcap/side_channel.h"
 
-namespace tailrace::engine::merging {
+namespace tailrace::source::ros {
 namespace {
 
 using Words = std::vector<std::string_view>;
@@ -78,12 +78,11 @@ constexpr auto policies = std::to_array<Policy>({
 
 }  // namespace
 
-mcap::Carry ros_carry(const mcap::ChannelSpec& channel) {
+mcap::Carry carry_of(std::string_view topic, const mcap::KeyValues& metadata) {
   // Each of its messages adds transforms, and converters often lose its QoS.
-  if (channel.topic == "tf_static" || channel.topic.ends_with("/tf_static")) {
+  if (topic == "tf_static" || topic.ends_with("/tf_static")) {
     return {.latch = UINT32_MAX};
   }
-  const mcap::KeyValues& metadata = channel.metadata;
   if (const auto qos = metadata.find(mcap::qos_key); qos != metadata.end()) {
     return read_qos(qos->second);
   }
@@ -109,4 +108,4 @@ std::string number_policies(std::string_view qos) {
   return out;
 }
 
-}  // namespace tailrace::engine::merging
+}  // namespace tailrace::source::ros

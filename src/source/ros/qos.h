@@ -6,12 +6,12 @@
 #include "mcap/row.h"
 
 /// What ROS tools say of a topic's publishers, in its channel's metadata.
-namespace tailrace::engine::merging {
+namespace tailrace::source::ros {
 
 /// What a late subscriber would have been sent. Nothing for a channel that is not latched.
-mcap::Carry ros_carry(const mcap::ChannelSpec& channel);
+mcap::Carry carry_of(std::string_view topic, const mcap::KeyValues& metadata);
 
 /// Spells a list of QoS profiles as bags did up to version 8: with numbers in place of names.
 std::string number_policies(std::string_view qos);
 
-}  // namespace tailrace::engine::merging
+}  // namespace tailrace::source::ros
