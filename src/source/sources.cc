@@ -38,8 +38,10 @@ bool Sources::was_named(const std::string& path) const {
 }
 
 Result<SourceFile*> Sources::add(const std::string& path, bool is_followed) {
-  Result<std::unique_ptr<SourceFile>> file = SourceFile::open(
-      {context_, pool_, ledger_, path, nullptr, files_so_far_, recording_for(path), options_.readers}, is_followed);
+  Result<std::unique_ptr<SourceFile>> file =
+      SourceFile::open({context_, pool_, ledger_, path, nullptr, files_so_far_, recording_for(path),
+                        options_.readers},
+                       is_followed);
   if (file.ok()) {
     ++files_so_far_;
     publish(*files_.emplace_back(*std::move(file)));
@@ -101,8 +103,8 @@ Status Sources::poll(SourceFile& file, const Sink& sink, const Pass& pass) {
 
 void Sources::report_if_unfinished(const FileStatus& file) const {
   if (file.state != State::unfinished) return;
-  std::string message =
-      concat("unfinished: it has no ", file.end_marker, ", so it was cut short or is still being written");
+  std::string message = concat("unfinished: it has no ", file.end_marker,
+                               ", so it was cut short or is still being written");
   if (file.bytes > file.bytes_read) {
     append(message, " (no whole record in the last ",
            count_of(file.bytes - file.bytes_read, "byte"), ")");

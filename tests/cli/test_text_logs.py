@@ -52,7 +52,7 @@ def test_encodings_and_line_endings(save, text, encoding, ending):
     [
         CSV.rstrip(),
         JSON_LINES.rstrip(),
-        "\n \n" + JSON_LINES.replace("\n", "\n\n"),
+        "// rover 7\n \n" + JSON_LINES.replace("\n", "\n\n"),
         "Battery test\nDate,2024-05-15\nTime,08:30\n,,\n\n" + CSV + ",,\n\n",
         "sep=;\n" + GERMAN,
         "# rover 7\n# " + CSV.replace("\n1715761801", "\n# paused\n1715761801"),
@@ -140,6 +140,7 @@ def test_a_later_line_settles_an_earlier_one(save):
 def test_cells(save):
     cells = {"": None, "N/A": None, "TRUE": True, "007": "007", "+.5": 0.5, "1e3": 1000}
     cells |= {"192.168.100.200": "192.168.100.200", "1.2.3": "1.2.3", '5"': '5"', "nan": "NaN"}
+    cells |= {"#DIV/0!": None}
     assert values(save("t,v\n" + "".join(f"0,{cell}\n" for cell in cells))) == list(cells.values())
     assert read(save("t,v,v,\n0,1,2,3\n0,1\n")) == [
         (0, {"t": 0, "v": 1, "v_1": 2, "column_4": 3}),

@@ -27,7 +27,7 @@ def payload(n, pad=20):
 
 
 def write_bag(path, compression=None, count=300, pad=20, chunk_size=2000):
-    """Message n is logged at n seconds: the first three on /map by two publishers, the rest on /n."""
+    """Message n is at n seconds: the first three on /map by two publishers, the rest on /n."""
     writer = Writer(path)
     writer.chunk_threshold = chunk_size
     if compression:

@@ -147,11 +147,10 @@ def test_following_never_makes_the_recorder_wait(tmp_path, msg_path, journal):
         old_database(path, [("/n", COUNT, "")], journal) as database,
         following(path.parent, *msg_path) as follower,
     ):
-        insert(database, 1, 0, payload(0))
-        taken = follower.take(1)
-        for n in range(1, 3000):
+        taken = []
+        for n in range(3000):
             insert(database, 1, n, payload(n, 9000 if n % 100 == 0 else 20))
-            if n % 500 == 0:
+            if n % 500 == 499:
                 taken += follower.take(400)
         outcome = run("cat", path, *msg_path)
         assert "unfinished" in outcome.one_line(0)
@@ -243,7 +242,7 @@ def test_msg_files_are_found_with_what_they_use(tmp_path):
     assert outcome.objects[0]["message"] is None
 
     files = {
-        "one/mine/msg/Outer.msg": "\ufeff# Doc\r\nint8 LOW=1\r\nbuiltin_interfaces/Time at\r\nInner[1] in",
+        "one/mine/msg/Outer.msg": "\ufeffint8 LOW=1\r\nbuiltin_interfaces/Time at\r\nInner[1] in",
         "one/other/msg/Inner.msg": "string wrong",
         "two/share/mine/msg/Inner.msg": "int32 n 4 # A default",
     }

@@ -33,7 +33,8 @@ bool Db3File::is_closed() const {
 
 Status Db3File::read_new(const Emit& emit, const Pass& pass) {
   if (status().state == State::finished) return {};
-  // Any page may be needed at any time, so a pipe is read once it is whole, and none of it is let go.
+  // Any page may be needed at any time, so a pipe is read once it is whole, and none of it is let
+  // go.
   if (!is_pipe(setup().path)) {
     edit_status().bytes_read = status().bytes;
   } else if (!pass.has_ended) {

@@ -17,6 +17,7 @@ std::string_view read_word(std::string_view cell) {
   if (cell.size() > std::string_view("-infinity").size()) return {};
   const std::string word = ascii_lower(cell);
   if (word == "null" || word == "n/a" || word == "#n/a") return "null";
+  if (word.starts_with('#') && word.ends_with('!')) return "null";  // As a spreadsheet's #DIV/0!
   if (word == "true") return "true";
   if (word == "false") return "false";
   if (word == "nan" || word == "-nan") return "NaN";
@@ -43,7 +44,7 @@ Result<RowReader::Row> RowReader::read(const Line& line, Clues& clues) {
   const std::string_view content = trim(line.text);
   if (content.empty()) return Row();
   Result<Row> row = layout_.is_json() ? read_json(content, clues) : read_csv(line, clues);
-  if (!row.ok() && content.starts_with('#')) return Row();
+  if (!row.ok() && (content.starts_with('#') || content.starts_with("//"))) return Row();
   return row;
 }
 
