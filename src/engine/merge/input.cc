@@ -36,11 +36,11 @@ Result<Input> Input::read(source::Sources& sources, const std::set<std::string>&
   };
   TR_TRY(sources.read(collect, stop));
   for (const source::FileReader* file : sources.files()) {
-    const auto* mcap_file = dynamic_cast<const source::McapFile*>(file);
-    if (!mcap_file) return unsupported(file->status().path, ": a Rerun file cannot be merged");
-    input.files_.push_back(mcap_file);
+    const auto* messages = dynamic_cast<const source::MessageFile*>(file);
+    if (!messages) return unsupported(file->status().path, ": a Rerun file cannot be merged");
+    input.files_.push_back(messages);
   }
-  for (const source::McapFile* file : input.files_) {
+  for (const source::MessageFile* file : input.files_) {
     for (const auto& segment : file->segments()) {
       for (const source::Binding* binding : segment->channels->topics()) {
         // Writing our own tag in its place would lose what it says.
