@@ -19,7 +19,7 @@ LAYERS: dict[str, list[str]] = {
     "source": ["mcap", "decode", "store"],
     "cache": ["store"],
     "sql": ["cache"],
-    "views": ["cache"],
+    "views": ["archetypes", "cache"],
     "engine": ["source", "sql", "types", "views"],
     "server": ["engine"],
     "cli": ["server", "demo"],

@@ -28,19 +28,6 @@ Result<Column> decode_fields(const Rows& rows, std::initializer_list<const char*
   return columns::make_struct(fields, std::move(decoded.columns), std::ssize(rows.rows()));
 }
 
-Time to_nanos(const Cell& duration) {
-  // Of each list of spellings, a duration has one.
-  const auto sum = [&](std::initializer_list<const char*> spellings) {
-    Time total = 0;
-    for (const char* name : spellings) {
-      total += parse_integer<int32_t>(duration[name].text()).value_or(0);
-    }
-    return total;
-  };
-  return sum({"sec", "secs", "seconds"}) * nanos_per_second +
-         sum({"nanosec", "nsec", "nsecs", "nanos"});
-}
-
 /// What a message sets keys to: the items of its list, or else itself as the only one.
 std::vector<Cell> items_of(KnownType type, const Cell& message) {
   if (type == KnownType::scene) return message["entities"].items();
@@ -92,6 +79,19 @@ std::vector<Change> read_message(KnownType type, const Cell& message, bool is_ro
 }
 
 }  // namespace
+
+Time to_nanos(const Cell& duration) {
+  // Of each list of spellings, a duration has one.
+  const auto sum = [&](std::initializer_list<const char*> spellings) {
+    Time total = 0;
+    for (const char* name : spellings) {
+      total += parse_integer<int32_t>(duration[name].text()).value_or(0);
+    }
+    return total;
+  };
+  return sum({"sec", "secs", "seconds"}) * nanos_per_second +
+         sum({"nanosec", "nsec", "nsecs", "nanos"});
+}
 
 KnownType known_type(std::string_view schema_name) {
   // One type is foxglove.T in protobuf and JSON, foxglove_msgs/T in ROS 1, and has /msg in ROS 2.

@@ -20,6 +20,9 @@ inline bool is_video(const Channel& channel) {
   return channel.is_video || known_type(channel.schema_name) == KnownType::video;
 }
 
+/// Of a duration, however its encoding names the two parts. 0 for anything else.
+Time to_nanos(const columns::Cell& duration);
+
 /// One thing that a message does to its topic's state.
 struct Change {
   enum class Action { set, remove, remove_all };

@@ -29,13 +29,13 @@ Result<DecodedImage> decode(const store::Latest& message, size_t room) {
 
 View<DecodedImage> image(cache::Scope& scope, const MessageQuery& query) {
   return resolve_message<DecodedImage>(
-      scope, {"image"}, query,
+      scope, {"image"}, query, Kind::image,
       [&](cache::Scope&, const store::Latest& message) { return decode(message, query.room); });
 }
 
 View<Distributions> image_statistics(cache::Scope& scope, const MessageQuery& query) {
   return resolve_message<Distributions>(
-      scope, {"image_statistics"}, query,
+      scope, {"image_statistics"}, query, std::nullopt,
       [&](cache::Scope& inner, const store::Latest& message) -> Result<Distributions> {
         const auto read = [&](const MessageQuery& moved) { return image(inner, moved); };
         TR_ASSIGN(const auto decoded, at_own_time(query, message, read));

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "archetypes/archetypes.h"
 #include "base/errors.h"
 #include "cache/scope.h"
 
@@ -24,15 +25,21 @@ struct MessageQuery {
 template <typename T>
 using View = Result<std::shared_ptr<const T>>;
 
-/// The cached Result<T> that `compute` makes of a scope and the message, as a store::Latest.
+using archetypes::Kind;
+
+/// The cached Result<T> that `compute` makes of a scope and the message, as a store::Latest. A
+/// Rerun entity is first made into our type for `kind`, if there is one.
 template <typename T>
 View<T> resolve_message(cache::Scope& scope, cache::Key key, const MessageQuery& query,
-                        const auto& compute) {
+                        std::optional<Kind> kind, const auto& compute) {
   return scope.resolve_latest<T>(
       std::move(key), query.store, {query.topic, query.timeline, query.at},
       [&](cache::Scope& inner, const store::Latest& message) -> Result<T> {
-        if (!message.undecoded) return compute(inner, message);
-        return damaged("the message cannot be decoded: ", message.undecoded->reason);
+        if (message.undecoded)
+          return damaged("the message cannot be decoded: ", message.undecoded->reason);
+        TR_ASSIGN(const store::Latest converted,
+                  kind ? archetypes::convert(message, *kind) : message);
+        return compute(inner, converted);
       });
 }
 

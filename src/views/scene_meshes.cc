@@ -1,5 +1,7 @@
 #include "views/scene_meshes.h"
 
+#include <algorithm>
+
 #include "store/keys.h"
 #include "views/primitives.h"
 
@@ -18,6 +20,7 @@ struct Listing {
   };
 
   Time listed_at = 0;
+  bool is_rerun = false;
   std::vector<Entity> entities;
 
   size_t bytes() const {
@@ -31,15 +34,24 @@ bool has_meshes(const Cell& entity) {
   return entity["triangles"].elements().count + entity["models"].elements().count > 0;
 }
 
-/// Each encoding has its own names for a duration's two parts.
-Time lifetime_of(const Cell& entity) {
-  const auto part = [&](std::initializer_list<std::string_view> names) -> Time {
-    for (const std::string_view name : names) {
-      if (const auto value = parse_integer<int32_t>(entity["lifetime"][name].text())) return *value;
-    }
-    return 0;
-  };
-  return part({"seconds", "sec"}) * nanos_per_second + part({"nanos", "nanosec", "nsec"});
+/// Nothing unless it is a Rerun entity with a mesh or a model.
+std::optional<Kind> rerun_kind_of(const store::Latest& message) {
+  if (!message["Mesh3D:vertex_positions"].is_null()) return Kind::mesh;
+  return message["Asset3D:blob"].is_null() ? std::nullopt : std::optional(Kind::asset);
+}
+
+/// A Rerun entity is a scene of one.
+Result<State> rerun_state(cache::Scope& scope, const MessageQuery& query, Time at) {
+  TR_ASSIGN(const auto message, scope.latest_at(query.store, {query.topic, query.timeline, at}));
+  const std::optional<Kind> kind = message ? rerun_kind_of(*message) : std::nullopt;
+  State state;
+  if (!message || !kind) return state;
+  TR_ASSIGN(const store::Latest scene, archetypes::convert(*message, *kind));
+  const auto entities = std::ranges::find(scene.values, "entities", &store::Latest::Value::field);
+  for (const Cell& entity : scene["entities"].items()) {
+    state.push_back({entity["id"].text(), entities->column, entity, scene.time});
+  }
+  return state;
 }
 
 Result<EntityMeshes> read_entity(const cache::Scope& scope, const Cell& entity, size_t room) {
@@ -65,15 +77,17 @@ class SceneReader {
 
   View<Listing> list(cache::Scope& scope) {
     return resolve_message<Listing>(
-        scope, {"mesh_listing"}, query_,
+        scope, {"mesh_listing"}, query_, std::nullopt,
         [&](cache::Scope& inner, const store::Latest& message) -> Result<Listing> {
           const std::string& schema = message.channel->schema_name;
-          if (store::known_type(schema) != store::KnownType::scene) {
+          const bool is_rerun = rerun_kind_of(message).has_value();
+          if (!is_rerun && store::known_type(schema) != store::KnownType::scene) {
             return unsupported("meshes are read from foxglove.SceneUpdate, not from \"",
                                printable(schema), '"');
           }
-          return at_own_time(query_, message,
-                             [&](const MessageQuery& moved) { return list_at(inner, moved.at); });
+          return at_own_time(query_, message, [&](const MessageQuery& moved) {
+            return list_at(inner, {moved.at, is_rerun});
+          });
         });
   }
 
@@ -89,7 +103,7 @@ class SceneReader {
       // A static clear evicts only latest-at reads. One before all rows decodes nothing.
       const MessageQuery start{query_.store, query_.topic, query_.timeline, min_time};
       TR_TRY(SceneReader(start).list(inner).status());
-      TR_TRY(load_state(inner, listing.listed_at));
+      TR_TRY(load_state(inner, listing));
       const auto found = std::ranges::lower_bound(state_, entity.id, {}, &store::KeyState::key);
       if (found == state_.end() || found->key != entity.id) return not_found("the entity is gone");
       return read_entity(inner, found->value, room);
@@ -101,21 +115,25 @@ class SceneReader {
     return {query_.topic, "entities", query_.timeline, {time, time}};
   }
 
-  Status load_state(cache::Scope& scope, Time at) {
-    if (!state_.empty()) return {};
-    TR_ASSIGN(state_, scope.state_at(query_.store, {query_.topic, query_.timeline, at}));
+  Status load_state(cache::Scope& scope, const Listing& listing) {
+    // Any of a Rerun entity's rows may have written a part of it, so its reader must record them.
+    if (!state_.empty() && !listing.is_rerun) return {};
+    const Time at = listing.listed_at;
+    TR_ASSIGN(state_, listing.is_rerun
+                          ? rerun_state(scope, query_, at)
+                          : scope.state_at(query_.store, {query_.topic, query_.timeline, at}));
     return {};
   }
 
-  Result<Listing> list_at(cache::Scope& scope, Time at) {
-    TR_ASSIGN(state_, scope.state_at(query_.store, {query_.topic, query_.timeline, at}));
-    const store::Topic& topic = scope.topic(query_.store, rows_at(at));
+  Result<Listing> list_at(cache::Scope& scope, Listing listing) {
+    state_.clear();
+    TR_TRY(load_state(scope, listing));
+    const store::Topic& topic = scope.topic(query_.store, rows_at(listing.listed_at));
     const bool ages = topic.on(query_.timeline).kind != TimelineKind::sequence;
-    Listing listing{at};
     for (const store::KeyState& entity : state_) {
       if (!has_meshes(entity.value)) continue;
       Listing::Entity& listed = listing.entities.emplace_back(entity.key, entity.time);
-      const Time lifetime = lifetime_of(entity.value);
+      const Time lifetime = store::to_nanos(entity.value["lifetime"]);
       if (ages && entity.time && lifetime > 0) {
         listed.last_alive = saturating_subtract(*entity.time, -lifetime);
       }

@@ -146,7 +146,7 @@ size_t TensorSlice::bytes() const {
 
 View<TensorSlice> tensor_slice(cache::Scope& scope, const MessageQuery& query,
                                const SliceChoice& choice) {
-  return resolve_message<TensorSlice>(scope, {"tensor_slice", spell(choice)}, query,
+  return resolve_message<TensorSlice>(scope, {"tensor_slice", spell(choice)}, query, Kind::tensor,
                                       [&](cache::Scope&, const store::Latest& message) {
                                         return take_slice(message, choice, query.room);
                                       });
@@ -154,7 +154,7 @@ View<TensorSlice> tensor_slice(cache::Scope& scope, const MessageQuery& query,
 
 View<Distributions> tensor_statistics(cache::Scope& scope, const MessageQuery& query) {
   return resolve_message<Distributions>(
-      scope, {"tensor_statistics"}, query,
+      scope, {"tensor_statistics"}, query, Kind::tensor,
       [](cache::Scope&, const store::Latest& message) -> Result<Distributions> {
         TR_ASSIGN(const Tensor tensor, read_tensor(message));
         return Distributions{message.time, distributions(tensor.type, tensor.data, 1)};

@@ -21,14 +21,16 @@ Result<VideoIndex> read_index(const store::Latest& message, size_t room) {
 
 View<VideoIndex> video_index(cache::Scope& scope, const MessageQuery& query) {
   return resolve_message<VideoIndex>(
-      scope, {"video_index"}, query,
+      scope, {"video_index"}, query, Kind::video_asset,
       [&](cache::Scope&, const store::Latest& message) { return read_index(message, query.room); });
 }
 
 Result<std::string> video_file(cache::Scope& scope, const MessageQuery& query) {
   TR_ASSIGN(const auto message,
             scope.latest_at(query.store, {query.topic, query.timeline, query.at}));
-  return std::string(message ? to_text((*message)["data"].bytes()) : "");
+  if (!message) return std::string();
+  TR_ASSIGN(const store::Latest converted, archetypes::convert(*message, Kind::video_asset));
+  return std::string(to_text(converted["data"].bytes()));
 }
 
 }  // namespace tailrace::views

@@ -1,7 +1,10 @@
 #include "views/video_stream.h"
 
+#include <arrow/array/data.h>
+
 #include <algorithm>
 #include <queue>
+#include <utility>
 
 #include "store/keys.h"
 #include "tailrace/types/video.h"
@@ -11,14 +14,15 @@ namespace {
 
 using store::Rank;
 
-store::RangeQuery frames_within(const MessageQuery& query, TimeRange times) {
-  return {query.topic, "data", query.timeline, times};
+store::RangeQuery frames_within(const MessageQuery& query, const VideoRun& run, TimeRange times) {
+  return {query.topic, run.field, query.timeline, times};
 }
 
 /// Goes back from a time to the last keyframe, through chunks that may overlap.
 class KeyframeSearch {
  public:
-  KeyframeSearch(const MessageQuery& query, Time end) : query_(query), end_(end) {}
+  KeyframeSearch(const MessageQuery& query, const VideoRun& run, Time end)
+      : query_(query), run_(run), end_(end) {}
 
   Status run(const cache::Scope& scope, const store::Topic& topic) {
     Status status;
@@ -44,17 +48,20 @@ class KeyframeSearch {
 
  private:
   Status visit(const store::Chunk& chunk) {
-    if (!chunk.may_write("data")) return {};
+    if (!chunk.may_write(run_.field)) return {};
     TR_ASSIGN(const auto order, chunk.order(query_.timeline));
     const size_t count = order->count_until(end_);
     if (count == 0 || order->rank(count - 1) < floor_) return {};
-    TR_ASSIGN(const auto rows, chunk.load(store::Keep::yes));
-    TR_ASSIGN(const auto keyframes, store::read_keyframes(*chunk.info().channel, *rows));
-    if (keyframes.size() != order->chunk_rows()) return store::file_changed();
+    TR_ASSIGN(const Column column, chunk.column(run_.field));
+    if (!column) return {};
+    if (std::cmp_not_equal(column->length, order->chunk_rows())) return store::file_changed();
     for (size_t place = count; place-- > 0;) {
       if (order->rank(place) <= floor_) break;
+      const columns::Cell data(*column, order->row(place));
+      if (data.is_null()) continue;
       frames_.push(order->rank(place));
-      if (keyframes[order->row(place)]) raise_floor(order->rank(place), /*is_keyframe=*/true);
+      if (Encoder<CompressedVideo>::is_keyframe({data.bytes(), run_.format}))
+        raise_floor(order->rank(place), /*is_keyframe=*/true);
       if (frames_.size() > max_run_frames) {
         frames_.pop();
         raise_floor(frames_.top(), /*is_keyframe=*/false);
@@ -71,6 +78,7 @@ class KeyframeSearch {
   }
 
   const MessageQuery& query_;
+  const VideoRun& run_;
   const Time end_;
   std::optional<Rank> floor_;
   Time floor_time_ = min_time;
@@ -79,14 +87,18 @@ class KeyframeSearch {
 };
 
 Result<VideoRun> find_run(cache::Scope& scope, const MessageQuery& query,
-                          const store::Latest& message) {
+                          const store::Latest& logged) {
+  constexpr std::string_view rerun_field = "VideoStream:sample";
+  const bool is_rerun = !logged[rerun_field].is_null();
+  TR_ASSIGN(const store::Latest message, archetypes::convert(logged, Kind::video_stream));
   const std::string& schema = message.channel->schema_name;
-  if (store::known_type(schema) != store::KnownType::video) {
+  if (!is_rerun && store::known_type(schema) != store::KnownType::video) {
     return unsupported("a video stream is read from foxglove.CompressedVideo, not from \"",
                        printable(schema), '"');
   }
   const Members members(message, "a video frame");
   VideoRun run{message.time, members.frame_id()};
+  run.field = is_rerun ? rerun_field : "data";
   TR_ASSIGN(run.format, members.text("format"));
   TR_ASSIGN(const Bytes data, members.blob("data"));
   if (!message.time) {
@@ -95,11 +107,11 @@ Result<VideoRun> find_run(cache::Scope& scope, const MessageQuery& query,
   }
 
   const Time end = *message.time;
-  const store::Topic& topic = scope.topic(query.store, frames_within(query, {end, end}));
-  KeyframeSearch search(query, end);
+  const store::Topic& topic = scope.topic(query.store, frames_within(query, run, {end, end}));
+  KeyframeSearch search(query, run, end);
   TR_TRY(search.run(scope, topic));
   // Only now is it known how far back the answer depends.
-  scope.topic(query.store, frames_within(query, {search.floor_time(), end}));
+  scope.topic(query.store, frames_within(query, run, {search.floor_time(), end}));
   if (const store::Gap& gap = topic.on(query.timeline).gap; gap.hides(query.at, search.floor())) {
     return store::gone(query.topic, query.timeline, gap);
   }
@@ -110,7 +122,7 @@ Result<VideoRun> find_run(cache::Scope& scope, const MessageQuery& query,
 }  // namespace
 
 View<VideoRun> video_run(cache::Scope& scope, const MessageQuery& query) {
-  return resolve_message<VideoRun>(scope, {"video_run"}, query,
+  return resolve_message<VideoRun>(scope, {"video_run"}, query, std::nullopt,
                                    [&](cache::Scope& inner, const store::Latest& message) {
                                      return find_run(inner, query, message);
                                    });
@@ -142,7 +154,7 @@ Result<VideoFrames> read_frames(cache::Scope& scope, const MessageQuery& query, 
     return check_room("the frames since the last keyframe", size, query.room);
   };
   const TimeRange times{wanted.front().time, wanted.back().time};
-  TR_ASSIGN(const auto extras, scope.range(query.store, frames_within(query, times), collect));
+  TR_ASSIGN(const auto extras, scope.range(query.store, frames_within(query, run, times), collect));
   if (extras.static_value) frames.back().data = columns::Cell(*extras.static_value, 0).bytes();
 
   VideoFrames out{.starts_with_keyframe = wanted.size() == run.frames.size()};

@@ -14,6 +14,7 @@ struct VideoRun {
   std::optional<Time> time;  ///< Of the frame to show. Nothing if it is static.
   std::string frame_id;
   std::string format;
+  std::string_view field;  ///< That holds each frame's data. A literal.
   /// Ascending, from the last keyframe to the frame to show. Empty if there is no such keyframe.
   std::vector<store::Rank> frames;
 
