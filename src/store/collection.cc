@@ -86,19 +86,33 @@ class Sieve {
   LastFrames video_;
 };
 
+/// Of one topic.
 class Collection {
  public:
-  Collection(Editor& editor, std::span<const ChunkPtr> victims)
-      : editor_(editor), victims_(victims), topic_(victims.front()->topic()) {
+  Collection(Editor& editor, std::string topic) : editor_(editor), topic_(std::move(topic)) {
     const Snapshot& content = editor.content();
     for (const auto& [name, timeline] : content.topic(topic_).timelines) {
       sieves_.try_emplace(name, timeline.kind, content.clears->floor(topic_, name, min_time).all);
     }
   }
 
+  void add(const ChunkPtr& victim, Spare spare) {
+    victims_.push_back(victim);
+    may_spare_ = may_spare_ && spare == Spare::state && sift(*victim).ok();
+  }
+
+  void finish() {
+    if (!may_spare_ || !spare_state().ok()) spare_nothing();
+  }
+
+ private:
+  struct Split {
+    Replacement replacement;  ///< The last of those after it holds the rows that are kept.
+    std::vector<Portion> kept;
+  };
+
   /// Changes nothing if it fails.
   Status spare_state() {
-    for (const ChunkPtr& chunk : victims_) TR_TRY(sift(*chunk));
     Places spared;
     for (auto& [name, sieve] : sieves_) sieve.finish(spared, gaps_[name]);
 
@@ -153,12 +167,6 @@ class Collection {
     }
   }
 
- private:
-  struct Split {
-    Replacement replacement;  ///< The last of those after it holds the rows that are kept.
-    std::vector<Portion> kept;
-  };
-
   static Gap loss_of(const TimeOrder& order) {
     Gap gap;
     for (size_t place = 0; place < order.times().size(); ++place) {
@@ -168,9 +176,9 @@ class Collection {
     return gap;
   }
 
-  /// Loads the chunk once, and keeps none of it.
   Status sift(const Chunk& chunk) {
-    TR_ASSIGN(const auto rows, chunk.load(Keep::no));
+    // The next chunks are those of the block's other topics.
+    TR_ASSIGN(const auto rows, chunk.load(chunk.is_live() ? Keep::no : Keep::yes));
     TR_ASSIGN(const Meaning meaning, Meaning::of(*chunk.info().channel, *rows));
     for (auto& [name, sieve] : sieves_) {
       if (chunk.bounds(name).empty()) continue;
@@ -207,8 +215,9 @@ class Collection {
   }
 
   Editor& editor_;
-  const std::span<const ChunkPtr> victims_;
   const std::string topic_;
+  std::vector<ChunkPtr> victims_;
+  bool may_spare_ = true;
   std::map<std::string, Sieve> sieves_;  ///< By timeline, as are the gaps.
   std::map<std::string, Gap> gaps_;      ///< That this collection alone leaves.
   /// By chunk and timeline: the gap that it leaves if none of it is spared.
@@ -218,12 +227,17 @@ class Collection {
 }  // namespace
 
 void collect(Editor& editor, std::span<const ChunkPtr> victims, Spare spare) {
-  if (victims.empty()) return;
-  Collection collection(editor, victims);
-  if (spare == Spare::nothing || !collection.spare_state().ok()) collection.spare_nothing();
+  std::vector<ChunkPtr> in_order(victims.begin(), victims.end());
+  std::ranges::sort(in_order, {}, &Chunk::arrival);
+  std::map<std::string, Collection> topics;
+  for (const ChunkPtr& chunk : in_order) {
+    topics.try_emplace(chunk->topic(), editor, chunk->topic()).first->second.add(chunk, spare);
+  }
+  for (auto& [name, collection] : topics) collection.finish();
 }
 
 void collect_file(Editor& editor, const void* file) {
+  std::vector<ChunkPtr> victims;
   for (const std::string& name : editor.content().topic_names()) {
     const auto is_elsewhere = [&](const ChunkPtr& chunk) { return chunk->file() != file; };
     std::vector<ChunkPtr> statics = editor.content().topic(name).statics.chunks();
@@ -236,14 +250,14 @@ void collect_file(Editor& editor, const void* file) {
         editor.replace({{chunk}, {*copy}});
       }
     }
-    std::vector<ChunkPtr> victims = editor.content().topic(name).chunks();
-    if (std::ranges::all_of(victims, is_elsewhere)) continue;
+    const std::vector<ChunkPtr> chunks = editor.content().topic(name).chunks();
+    if (std::ranges::all_of(chunks, is_elsewhere)) continue;
     // With what earlier files left, which would otherwise pile up.
-    std::erase_if(victims, [&](const ChunkPtr& chunk) {
-      return is_elsewhere(chunk) && !chunk->info().is_remnant;
+    std::ranges::copy_if(chunks, std::back_inserter(victims), [&](const ChunkPtr& chunk) {
+      return !is_elsewhere(chunk) || chunk->info().is_remnant;
     });
-    collect(editor, victims);
   }
+  collect(editor, victims);
 }
 
 }  // namespace tailrace::store

@@ -15,7 +15,7 @@ enum class Spare : bool {
   nothing,
 };
 
-/// `victims` are temporal chunks of one topic, in the store. One that cannot be read is given up
+/// `victims` are temporal chunks that are in the store. One that cannot be read is given up
 /// whole, and no later answer that it may have mattered to is trusted.
 void collect(Editor& editor, std::span<const ChunkPtr> victims, Spare spare = Spare::state);
 

@@ -65,10 +65,12 @@ Status Upkeep::make_room() {
 Status Upkeep::collect_chunks(const Inventory::Chosen& chosen, Spare spare) {
   for (const auto& [recording, topics] : chosen) {
     TR_TRY(stores_.change(recording, [&](Editor& editor) {
-      for (auto [topic, chunks] : topics) {
-        std::erase_if(chunks, [&](const ChunkPtr& chunk) { return !editor.contains(chunk); });
-        collect(editor, chunks, spare);
+      std::vector<ChunkPtr> victims;
+      for (const auto& [topic, chunks] : topics) {
+        std::ranges::copy_if(chunks, std::back_inserter(victims),
+                             [&](const ChunkPtr& chunk) { return editor.contains(chunk); });
       }
+      collect(editor, victims, spare);
       return Status();
     }));
   }
