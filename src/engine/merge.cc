@@ -147,7 +147,8 @@ Status check_output(const source::Sources& sources, const std::string& output) {
   if (output.empty() || output == "-") return invalid_argument("the output must be a path");
   if (names_folder(output)) return check_free_for_folder(output);
   // Not sources.files(), which leaves out what could not be read.
-  TR_ASSIGN(const source::Locations locations, source::locate(sources.paths()));
+  TR_ASSIGN(const source::Locations locations,
+            source::locate(sources.paths(), source::Missing::fails));
   return check_not_a_source(output, locations.files);
 }
 
