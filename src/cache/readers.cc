@@ -91,13 +91,24 @@ class Readers::Search {
     }
   }
 
+  /// A chunk's bounds on a timeline such as header_stamp are all of time, until its rows are read.
+  TimeRange narrowest_times() const {
+    const store::ChunkPtr chunk = effect_.chunk.lock();
+    if (effect_.times != TimeRange::all() || !chunk || !chunk->is_at_hand()) return effect_.times;
+    const auto order = chunk->order(effect_.timeline);
+    if (!order.ok()) return effect_.times;
+    const std::span<const Time> times = (*order)->times();
+    return times.empty() ? TimeRange() : TimeRange{times.front(), times.back()};
+  }
+
   void search(const Classes& classes) {
+    const TimeRange times = narrowest_times();
     for (const auto& [bits, spans] : classes) {
       TimeRange ends = TimeRange::all();
       if (effect_.target == Target::rows_in_time) {
-        if (bits == class_of_empty) continue;
-        ends.min = effect_.times.min;
-        if (bits < 63) ends.max = saturating_subtract(effect_.times.max, -(Time{1} << bits));
+        if (bits == class_of_empty || times.empty()) continue;
+        ends.min = times.min;
+        if (bits < 63) ends.max = saturating_subtract(times.max, -(Time{1} << bits));
       }
       for (auto span = spans.lower_bound({ends.min, nullptr});
            span != spans.end() && span->first.first <= ends.max; ++span) {

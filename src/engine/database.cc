@@ -44,7 +44,11 @@ Result<Database> Database::open(const std::vector<std::string>& sources,
   return Database(std::move(engine));
 }
 
-Database::~Database() = default;
+Database::~Database() {
+  // Closing is a change, which this thread may be holding up.
+  if (engine_ && !store::StoreSet::check_may_change().ok())
+    std::thread([engine = std::move(engine_)] {}).detach();
+}
 
 std::shared_ptr<Sink> Database::sink() { return engine_->sink(); }
 

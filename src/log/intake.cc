@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "base/errors.h"
+#include "base/hold_up.h"
 #include "base/json_writer.h"
 #include "log/callback_scope.h"
 #include "log/checks.h"
@@ -333,7 +334,9 @@ Status Intake::open_lane(ThreadState& thread) {
 
 bool Intake::wait_for_room(WhenFull when_full) {
   writer_.wake();
-  if (when_full == WhenFull::drop || closed_ || CallbackScope::is_active(errors_)) return false;
+  if (when_full == WhenFull::drop || closed_ || CallbackScope::is_active(errors_) ||
+      held_up_subscribers > 0)
+    return false;
   wait_hook_([] { std::this_thread::sleep_for(full_ring_pause); });
   return true;
 }

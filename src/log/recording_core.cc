@@ -1,6 +1,7 @@
 #include "log/recording_core.h"
 
 #include "base/errors.h"
+#include "base/hold_up.h"
 #include "base/random_id.h"
 #include "log/checks.h"
 #include "log/custom_sink.h"
@@ -31,6 +32,9 @@ RecordingCore::RecordingCore(std::string_view name, RecordingOptions options)
 
 Status RecordingCore::check_may_wait(std::string_view call) const {
   if (!birthplace_.is_this_process()) return inherited_recording_error();
+  if (held_up_subscribers > 0)
+    return invalid_argument("an immediate subscriber, and whoever has its lock, cannot call ",
+                            call);
   if (!CallbackScope::is_active(errors_)) return {};
   return invalid_argument("a sink or on_error cannot call its own recording's ", call);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "source/stored_message.h"
+#include "store/store_set.h"
 
 namespace tailrace::source {
 
@@ -19,6 +20,7 @@ LiveSink::Stream& LiveSink::stream_of(const ChannelInfo& channel) {
   const ChannelPtr shared =
       pool_.find_or_add(channel.recording.id, channel.topic,
                         {channel.encoding, schema.name, schema.encoding, schema.data});
+  pool_.take_new();  // A chunk brings its channel to the store.
   shared->note_retention(channel.latch, channel.is_video);
   return streams_.try_emplace(key, shared, channel.recording, channel.topic == mcap::clears_topic)
       .first->second;
@@ -68,6 +70,7 @@ Status LiveSink::write(const Message& message) {
 }
 
 Status LiveSink::publish() {
+  TR_TRY(store::StoreSet::check_may_change());  // Before the rows are taken, which then stay.
   for (Stream* stream : std::exchange(waiting_, {})) {
     if (!stream->pending.empty()) finish_chunk(*stream, /*is_static=*/false);
   }

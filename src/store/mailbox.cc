@@ -6,19 +6,20 @@
 #include <utility>
 
 #include "base/errors.h"
+#include "base/hold_up.h"
 
 namespace tailrace::store {
 namespace {
 
 constexpr size_t default_backlog_bytes = size_t{64} << 20;
 
-thread_local int immediate_turns = 0;
-
 /// What a queued batch keeps in memory that the store does not.
 size_t weight_of(const EventBatch& batch) {
   size_t bytes = sizeof batch + batch.events.size() * sizeof(Event);
   for (const Event& event : batch.events) {
-    if (event.kind == EventKind::chunk_removed && event.chunk) bytes += event.chunk.bytes();
+    // A closed store needs no room for anything else.
+    if (event.kind == EventKind::chunk_removed && event.chunk && event.reason != Reason::closed)
+      bytes += event.chunk.bytes();
   }
   return bytes;
 }
@@ -34,16 +35,16 @@ Mailbox::Mailbox(std::shared_ptr<Subscriber> subscriber, SubscribeOptions option
       subscriber_(std::move(subscriber)),
       statistics_{name_} {}
 
-bool Mailbox::holds_up_changes() { return immediate_turns > 0; }
+bool Mailbox::holds_up_changes() { return held_up_subscribers > 0; }
 
 void Mailbox::pause() {
   turn_.lock();
   if (depth_++ == 0) holder_ = std::this_thread::get_id();
-  if (is_immediate()) ++immediate_turns;
+  if (is_immediate()) ++held_up_subscribers;
 }
 
 void Mailbox::resume() {
-  if (is_immediate()) --immediate_turns;
+  if (is_immediate()) --held_up_subscribers;
   if (--depth_ == 0) holder_ = std::thread::id();
   turn_.unlock();
 }
@@ -73,7 +74,8 @@ void Mailbox::post(const BatchPtr& batch) {
   if (!subscriber_) return;
   ++posted_;
   const size_t room = options_.backlog_bytes.value_or(default_backlog_bytes);
-  if (!queue_.empty() && statistics_.backlog_bytes + weight > room) {
+  // One large batch, such as a drop, does not cost a subscriber that is only just behind its queue.
+  if (statistics_.backlog_bytes > room && queue_.size() > 1) {
     for (const BatchPtr& missed : queue_) statistics_.missed_events += missed->events.size();
     queue_.clear();
     statistics_.backlog_bytes = 0;

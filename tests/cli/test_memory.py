@@ -1,7 +1,7 @@
 """Data many times larger than the memory that a command may use."""
 
-import os
 import subprocess
+import sys
 from itertools import pairwise
 
 import pytest
@@ -29,13 +29,20 @@ def path(tmp_path_factory):
     return path
 
 
+# A process's peak includes that of its parent, so a small one stands between the command and pytest.
+MEASURE = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)"""
+
+
 def lines_in_bounded_memory(*arguments):
     """Yields the output's lines, then checks the most memory that the command held."""
-    with subprocess.Popen(command(*arguments), stdout=subprocess.PIPE) as process:
+    measured = [sys.executable, "-S", "-c", MEASURE, *command(*arguments)]
+    with subprocess.Popen(measured, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         yield from process.stdout
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    assert usage.ru_maxrss * 1024 < ALLOWED_BYTES
+        report = process.stderr.read()
+    assert process.returncode == 0, report
+    assert int(report) * 1024 < ALLOWED_BYTES
 
 
 def test_sql_streams(path):

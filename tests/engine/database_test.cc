@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <latch>
 #include <thread>
 
 #include "base/bytes.h"
@@ -170,6 +171,44 @@ TEST_F(LiveDatabase, ClosingLeavesAnswersAndChunksUsable) {
   EXPECT_THAT(recording.flush().message(), HasSubstr("the database is closed"));
 }
 
+TEST_F(LiveDatabase, ASubscriberThatIsJustBehindStillHearsTheLastRowsBeforeAClose) {
+  std::latch closed(1);
+  uint64_t rows = 0;
+  const auto counter = db.subscribe("counter", [&](const EventBatch& batch) {
+    closed.wait();
+    for (const Event& event : batch.events) {
+      if (event.kind == EventKind::chunk_added && event.reason == Reason::logged)
+        rows += event.chunk.row_count();
+    }
+  });
+  test::Random random(1);
+  for (Time time = 0; time < 700; ++time) log("/big", time, concat('"', noise(random, 8000), '"'));
+  flush();
+  ASSERT_TRUE(test::ok(db.close()));
+  closed.count_down();
+  counter.wait();
+  EXPECT_EQ(rows, 700);
+}
+
+TEST_F(LiveDatabase, WhoeverHoldsUpChangesIsRefusedRatherThanLeftWaiting) {
+  const auto tree = db.subscribe(std::make_shared<TopicTree>(), {.delivery = Delivery::immediate});
+  const Hub hub;
+  std::optional<Database> other = *Database::open({}, {.hub = hub});
+  Recording second("second");
+  ASSERT_TRUE(test::ok(second.add_sink(other->sink())));
+  second.log("/a", "{}");
+  ASSERT_TRUE(test::ok(second.flush()));
+  {
+    const auto locked = tree.lock();
+    log("/a", 1, "{}");
+    EXPECT_THAT(recording.flush().message(), HasSubstr("whoever has its lock"));
+    other.reset();
+  }
+  flush();
+  EXPECT_EQ(db.range("/a")->row_count(), 1);
+  while (!hub.stores().empty()) std::this_thread::yield();
+}
+
 TEST(Database, AChunkMadeByHandFeedsASubscriber) {
   const Chunk chunk = *Chunk::from_json("/a", {{7, R"({"log_time":1})"}, {5, R"({"log_time":2})"}});
   EXPECT_EQ((*chunk.read())[0]["log_time_1"].integer(), 2);
@@ -211,6 +250,19 @@ TEST_F(FollowedFiles, SmallBlocksAreJoinedAndNoAnswerChanges) {
   EXPECT_EQ(json_of(db.sql(R"(SELECT count(*) n, sum(a) a, sum(frame) f FROM "/a")")),
             R"({"n":300,"a":44850,"f":44850})");
   EXPECT_EQ(json_of(db.sql(R"(SELECT count(*) n FROM "/mode")")), R"({"n":1})");
+}
+
+TEST_F(FollowedFiles, BlocksAreNotJoinedAcrossOneThatTheIndexDescribes) {
+  const std::string path = folder / "run.mcap";
+  ASSERT_TRUE(test::ok(recording.save(path)));
+  for (int part = 0; part < 3; ++part) {
+    if (part != 1) recording.log("/static", "{}", {.is_static = true});
+    recording.log("/a", concat(R"({"a":)", part, "}"));
+    ASSERT_TRUE(test::ok(recording.attach({concat("note ", part)})));
+  }
+  ASSERT_TRUE(test::ok(recording.close()));
+  const Database db = *Database::open({path}, {.follow = true, .hub = Hub()});
+  EXPECT_EQ(json_of(db.sql(R"(SELECT list(a ORDER BY a) l FROM "/a")")), R"({"l":[0,1,2]})");
 }
 
 TEST_F(FollowedFiles, ADeletedFilesRowsAreCollectedAndItsStateStays) {

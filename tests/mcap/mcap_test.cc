@@ -30,6 +30,7 @@ class StringFile final : public ScratchFile {
     content_ += to_text(bytes.first(count));
     return count;
   }
+  void punch_hole(uint64_t /*offset*/, uint64_t /*count*/) override {}
   Status sync() override { return {}; }
   Status close() override { return {}; }
 

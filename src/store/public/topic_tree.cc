@@ -14,6 +14,8 @@ void widen_by(std::vector<TimelineBounds>& all, const std::vector<TimelineBounds
 
 class TopicTally {
  public:
+  explicit TopicTally(uint64_t version) { summary_.version = version; }
+
   void apply(const Event& event) {
     if (event.kind == EventKind::channel_added) summary_.channels.push_back(event.channel);
     if (event.kind == EventKind::channel_removed) std::erase(summary_.channels, event.channel);
@@ -29,7 +31,8 @@ class TopicTally {
     }
   }
 
-  void set_version(uint64_t version) { summary_.version = version; }
+  uint64_t version() const { return summary_.version; }
+  void touch() { ++summary_.version; }
   bool is_empty() const { return summary_.channels.empty() && summary_.chunks == 0; }
 
   const TopicSummary& summary() {
@@ -62,19 +65,22 @@ struct TopicTree::State {
 
   /// By the recording's id, and then its store's.
   std::map<std::pair<std::string, uint64_t>, Recording> recordings;
-  uint64_t version = 0;
+  /// Of the topics that have gone, so that one which comes back has a new version.
+  uint64_t last_version = 0;
 
   void apply(Recording& recording, const Event& event) {
-    if (event.changes_content()) ++version;
     if (event.clear) {
       for (auto& [name, topic] : recording.topics) {
-        if (event.clear->covers(name)) topic.set_version(version);
+        if (event.clear->covers(name)) topic.touch();
       }
     } else if (event.chunk || event.channel) {
-      const auto topic = recording.topics.try_emplace(std::string(event.topic())).first;
+      const auto topic =
+          recording.topics.try_emplace(std::string(event.topic()), last_version).first;
       topic->second.apply(event);
-      if (event.changes_content()) topic->second.set_version(version);
-      if (topic->second.is_empty()) recording.topics.erase(topic);
+      if (event.changes_content()) topic->second.touch();
+      if (!topic->second.is_empty()) return;
+      last_version = std::max(last_version, topic->second.version());
+      recording.topics.erase(topic);
     }
   }
 };
