@@ -63,7 +63,9 @@ def look_around(viewer: Viewer, chance: random.Random) -> None:
         end = int(recording["timelines"][0]["end"])
         start = max(0, end - 5_000_000_000)
         viewer.ask("/api/message", topic="/camera", at=chance.randint(start, end))
-        viewer.ask("/api/series", topic="/sensor/0", path=["count"], start=start, end=end, buckets=999)
+        viewer.ask(
+            "/api/series", topic="/sensor/0", path=["count"], start=start, end=end, buckets=999
+        )
         if chance.random() < 0.02:
             viewer.ask("/api/sql", sql=SENSOR_SQL)
 
@@ -80,14 +82,17 @@ def live(_rounds: int, scale: float) -> Targets:
         f"live, {name}: within {MAX_OVERSHOOT} times the limit": peak * MIB <= MAX_OVERSHOOT * LIMIT
         for name, (_, _, peak, _) in table.items()
     }
-    table["tiny batches, 16 MiB store"] = watch(["tiny", TINY_LIMIT, round(100 * TINY_LIMIT * scale)])
+    table["tiny batches, 16 MiB store"] = watch(
+        ["tiny", TINY_LIMIT, round(100 * TINY_LIMIT * scale)]
+    )
     print_table(
         f"live: {data / 1e9:.1f} GB under {LIMIT // MIB} MiB; resident MiB",
         ("3rd tenth", "last tenth", "peak", "seconds"),
         dict(table),
     )
     return targets | {
-        f"live, {name}: level": late <= MAX_GROWTH * early for name, (early, late, *_) in table.items()
+        f"live, {name}: level": late <= MAX_GROWTH * early
+        for name, (early, late, *_) in table.items()
     }
 
 
@@ -129,6 +134,8 @@ def scrub(_rounds: int, scale: float) -> Targets:
             counted = viewer.ask("/api/stats")["collected_rows"] == 0
             answer = timed("SQL over one topic", "/api/sql", sql=SENSOR_SQL)
             is_right &= counted and answer["rows"][0]["n"] == 10 * steps
-    print_table(f"scrub: {size / 1e9:.1f} GB under {LIMIT // MIB} MiB", ("ms", "peak MiB"), dict(table))
+    print_table(
+        f"scrub: {size / 1e9:.1f} GB under {LIMIT // MIB} MiB", ("ms", "peak MiB"), dict(table)
+    )
     peak = max(mebibytes for _, mebibytes in table.values()) * MIB
     return {"scrub: the answers are right": is_right, "scrub: under the limit": peak <= LIMIT}

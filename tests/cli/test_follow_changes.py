@@ -167,7 +167,12 @@ def test_a_file_replaced_by_one_of_equal_size_gives_the_new_answers(tmp_path, re
         assert server.ask("/api/series", plot)["values"] == list(range(10, 20))
         replace(path, content)
         state_when(server, has_problem("is read from its start"))
-        state_when(server, lambda s: [r["timelines"][0]["end"] for r in s["recordings"] if r["timelines"]] == ["29"])
+        state_when(
+            server,
+            lambda s: (
+                [r["timelines"][0]["end"] for r in s["recordings"] if r["timelines"]] == ["29"]
+            ),
+        )
         assert server.ask("/api/series", plot)["values"] == list(range(20, 30))
         assert server.ask("/api/sql", SUM)["rows"] == [{"count": 10, "sum": 245}]
 
@@ -197,7 +202,10 @@ def test_a_file_that_is_renamed_goes_on_with_no_repeat(tmp_path, source):
     content = content_of(tmp_path, range(30))
     cut = chunk_indexes(tmp_path / ".draft")[1]
     (tmp_path / "run").mkdir()
-    with (tmp_path / "run/a.mcap").open("wb", buffering=0) as file, following(tmp_path / source) as follower:
+    with (
+        (tmp_path / "run/a.mcap").open("wb", buffering=0) as file,
+        following(tmp_path / source) as follower,
+    ):
         file.write(content[: cut.chunk_start_offset])
         assert follower.take(cut.message_start_time) == list(range(cut.message_start_time))
         (tmp_path / "run/a.mcap").rename(tmp_path / "run/b.mcap")
@@ -260,7 +268,9 @@ def test_an_idle_follower_never_wakes(tmp_path):
 
         def wakings():
             tasks = Path(f"/proc/{follower.process.pid}/task").glob("*/status")
-            return [line for task in tasks for line in task.read_text().split("\n") if "ctxt" in line]
+            return [
+                line for task in tasks for line in task.read_text().split("\n") if "ctxt" in line
+            ]
 
         # It may still be on its way to sleep.
         for _ in range(100):

@@ -29,7 +29,7 @@ def path(tmp_path_factory):
     return path
 
 
-# A process's peak includes that of its parent, so a small one stands between the command and pytest.
+# A process's peak includes that of its parent, so a small one stands between it and pytest.
 MEASURE = """import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)"""

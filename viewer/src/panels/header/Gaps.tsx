@@ -22,15 +22,20 @@ function Lag({ since, advice }: NonNullable<Source["lag"]>) {
     return () => clearInterval(timer);
   }, []);
   const seconds = Math.floor(now / 1e3 - Number(since) / 1e9);
-  return seconds >= LAG_WORTH_TELLING_S && <Line>{`No new data for ${seconds} s: ${advice}.`}</Line>;
+  return (
+    seconds >= LAG_WORTH_TELLING_S && <Line>{`No new data for ${seconds} s: ${advice}.`}</Line>
+  );
 }
 
 function Collected({ spans, recording }: { spans: CollectedSpan[]; recording: Recording }) {
   const timeline = recording.timelines[0];
-  const ends = spans.filter((span) => span.recording === recording.id).map(({ end }) => BigInt(end));
-  if (!timeline || ends.length === 0) return null;
-  const last = ends.reduce((a, b) => (a > b ? a : b));
-  const until = last < timeline.start ? "before the start" : `up to ${formatPosition(last, timeline)}`;
+  const ends = spans
+    .filter((span) => span.recording === recording.id)
+    .map(({ end }) => BigInt(end));
+  const last = ends.toSorted((a, b) => Number(a - b)).at(-1);
+  if (!timeline || last === undefined) return null;
+  const until =
+    last < timeline.start ? "before the start" : `up to ${formatPosition(last, timeline)}`;
   return (
     <Line>
       {`Rows of ${countOf(ends.length, "topic")} ${until} are no longer held: their file was deleted, or memory ran short.`}
@@ -39,7 +44,13 @@ function Collected({ spans, recording }: { spans: CollectedSpan[]; recording: Re
 }
 
 /** Says what the panels cannot show: rows that are gone, and rows that are yet to be written. */
-export function Gaps({ state, recording }: { state: ServerState; recording: Recording | undefined }) {
+export function Gaps({
+  state,
+  recording,
+}: {
+  state: ServerState;
+  recording: Recording | undefined;
+}) {
   const lag = state.sources.findLast((source) => source.lag)?.lag;
   return (
     <>
