@@ -118,7 +118,9 @@ def test_random_damage(lone):
 
 @pytest.mark.parametrize("options", [(), ("--follow",)])
 def test_standard_input(lone, options):
-    assert numbers(succeed("cat", "-", *options, input=lone.read_bytes()).objects) == list(range(600))
+    assert numbers(succeed("cat", "-", *options, input=lone.read_bytes()).objects) == list(
+        range(600)
+    )
 
 
 def test_a_damaged_page_costs_little_more_than_itself(lone):
