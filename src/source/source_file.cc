@@ -31,6 +31,7 @@ Result<std::unique_ptr<SourceFile>> SourceFile::open(FileReader::Setup setup, bo
     TR_ASSIGN(file->pipe_, SpooledPipe::open(path));
     setup.file = file->pipe_->file();
     file->has_writer_ = true;
+    file->last_rows_at_ = wall_clock();
   } else {
     TR_ASSIGN(setup.file, spool([&](OutputFile& out) { return copy_stream(path, out); }));
     file->is_copy_ = true;
