@@ -2,7 +2,7 @@
 
 import sys
 
-from rerun.chunk import RrdReader  # type: ignore[import-not-found]
+from rerun.chunk import RrdReader
 
 chunks = RrdReader(sys.argv[1]).stream()
 print(sum(chunk.num_rows for chunk in chunks if chunk.entity_path == "/0"))

@@ -31,6 +31,13 @@ struct OpenOptions {
   bool limit_whole_process = false;
   std::map<std::string, std::string> labels{};  ///< For every recording.
   std::optional<Hub> hub{};                     ///< By default, default_hub().
+
+  // What a file may not say itself, as the command line's flags of these names.
+  std::vector<std::string> msg_paths{};
+  std::string time_column{};
+  std::string time_unit{};     ///< "s", "ms", "us" or "ns".
+  std::string date_order{};    ///< "dmy" or "mdy".
+  std::string decimal_mark{};  ///< "point" or "comma".
 };
 
 struct DropOptions {

@@ -39,6 +39,11 @@ def open(
     limit_whole_process: bool = False,
     labels: Mapping[str, str] | None = None,
     hub: Hub | None = None,
+    msg_paths: Source | Iterable[Source] = (),
+    time_column: str | None = None,
+    time_unit: str | None = None,
+    date_order: str | None = None,
+    decimal_mark: str | None = None,
 ) -> Database:
     """Opens files, folders, globs or "-", or nothing. On return, all they held can be queried.
 
@@ -48,7 +53,10 @@ def open(
     limit_whole_process: counts all else in the process against the limit too.
     labels: for every recording, such as {"robot": "r7"}.
     hub: whose subscribers hear of its data. By default, default_hub().
+    msg_paths, time_column, time_unit, date_order, decimal_mark: what a file may not say itself,
+        as the command line's flags of these names.
     """
+    msg_paths = [os.fsdecode(path) for path in _paths([msg_paths])]
     hub = default_hub() if hub is None else hub
     require(hub, Hub, "hub")
     database = Database(engine.Database.open(list(_paths(sources)), hub._handle, locals()), hub)

@@ -12,9 +12,8 @@ using Target = Effect::Target;
 constexpr int class_of_empty = -1;
 
 int class_of(TimeRange times) {
-  return times.empty()
-             ? class_of_empty
-             : static_cast<int>(std::bit_width(static_cast<uint64_t>(times.max) - times.min));
+  return times.empty() ? class_of_empty
+                       : std::bit_width(static_cast<uint64_t>(times.max) - times.min);
 }
 
 /// Calls `edit` with the value of a key that is there, and erases it if that leaves it empty.

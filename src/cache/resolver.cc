@@ -133,8 +133,9 @@ Result<Resolver::EntryPtr> Resolver::resolve(const Scope& scope, const Key& key,
 Resolver::EntryPtr Resolver::find(const Key& key, Clock clock) {
   const EntryPtr* entry = entries_.find(key);
   // It has been right from when it was computed until now, but the scope may be older.
-  const bool holds = entry && (clock >= (*entry)->clock ||
-                               history_.is_unchanged((*entry)->reads, clock, (*entry)->clock));
+  const bool holds =
+      entry != nullptr &&
+      (clock >= (*entry)->clock || history_.is_unchanged((*entry)->reads, clock, (*entry)->clock));
   return holds ? *entry : nullptr;
 }
 

@@ -1,5 +1,8 @@
 #include "tailrace/database.h"
 
+#include <algorithm>
+#include <filesystem>
+
 #include "engine/engine.h"
 #include "engine/memory_limit.h"
 #include "source/chunk_builder.h"
@@ -25,6 +28,26 @@ class TableSink final : public sql::ResultSink {
   detail::TableData data;
 };
 
+Status check_choice(std::string_view option, const std::string& value,
+                    const std::vector<std::string>& choices) {
+  if (value.empty() || std::ranges::count(choices, value) > 0) return {};
+  return invalid_argument(option, " must be one of ", join(choices, ", "), ", not \"",
+                          printable(value), '"');
+}
+
+Result<source::ReaderOptions> reader_options(const OpenOptions& options) {
+  TR_TRY(check_choice("time_unit", options.time_unit, {"s", "ms", "us", "ns"}));
+  TR_TRY(check_choice("date_order", options.date_order, {"dmy", "mdy"}));
+  TR_TRY(check_choice("decimal_mark", options.decimal_mark, {"point", "comma"}));
+  for (const std::string& folder : options.msg_paths) {
+    if (std::error_code unknown; !std::filesystem::is_directory(folder, unknown)) {
+      return not_found("msg_paths: no folder is at ", folder);
+    }
+  }
+  return source::ReaderOptions{options.msg_paths, options.time_column, options.time_unit,
+                               options.date_order, options.decimal_mark};
+}
+
 }  // namespace
 
 Result<Database> Database::open(const std::vector<std::string>& sources,
@@ -32,8 +55,9 @@ Result<Database> Database::open(const std::vector<std::string>& sources,
   TR_TRY(store::StoreSet::check_may_change());
   TR_ASSIGN(const size_t limit,
             engine::choose_memory_limit(options.memory_limit, options.limit_whole_process));
+  TR_ASSIGN(const source::ReaderOptions readers, reader_options(options));
   auto engine =
-      std::make_shared<engine::Engine>(engine::EngineOptions{{sources, options.labels},
+      std::make_shared<engine::Engine>(engine::EngineOptions{{sources, options.labels, readers},
                                                              limit,
                                                              options.limit_whole_process,
                                                              options.hub.value_or(default_hub())});

@@ -58,7 +58,7 @@ Status Engine::close() {
   std::jthread follower = std::move(follower_);
   lock.unlock();
   follower = {};
-  const Status flushed = sink ? sink->disconnect() : Status();
+  Status flushed = sink ? sink->disconnect() : Status();
   TR_TRY(stores_.close());
   return flushed;
 }

@@ -57,7 +57,7 @@ void ChunkBuilder::add(const store::Row& row, std::span<const TimelineValue> tim
         timelines_, name,
         [](const UserTimeline& each) -> std::string_view { return each.bounds.name; });
     if (timeline == timelines_.end())
-      timeline = timelines_.insert(timeline, {{std::string(name), kind}});
+      timeline = timelines_.insert(timeline, UserTimeline{{std::string(name), kind}});
     timeline->bounds.range.include(time);
     timeline->times.resize(entries_.size());
     timeline->times.emplace_back(time);
@@ -152,7 +152,7 @@ Result<store::ChunkPtr> copy_to_memory(std::span<const store::Portion> portions,
     TR_TRY(add_portion(builder, portion));
     arrival = std::max(arrival, portion.chunk->arrival());
   }
-  const auto chunk = std::move(builder).finish({first.is_static(), remnant, arrival});
+  auto chunk = std::move(builder).finish({first.is_static(), remnant, arrival});
   for (const store::Portion& portion : portions) chunk->inherit_faults(*portion.chunk);
   return chunk;
 }

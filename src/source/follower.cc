@@ -265,7 +265,7 @@ Status Follower::run(const std::stop_token& stop) {
     }
     std::vector<int> pipes;
     for (const auto& file : sources_.files_) {
-      if (file->pipe() && file->status().state != FileStatus::State::failed)
+      if (file->pipe() != nullptr && file->status().state != FileStatus::State::failed)
         pipes.push_back(file->pipe()->descriptor());
     }
     changes = watcher_.wait(stop, pipes, timeout);

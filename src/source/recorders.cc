@@ -47,8 +47,8 @@ bool has_writer(const std::string& path) {
   struct stat file{};
   if (::stat(path.c_str(), &file) != 0) return false;
   glob_t links{};
-  ::glob("/proc/[0-9]*/fd/*", GLOB_NOSORT, nullptr,
-         &links);  // NOLINT(concurrency-mt-unsafe): no tilde
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no tilde is read
+  ::glob("/proc/[0-9]*/fd/*", GLOB_NOSORT, nullptr, &links);
   const bool found =
       std::ranges::any_of(std::span(links.gl_pathv, links.gl_pathc),
                           [&](const char* link) { return is_open_for_writing(link, file); });

@@ -24,7 +24,7 @@ Result<std::unique_ptr<SourceFile>> SourceFile::open(FileReader::Setup setup, bo
   auto file = std::make_unique<SourceFile>();
   const std::string& path = file->path_ = setup.path;
   file->facts_ = FileFacts::of(path).value_or(FileFacts());
-  file->last_rows_at_ = is_pipe(path) ? wall_clock() : file->facts_.modified;
+  file->last_rows_at_ = file->facts_.modified;
   if (!is_pipe(path)) {
     TR_ASSIGN(setup.file, open_input(path));
   } else if (is_followed) {

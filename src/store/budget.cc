@@ -18,8 +18,8 @@ size_t Budget::pool() const {
 size_t Budget::room_for_caches() const {
   using enum Use;
   // With no cache at all, each step of a query would read its file again.
-  return std::max(excess(pool(), used(live) + used(index) + used(sql) + used(queues)),
-                  std::max(pool() / 8, reserved_for_caches_.load()));
+  return std::max({excess(pool(), used(live) + used(index) + used(sql) + used(queues)), pool() / 8,
+                   reserved_for_caches_.load()});
 }
 
 size_t Budget::room_for_loaded() const {

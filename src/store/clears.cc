@@ -51,9 +51,10 @@ bool Clears::collect(const ClearPtr& clear, const RowId& newest) {
   std::vector<Time> successors;
   for (const auto& [timeline, time] : clear->times) {
     const size_t before = successors.size();
+    const Rank own{time, clear->id};
     scope.lines[timeline].clears.visit_overlapping({time, max_time}, [&](const auto& other) {
-      const bool succeeds = other.value->id <= newest &&
-                            Rank{other.bounds.min, other.value->id} > Rank{time, clear->id};
+      const bool succeeds =
+          other.value->id <= newest && Rank{other.bounds.min, other.value->id} > own;
       if (succeeds) successors.push_back(other.bounds.min);
       return !succeeds;
     });
@@ -75,11 +76,10 @@ std::vector<ClearPtr> Clears::all() const {
     for (const auto& [name, scope] : *scopes) {
       if (scope->last_static) found.push_back(scope->last_static);
       for (const auto& [timeline, line] : scope->lines) {
-        line.clears.visit_overlapping(TimeRange::all(), [&](const auto& entry) {
+        for (ClearPtr& clear : line.clears.overlapping(TimeRange::all())) {
           // It is on the line of each of its timelines, and counts on the first.
-          if (entry.value->times.begin()->first == timeline) found.push_back(entry.value);
-          return true;
-        });
+          if (clear->times.begin()->first == timeline) found.push_back(std::move(clear));
+        }
       }
     }
   }

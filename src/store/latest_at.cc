@@ -93,7 +93,7 @@ class Search {
       if (found == partial_.end()) return;
       if (!lowest || found->second.rank < lowest) lowest = found->second.rank;
     }
-    if (lowest > floor_) raise_floor(*lowest);
+    if (lowest && lowest > floor_) raise_floor(*lowest);
   }
 
   void raise_floor(const Rank& rank) {
@@ -145,7 +145,7 @@ Status overlay(Latest& latest, const Hit& hit, const Statics& statics, const Lat
 Status add_absent_fields(Latest& latest, const Hit& lowest, const Topic& topic,
                          const LatestQuery& query) {
   TR_ASSIGN(const auto rows, lowest.chunk->load(Keep::yes));
-  if (rows->rows()[lowest.row].written) return {};
+  if (rows->rows()[lowest.row].written != nullptr) return {};
   for (const auto& channel : topic.channels) {
     const auto fields = channel->fields();
     if (!fields.ok()) continue;

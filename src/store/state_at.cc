@@ -66,7 +66,8 @@ class StateSearch {
     TR_ASSIGN(auto changes, read_changes(*chunk.info().channel, *loaded));
     if (changes.size() != order->chunk_rows()) return file_changed();
     chunks_[chunk.id()] = &chunk;
-    for (size_t place = count; place-- > 0 && order->rank(place) > floor_;) {
+    for (size_t place = count; place-- > 0;) {
+      if (order->rank(place) <= floor_) break;
       const Candidate row{order->rank(place), chunk.id(), order->row(place)};
       if (row.rank.id < cleared_.all || topic_.statics.hide(order->written(place))) continue;
       rows.add(row, std::move(changes[row.row]));

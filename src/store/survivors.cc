@@ -118,6 +118,7 @@ std::optional<Rank> KeyedRows::last_wipe() const {
 KeyedRows::Kept KeyedRows::rows_for_later(Time time, size_t ended_keys) const {
   std::vector<const Event*> alive;
   std::vector<const Event*> ended;
+  ended.reserve(wipes_.size());
   for (const auto& [scope, wipe] : wipes_) ended.push_back(&wipe);
   for (const auto& [key, event] : by_key_) {
     if (&last_event(event.change()) == &event)

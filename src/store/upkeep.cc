@@ -22,12 +22,12 @@ Status Upkeep::compact_due() {
   std::map<std::string, std::vector<std::vector<ChunkPtr>>> by_recording;
   std::vector<Inventory::Crowd> crowds = inventory_.lock()->take_crowds();
   for (auto& [recording, chunks] : crowds) by_recording[recording].push_back(std::move(chunks));
-  for (auto& [recording, channels] : by_recording) {
+  for (auto& entry : by_recording) {
     const auto compact_all = [&](Editor& editor) -> Status {
-      for (std::vector<ChunkPtr>& chunks : channels) TR_TRY(compact(editor, std::move(chunks)));
+      for (std::vector<ChunkPtr>& chunks : entry.second) TR_TRY(compact(editor, std::move(chunks)));
       return {};
     };
-    TR_TRY(stores_.change(recording, compact_all));
+    TR_TRY(stores_.change(entry.first, compact_all));
   }
   return {};
 }
@@ -64,12 +64,11 @@ Status Upkeep::make_room() {
 
 Status Upkeep::collect_chunks(const Inventory::Chosen& chosen, Spare spare) {
   for (const auto& [recording, topics] : chosen) {
+    std::vector<ChunkPtr> victims;
+    for (const auto& [topic, chunks] : topics)
+      victims.insert(victims.end(), chunks.begin(), chunks.end());
     TR_TRY(stores_.change(recording, [&](Editor& editor) {
-      std::vector<ChunkPtr> victims;
-      for (const auto& [topic, chunks] : topics) {
-        std::ranges::copy_if(chunks, std::back_inserter(victims),
-                             [&](const ChunkPtr& chunk) { return editor.contains(chunk); });
-      }
+      std::erase_if(victims, [&](const ChunkPtr& chunk) { return !editor.contains(chunk); });
       collect(editor, victims, spare);
       return Status();
     }));
@@ -79,8 +78,9 @@ Status Upkeep::collect_chunks(const Inventory::Chosen& chosen, Spare spare) {
 
 Status Upkeep::collect_clears(size_t bytes) {
   const auto chosen = inventory_.lock()->oldest_clears(bytes);
-  for (const auto& [recording, clears] : chosen) {
-    TR_TRY(stores_.change(recording, [&](Editor& editor) {
+  for (const auto& entry : chosen) {
+    const std::vector<ClearPtr>& clears = entry.second;
+    TR_TRY(stores_.change(entry.first, [&](Editor& editor) {
       for (const ClearPtr& clear : clears) editor.collect(clear, clears.back()->id);
       return Status();
     }));

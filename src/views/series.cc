@@ -119,8 +119,8 @@ class Tiler {
       if (id.times().contains(chunk.bounds)) ++whole_chunks;
       return whole_chunks <= chunks_worth_splitting;
     });
-    const bool split =
-        id.level > 0 && whole_chunks > chunks_worth_splitting && !topic.statics.owner(field_);
+    const bool split = id.level > 0 && whole_chunks > chunks_worth_splitting &&
+                       topic.statics.owner(field_) == nullptr;
     return split ? merge_halves(scope, id) : read_rows(scope, id);
   }
 

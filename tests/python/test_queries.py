@@ -294,3 +294,16 @@ def test_a_closed_database_refuses_all_but_another_close(db):
     ):
         with pytest.raises(ValueError, match="the database is closed"):
             call()
+
+
+def test_what_a_text_log_leaves_open_is_settled_by_options(tmp_path):
+    (path := tmp_path / "pack.csv").write_text("day;level\n01/02/2024 00:00;1.250\n")
+    with pytest.raises(ValueError, match="date_order must be one of dmy, mdy"):
+        tr.open(path, date_order="ymd")
+    with pytest.raises(FileNotFoundError, match="msg_paths"):
+        tr.open(path, msg_paths=tmp_path / "missing")
+    for order, mark, month, level in [("dmy", "point", 2, 1.25), ("mdy", "comma", 1, 1250)]:
+        with tr.open(path, time_column="day", date_order=order, decimal_mark=mark) as db:
+            (topic,) = db.recordings()[0].topics
+            rows = db.sql(f'SELECT month(log_time) AS month, level FROM "{topic}"').to_pylist()
+        assert rows == [{"month": month, "level": level}]

@@ -91,6 +91,11 @@ OpenOptions open_options(const nb::dict& arguments) {
   }
   if (const nb::object labels = arguments["labels"]; !labels.is_none())
     options.labels = to_text_map(labels, "labels");
+  options.msg_paths = to_texts(arguments["msg_paths"], "msg_paths");
+  options.time_column = optional_name(arguments, "time_column");
+  options.time_unit = optional_name(arguments, "time_unit");
+  options.date_order = optional_name(arguments, "date_order");
+  options.decimal_mark = optional_name(arguments, "decimal_mark");
   return options;
 }
 
