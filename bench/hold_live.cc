@@ -17,7 +17,7 @@ using tailrace::Recording;
 void run_steps(int64_t steps, const auto& step) {
   for (int64_t number = 0; number < steps; ++number) {
     step(number);
-    if ((number + 1) * 10 / steps > number * 10 / steps) std::cout << "tenth" << std::endl;
+    if ((number + 1) * 10 / steps > number * 10 / steps) std::cout << "tenth\n" << std::flush;
   }
 }
 

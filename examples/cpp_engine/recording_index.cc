@@ -19,11 +19,10 @@ class RecordingIndex final : public tailrace::Subscriber {
       if (event.kind == reset) rows_.clear();  // The present content follows.
       if (event.kind != chunk_added && event.kind != chunk_removed) continue;
       const std::pair key(event.chunk.topic(), batch.recording.name);
-      if (event.kind == chunk_added) {
-        rows_[key] += event.chunk.row_count();
-      } else if ((rows_[key] -= event.chunk.row_count()) == 0) {
-        rows_.erase(key);
-      }
+      uint64_t& rows = rows_[key];
+      const uint64_t count = event.chunk.row_count();
+      rows = event.kind == chunk_added ? rows + count : rows - count;
+      if (rows == 0) rows_.erase(key);
     }
   }
 

@@ -17,7 +17,7 @@ std::string choose_format(const QueryArguments& arguments) {
 }
 
 Status write_text(engine::Engine& engine, const QueryArguments& arguments, Output output,
-                  std::stop_token stop) {
+                  const std::stop_token& stop) {
   const std::string format = choose_format(arguments);
   std::unique_ptr<sql::ResultSink> writer;
   if (format == "table") {
@@ -27,7 +27,7 @@ Status write_text(engine::Engine& engine, const QueryArguments& arguments, Outpu
   } else {
     writer = json_writer(output, format == "jsonl");
   }
-  TR_TRY(engine.sql(arguments.sql, /*trusted=*/true, *writer, std::move(stop)));
+  TR_TRY(engine.sql(arguments.sql, /*trusted=*/true, *writer, stop));
   return output.close();
 }
 

@@ -240,6 +240,11 @@ TEST_F(ResolverTest, AWaiterTakesOverFromACallerThatCancelsOrThrows) {
     await_waiters(1);
     impatience.request_stop();
     EXPECT_EQ(second.get(), "done");
+    if (throws) {
+      EXPECT_THROW(first.get(), std::runtime_error);
+    } else {
+      EXPECT_EQ(first.get(), "error: interrupted");
+    }
   }
 }
 

@@ -84,15 +84,25 @@ class Scenario {
 
   void step() {
     const int64_t choice = random_.below(1000);
-    if (choice < 300) return add_rows(any_topic());
-    if (choice < 310) return add_static(topics.at(random_.below(3)));
-    if (choice < 335) return add_clear();
-    if (choice < 375) return collect(any_topic());
-    if (choice < 378) return collect_clears();
-    if (choice < 400) return compact(any_topic());
-    if (choice < 410) return drop(any_topic());
-    if (choice < 425) return check_subscribers();
-    query();
+    if (choice < 300) {
+      add_rows(any_topic());
+    } else if (choice < 310) {
+      add_static(topics.at(random_.below(3)));
+    } else if (choice < 335) {
+      add_clear();
+    } else if (choice < 375) {
+      collect(any_topic());
+    } else if (choice < 378) {
+      collect_clears();
+    } else if (choice < 400) {
+      compact(any_topic());
+    } else if (choice < 410) {
+      drop(any_topic());
+    } else if (choice < 425) {
+      check_subscribers();
+    } else {
+      query();
+    }
   }
 
   void check_subscribers();
@@ -117,18 +127,20 @@ class Scenario {
   }
   Time any_order() { return random_.one_in(5) ? random_.below(head_ + 1) : head_; }
 
+  Marker any_marker() {
+    Marker marker{random_.one_in(2) ? "n" : "m", random_.below(3), Marker::add,
+                  random_.one_in(3) ? random_.below(30) : 0, ++serial_};
+    if (random_.one_in(5)) marker.action = random_.one_in(4) ? Marker::remove_all : Marker::remove;
+    if (marker.action == Marker::remove_all && random_.one_in(2)) marker.ns.clear();
+    return marker;
+  }
+
   Twin::Row any_row(const std::string& topic) {
     Twin::Row row{topic, {any_order()}, any_time()};
     if (!random_.one_in(4)) row.frame = any_time() / 2;
     if (topic == "/markers") {
       row.markers.resize(1 + random_.below(2));
-      for (Marker& marker : row.markers) {
-        marker = {random_.one_in(2) ? "n" : "m", random_.below(3), Marker::add,
-                  random_.one_in(3) ? random_.below(30) : 0, ++serial_};
-        if (random_.one_in(5))
-          marker.action = random_.one_in(4) ? Marker::remove_all : Marker::remove;
-        if (marker.action == Marker::remove_all && random_.one_in(2)) marker.ns.clear();
-      }
+      for (Marker& marker : row.markers) marker = any_marker();
       return row;
     }
     for (const char* field : {"a", "b", "c"}) {

@@ -100,7 +100,7 @@ Reply ask(const Twin& twin, const Question& question) {
   if (kind == Kind::state) return {twin.state(place, times.max)};
   if (kind == Kind::range) {
     return {twin.between(place, the_field(), times),
-            !twin.static_writer(place.topic, the_field()) && twin.lost_any(place, times)};
+            twin.static_writer(place.topic, the_field()) == nullptr && twin.lost_any(place, times)};
   }
   Values values = twin.latest(place, times.max);
   if (kind == Kind::one_field)

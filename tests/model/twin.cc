@@ -79,7 +79,7 @@ Values Twin::latest(const Place& place, Time at) const {
   for (const std::string field : {"a", "b", "c"}) {
     const Row* best = static_writer(place.topic, field);
     if (best && is_cleared(*best, place.timeline, at)) continue;
-    for (auto row = past.rbegin(); !best && row != past.rend(); ++row) {
+    for (auto row = past.rbegin(); best == nullptr && row != past.rend(); ++row) {
       if ((*row)->writes(field)) best = *row;
     }
     if (best && best->values.contains(field)) values[field] = best->values.at(field);
