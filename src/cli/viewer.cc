@@ -1,6 +1,7 @@
 #include "cli/viewer.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -48,6 +49,8 @@ void open_in_browser(std::string address) {
 
 Result<std::unique_ptr<server::HttpServer>> start_viewer(engine::Engine& engine,
                                                          const ServerArguments& arguments) {
+  // Each arena would keep memory of its own that was freed, which no limit could hold.
+  ::mallopt(M_ARENA_MAX, 1);  // NOLINT(concurrency-mt-unsafe): it only sets a number
   TR_TRY(engine.follow(print_note));
   auto listening = server::serve(engine, arguments.port.value_or(default_port));
   if (!listening.ok() && !arguments.port) listening = server::serve(engine, 0);

@@ -3,7 +3,7 @@
 #include <malloc.h>
 
 #include <algorithm>
-#include <map>
+#include <future>
 
 #include "base/sleep.h"
 #include "engine/memory_limit.h"
@@ -14,7 +14,7 @@ namespace {
 using store::excess;
 using store::Use;
 
-constexpr std::chrono::milliseconds pause_between_rounds{20};
+constexpr std::chrono::milliseconds pause_between_rounds{10};
 /// DuckDB fails on simple queries with less.
 constexpr size_t least_sql_bytes = size_t{16} << 20;
 
@@ -41,14 +41,29 @@ void MemoryKeeper::wake() {
 }
 
 void MemoryKeeper::serve(const std::stop_token& stop) {
+  // Changing a store may have to wait for a long change, and measuring must not wait with it.
+  std::future<void> changing;
+  bool has_less_room = false;
   for (std::unique_lock lock(mutex_);
        changed_.wait(lock, stop, [this] { return has_work_; }) && !stop.stop_requested();
        lock.lock()) {
     has_work_ = false;
     lock.unlock();
-    // A failure here would fail the next change too, which has a caller to tell.
-    if (whole_process_ && measure_process()) std::ignore = make_room();
-    announce_unloaded();
+    if (whole_process_ && measure_process()) {
+      trim_caches();
+      has_less_room = true;
+    }
+    if (changing.valid() &&
+        changing.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+      wake();
+    } else {
+      changing =
+          std::async(std::launch::async, [this, collects = std::exchange(has_less_room, false)] {
+            // A failure here would fail the next change too, which has a caller to tell.
+            if (collects) std::ignore = make_room();
+            announce_unloaded();
+          });
+    }
     sleep_unless_stopped(pause_between_rounds, stop);
   }
 }
@@ -72,7 +87,7 @@ bool MemoryKeeper::measure_process() {
                   used.live + used.index + used.loaded + used.answers + used.sql + used.queues);
   };
   const size_t before = other_.bytes();
-  if (resident_memory() > budget_.limit() - budget_.limit() / 32) {
+  if (resident_memory() > budget_.limit() - budget_.limit() / 12) {
     // Or else what was freed would count as used, and more would be freed to no end.
     ::malloc_trim(0);
     other_.set(std::max(unaccounted(), budget_.used(Use::sql) > 0 ? before : 0));

@@ -12,7 +12,7 @@ MemoryStatistics Budget::statistics() const {
 
 size_t Budget::pool() const {
   // Giving up everything would not help a process whose other memory is too much by itself.
-  return std::max(excess(limit_ - limit_ / 16, used(Use::other)), limit_ / 4);
+  return std::max(excess(limit_ - limit_ / 8, used(Use::other)), limit_ / 4);
 }
 
 size_t Budget::room_for_caches() const {

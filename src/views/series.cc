@@ -16,7 +16,9 @@ constexpr int max_level = 63 - tile_bits;
 
 /// A tile over more whole chunks than this is merged from the two below it. Then a new row costs
 /// one small tile and a merge at each level above, however long the recording is.
-constexpr ptrdiff_t chunks_worth_splitting = 16;
+constexpr ptrdiff_t chunks_worth_splitting_at_head = 16;
+/// The past seldom changes, and that many small tiles of it would push each other out of the cache.
+constexpr ptrdiff_t chunks_worth_splitting_in_past = 512;
 
 struct Sample {
   Time time = 0;
@@ -114,8 +116,12 @@ class Tiler {
 
   Result<Tile> compute(cache::Scope& scope, TileId id) const {
     const store::Topic& topic = scope.topic(store_, rows_of(id));
+    const store::TimelineIndex& chunks = topic.on(query_.timeline).chunks;
+    const ptrdiff_t chunks_worth_splitting = id.times().max >= chunks.bounds().max
+                                                 ? chunks_worth_splitting_at_head
+                                                 : chunks_worth_splitting_in_past;
     ptrdiff_t whole_chunks = 0;
-    topic.on(query_.timeline).chunks.visit_overlapping(id.times(), [&](const auto& chunk) {
+    chunks.visit_overlapping(id.times(), [&](const auto& chunk) {
       if (id.times().contains(chunk.bounds)) ++whole_chunks;
       return whole_chunks <= chunks_worth_splitting;
     });

@@ -171,7 +171,7 @@ struct Blob {
 };
 
 TEST(Residency, DropsWhatWasUsedLeastRecentlyAndWhatHasNoOwner) {
-  const auto residency = std::make_shared<Residency>(26'666);
+  const auto residency = std::make_shared<Residency>(28'571);
   std::string made;
   {
     const Residency::Owner owner(residency);

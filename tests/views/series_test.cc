@@ -92,7 +92,7 @@ TEST_F(SeriesTest, ACachedPlotIsNeverStale) {
 }
 
 TEST_F(SeriesTest, TheCacheKeepsToItsBudget) {
-  cache::Resolver small(source.stores.hub(), std::make_shared<store::Residency>(320'000));
+  cache::Resolver small(source.stores.hub(), std::make_shared<store::Residency>(342'856));
   for (Time start = 0; start < 20'000; start += 100) add_chunk(start);
   EXPECT_EQ(plot(small, {0, 20'000}, 8000), plot({0, 20'000}, 8000));
   EXPECT_LE(small.statistics()["series tile"].bytes, 100'000);
