@@ -121,6 +121,8 @@ TEST_F(LiveDatabase, SqlAndRangesSayWhereRowsWereCollected) {
 }
 
 TEST_F(LiveDatabase, AJoinSeesBothTopicsAtOneMoment) {
+  ASSERT_TRUE(
+      test::ok(recording.close()));  // Its timer would flush the sink between a pair's rows.
   std::jthread writer([&](const std::stop_token& stop) {
     const std::shared_ptr<Sink> sink = db.sink();
     const ChannelInfo left{.id = 1, .topic = "/left", .encoding = "json", .recording = {"pairs"}};

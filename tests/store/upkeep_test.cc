@@ -15,6 +15,8 @@ constexpr size_t limit = size_t{2} << 20;
 
 class UpkeepTest : public testing::Test {
  protected:
+  explicit UpkeepTest(size_t bytes = limit) : live(bytes) {}
+
   void flush() {
     live.flush();
     ASSERT_TRUE(test::ok(upkeep.run()));
@@ -55,7 +57,7 @@ class UpkeepTest : public testing::Test {
 
   test::Random random{1};
   size_t peak = 0;
-  test::LiveStore live{limit};
+  test::LiveStore live;
   Upkeep upkeep{live.stores, live.residency};
 };
 
@@ -171,7 +173,12 @@ TEST_F(UpkeepTest, CompactsSingleRowsIntoFewChunks) {
   EXPECT_EQ(deepest_overlap("log_time"), 1);
 }
 
-TEST_F(UpkeepTest, CompactionMakesNoChunkThatSpansTheOthers) {
+/// With room for all, so that no remnant of a collection is among the chunks.
+struct RoomyUpkeepTest : UpkeepTest {
+  RoomyUpkeepTest() : UpkeepTest(100 * limit) {}
+};
+
+TEST_F(RoomyUpkeepTest, CompactionMakesNoChunkThatSpansTheOthers) {
   for (Time batch = 0; batch < 600; ++batch) {
     for (Time time = batch * 500; time < (batch + 1) * 500; ++time)
       live.write("/a", {"{}", time, time});
