@@ -5,9 +5,11 @@
 namespace tailrace::store {
 namespace {
 
-/// How many chunks a joined one may overlap that none of its parts did. A search there has to look
-/// at each of them.
-constexpr int allowed_new_overlaps = 2;
+/// How many other chunks a joined one may overlap, if none of its parts overlapped as many. A
+/// search has to look at each chunk that holds its time.
+constexpr int allowed_overlaps = 2;
+/// Where chunks overlap this many already, joining them can do no more harm.
+constexpr int most_counted = 64;
 
 /// Chunks of one channel that are to become one.
 class Group {
@@ -44,21 +46,29 @@ class Group {
   }
 
  private:
+  /// Of the channel's chunks, other than `chunk` and the members. Other channels' run alongside in
+  /// any case.
+  int count_overlaps(const std::string& timeline, TimeRange times, const Chunk& chunk) const {
+    int count = 0;
+    topic_.on(timeline).chunks.visit_overlapping(times, [&](const auto& other) {
+      if (other.value.get() != &chunk && other.value->info().channel == chunk.info().channel &&
+          std::ranges::count(members_, other.value) == 0) {
+        ++count;
+      }
+      return count < most_counted;
+    });
+    return count;
+  }
+
   bool would_span_others(const TimelineBounds& next, const Chunk& chunk) const {
     const auto so_far = std::ranges::find(sum_.timelines, next.name, &TimelineBounds::name);
     if (so_far == sum_.timelines.end()) return false;
-    const TimeRange between{std::min(so_far->range.max, next.range.max),
-                            std::max(so_far->range.min, next.range.min)};
-    int others = 0;
-    topic_.on(next.name).chunks.visit_overlapping(between, [&](const auto& other) {
-      // Other channels' chunks run alongside in any case, and are compacted in their own turn.
-      const bool is_new = other.value->info().channel == chunk.info().channel &&
-                          !other.bounds.overlaps(so_far->range) &&
-                          !other.bounds.overlaps(next.range);
-      if (is_new) others += is_worth_compacting(*other.value) ? 1 : allowed_new_overlaps + 1;
-      return others <= allowed_new_overlaps;
-    });
-    return others > allowed_new_overlaps;
+    TimeRange joined = so_far->range;
+    joined.include(next.range);
+    const auto count = [&](TimeRange times) { return count_overlaps(next.name, times, chunk); };
+    const int overlaps = count(joined);
+    return overlaps > allowed_overlaps && overlaps > count(so_far->range) &&
+           overlaps > count(next.range);
   }
 
   const Topic& topic_;
