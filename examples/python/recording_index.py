@@ -70,6 +70,6 @@ with tr.open(hub=hub) as live, tr.Recording("rover", id="today") as rec:
     rec.flush()
     with tr.open(sys.argv[1], hub=hub):
         show("with both:", subscription)
-        live.drop("/battery", end=24)
+        live.drop("/battery", end=24.0)  # A float is seconds.
         show("after a drop:", subscription)
     show("after the file was closed:", subscription)

@@ -300,7 +300,7 @@ def test_what_a_text_log_leaves_open_is_settled_by_options(tmp_path):
     (path := tmp_path / "pack.csv").write_text("day;level\n01/02/2024 00:00;1.250\n")
     with pytest.raises(ValueError, match="date_order must be one of dmy, mdy"):
         tr.open(path, date_order="ymd")
-    with pytest.raises(FileNotFoundError, match="msg_paths"):
+    with pytest.raises(ValueError, match="msg_paths: no folder"):
         tr.open(path, msg_paths=tmp_path / "missing")
     for order, mark, month, level in [("dmy", "point", 2, 1.25), ("mdy", "comma", 1, 1250)]:
         with tr.open(path, time_column="day", date_order=order, decimal_mark=mark) as db:
