@@ -7,7 +7,7 @@ import time
 
 import foxglove
 import pytest
-from mcap.writer import CompressionType
+from mcap.writer import CompressionType, Writer
 
 from command import cat
 from follower import following
@@ -73,6 +73,21 @@ def test_a_file_that_the_foxglove_sdk_is_writing(tmp_path):
         reader.join()
     assert seen_unpatched_header
     assert taken == list(range(100))
+
+
+@pytest.mark.parametrize("options", [{"use_chunking": False}, {"chunk_size": 1}], ids=str)
+def test_a_file_that_the_mcap_package_is_writing(live, options):
+    writer = Writer(live, **options)
+    writer.start()
+    channel = writer.register_channel("/n", "json", 0)
+    with following(live.name) as follower:
+        for n in range(20):
+            writer.add_message(channel, n, b'{"n": %d}' % n, n)
+            writer.flush()
+            assert follower.take(1) == [n]
+        writer.finish()
+        writer.flush()
+        assert follower.rest() == []
 
 
 def test_files_joined_end_to_end(tmp_path, live):
