@@ -26,3 +26,5 @@ dependencies:
       - rosbags==0.11.9
       - ruff==0.17.8
       - trimesh==5.2.5
+      - websockets==17.4
+      - zstandard==0.26.0

@@ -11,10 +11,12 @@ dependencies:
   - flatbuffers=25.12
   - gxx_linux-64=14.4
   - libboost-headers=1.91
+  - libcurl=8.23
   - libdeflate=1.26
   - libduckdb=1.5.1
   - libjpeg-turbo=3.2
   - libpng=1.6
+  - libpq=18
   - libprotobuf=7.35
   - libsqlite=3.54
   - libwebp-base=1.6
@@ -24,6 +26,7 @@ dependencies:
   - ninja=1.13
   - nlohmann_json=3.12
   - nodejs=24
+  - openssl=3.6
   - pip=26
   - python=3.12
   - simdjson=4.6
