@@ -3,6 +3,12 @@ tailrace_configure(write_tailrace)
 target_link_libraries(write_tailrace PRIVATE tailrace::log)
 
 if(TAILRACE_ENGINE)
+  add_executable(count_messages count_messages.cc)
+  tailrace_configure(count_messages)
+  add_executable(serve_tailrace serve_tailrace.cc)
+  tailrace_configure(serve_tailrace)
+  target_link_libraries(serve_tailrace PRIVATE tailrace::live)
+
   foreach(program follow_latency hold_live query_store)
     add_executable(${program} ${program}.cc)
     tailrace_configure(${program})

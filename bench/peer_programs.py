@@ -20,11 +20,11 @@ def python(script: str, *arguments: str) -> list[str]:
 
 
 @functools.cache
-def rust() -> str:
+def rust(program: str = "write_rust") -> str:
     crate = shutil.copytree(SOURCES, cache() / "rust", dirs_exist_ok=True)
     environment = {**os.environ, "PATH": f"{prefix() / 'bin'}:{os.environ['PATH']}"}
     subprocess.run(["cargo", "build", "--release", "-q"], cwd=crate, env=environment, check=True)
-    return str(crate / "target/release/write_rust")
+    return str(crate / "target/release" / program)
 
 
 @functools.cache

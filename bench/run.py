@@ -9,12 +9,13 @@ from long_run import day
 from memory import live, scrub
 from querying import imu
 from report import Targets, print_targets
+from serving import serve
 from store import latest, rows
 from writing import large, scalar, small
 
 WORKLOADS = {
     workload.__name__: workload
-    for workload in (small, scalar, large, day, imu, latest, rows, live, scrub, follow)
+    for workload in (small, scalar, large, day, imu, latest, rows, live, scrub, follow, serve)
 }
 
 

@@ -12,10 +12,6 @@ tailrace_import(png png.h)
 tailrace_import(turbojpeg turbojpeg.h)
 tailrace_import(webpdecoder webp/decode.h)
 
-find_path(TAILRACE_BOOST_INCLUDE_DIR boost/beast.hpp REQUIRED)
-add_library(external::boost INTERFACE IMPORTED)
-target_include_directories(external::boost INTERFACE "${TAILRACE_BOOST_INCLUDE_DIR}")
-
 # Only its headers, which describe and verify a binary schema.
 find_path(TAILRACE_FLATBUFFERS_INCLUDE_DIR flatbuffers/reflection_generated.h REQUIRED)
 add_library(external::flatbuffers INTERFACE IMPORTED)

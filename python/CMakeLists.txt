@@ -32,6 +32,11 @@ tailrace_python_module(tailrace_python _native tailrace::log
   native/buffer.cc native/builtins.cc native/callback.cc native/classes.cc native/forward.cc
   native/json.cc native/loans.cc native/log_calls.cc native/module.cc native/options.cc
   native/outgoing.cc native/python_sink.cc native/recorder.cc native/shape.cc)
+if(TARGET tailrace::live)
+  target_sources(tailrace_python PRIVATE native/serving.cc)
+  target_compile_definitions(tailrace_python PRIVATE TAILRACE_HAS_LIVE)
+  target_link_libraries(tailrace_python PRIVATE tailrace::live)
+endif()
 # A library that was imported first, such as pyarrow, may have loaded an older libstdc++ than ours.
 include(CheckLinkerFlag)
 check_linker_flag(CXX -static-libstdc++ TAILRACE_HAS_STATIC_LIBSTDCXX)

@@ -25,6 +25,7 @@ endforeach()
 tailrace_test(base SOURCES base/base_test.cc USES tailrace::base)
 tailrace_test(mcap SOURCES mcap/identity_test.cc mcap/mcap_test.cc USES tailrace::mcap)
 add_subdirectory(log)
+add_subdirectory(live)
 
 if(TAILRACE_ENGINE)
   add_subdirectory(columns)

@@ -11,12 +11,13 @@ LAYERS: dict[str, list[str]] = {
     "types": ["base"],
     "mcap": ["base"],
     "log": ["mcap", "types"],
+    "live": ["log"],
     "demo": ["base"],
     "columns": ["base"],
     "decode": ["columns"],
     "store": ["columns", "types"],
     "archetypes": ["decode", "store"],
-    "source": ["mcap", "decode", "store"],
+    "source": ["live", "decode", "store"],
     "cache": ["store"],
     "sql": ["cache"],
     "views": ["archetypes", "cache"],
@@ -31,7 +32,7 @@ HIDDEN_FROM_FRONTS = {"mcap", "log", "decode", "source", "cache"}
 
 # The only layers that may include each library. None of them is on the robot's side.
 LIBRARIES: dict[str, set[str]] = {
-    "arrow/": set(LAYERS) - {"base", "types", "mcap", "log", "demo"},
+    "arrow/": set(LAYERS) - {"base", "types", "mcap", "log", "live", "demo"},
     "simdjson": {"decode", "source", "sql", "views", "engine", "server"},
     "google/protobuf/": {"decode"},
     "flatbuffers/": {"decode"},
@@ -44,7 +45,9 @@ LIBRARIES: dict[str, set[str]] = {
     "png.h": {"views"},
     "turbojpeg.h": {"views"},
     "webp/": {"views"},
-    "boost/": {"server"},
+    "boost/": {"live", "server"},
+    "nlohmann/": {"live"},
+    "openssl/": {"live"},
     "CLI/": {"cli"},
 }
 

@@ -10,3 +10,9 @@ foreach(example columns custom_sink first_log rotation)
   add_executable(${example} ${example}.cc)
   target_link_libraries(${example} PRIVATE tailrace::log)
 endforeach()
+
+# Serving also needs the headers of Boost and nlohmann/json.
+if(TARGET tailrace::live)
+  add_executable(serve serve.cc)
+  target_link_libraries(serve PRIVATE tailrace::live)
+endif()

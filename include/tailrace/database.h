@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <map>
 #include <memory>
 #include <optional>
@@ -38,6 +39,10 @@ struct OpenOptions {
   std::string time_unit{};     ///< "s", "ms", "us" or "ns".
   std::string date_order{};    ///< "dmy" or "mdy".
   std::string decimal_mark{};  ///< "point" or "comma".
+
+  // For ws:// and wss:// sources, likewise.
+  std::optional<std::vector<std::string>> latch{};
+  std::chrono::nanoseconds listen = std::chrono::seconds(1);  ///< Unless they are followed.
 };
 
 struct DropOptions {
@@ -57,8 +62,8 @@ struct DropOptions {
 /// that was moved from may only be destroyed.
 class Database {
  public:
-  /// A source is a file, a folder, a glob, or "-". There may be none. On return, all that the
-  /// sources held can be queried.
+  /// A source is a file, a folder, a glob, "-", or a ws:// or wss:// address. There may be none.
+  /// On return, all that the sources held can be queried.
   static Result<Database> open(const std::vector<std::string>& sources = {},
                                const OpenOptions& options = {});
 

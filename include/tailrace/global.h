@@ -18,6 +18,12 @@ inline Result<SinkId> save(const std::string& path, const FileOptions& options =
                            const SinkOptions& content = {}) {
   return recording().save(path, options, content);
 }
+inline Result<Server> serve(const ServeOptions& options = {}, const SinkOptions& content = {}) {
+  return recording().serve(options, content);
+}
+inline Result<Viewer> spawn(const SpawnOptions& options = {}, const SinkOptions& content = {}) {
+  return recording().spawn(options, content);
+}
 inline Result<Channel> channel(std::string_view topic, const ChannelOptions& options = {}) {
   return recording().channel(topic, options);
 }

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "tailrace/channel.h"
+#include "tailrace/live.h"
 #include "tailrace/sink.h"
 
 /// The logging SDK. Link tailrace::log.
@@ -73,6 +74,11 @@ class Recording {
   /// and has no extension, ends with `/`, or comes with options for one.
   Result<SinkId> save(const std::string& path, const FileOptions& options = {},
                       const SinkOptions& content = {});
+  /// Offers the recording to Foxglove, Lichtblick and Tailrace. A client that subscribes gets what
+  /// is retained first, and a slow one holds nothing up. Link tailrace::live.
+  Result<Server> serve(const ServeOptions& options = {}, const SinkOptions& content = {});
+  /// Starts the viewer on this program, and returns once it is connected. Link tailrace::live.
+  Result<Viewer> spawn(const SpawnOptions& options = {}, const SinkOptions& content = {});
   Result<SinkId> add_sink(std::shared_ptr<Sink> sink, const SinkOptions& content = {});
   /// Gives the sink all that was logged before the call, and closes it.
   Status remove_sink(SinkId sink);

@@ -7,6 +7,7 @@
 #include "native/helpers.h"
 #include "native/log_calls.h"
 #include "native/recorder.h"
+#include "native/serving.h"
 
 namespace tailrace::python {
 namespace {
@@ -125,6 +126,9 @@ void define_module(nb::module_& module) {
   import_helpers();
   define_channel(module);
   define_recorder(module);
+#ifdef TAILRACE_HAS_LIVE
+  define_serving(module);
+#endif
   module.attr("__version__") = TAILRACE_VERSION;
   module.def("frame_timestamps_ns", frame_timestamps, "video"_a.none(),
              "When each frame of an AssetVideo is shown, in rising order.");

@@ -88,6 +88,34 @@ SinkOptions sink_options(const nb::dict& arguments) {
           .replay_last = from.get("replay_last", to_bool)};
 }
 
+ServeOptions serve_options(const nb::dict& arguments) {
+  const Arguments from(arguments);
+  const auto to_port = [](nb::handle value, const Name& name) {
+    return static_cast<uint16_t>(to_integer(value, name, 0, UINT16_MAX));
+  };
+  const auto to_milliseconds = [](nb::handle value, const Name& name) {
+    return std::chrono::round<milliseconds>(to_duration(value, name));
+  };
+  return {.port = from.get("port", to_port),
+          .host = std::string(from.get("host", to_text)),
+          .token = std::string(from.or_empty("token", to_text)),
+          .no_token = from.get("no_token", to_bool),
+          .allow_origins = from.or_empty("allow_origins", to_texts),
+          .allow_hosts = from.or_empty("allow_hosts", to_texts),
+          .max_clients = from.get("max_clients", to_count),
+          .queue_bytes = from.get("queue_bytes", to_count),
+          .max_delay = from.get("max_delay", to_milliseconds),
+          .timeout = from.get("timeout", to_milliseconds),
+          .linger = from.get("linger", to_milliseconds)};
+}
+
+SpawnOptions spawn_options(const nb::dict& arguments) {
+  const Arguments from(arguments);
+  return {.program = from.get("program", to_data),
+          .open_browser = from.get("open_browser", to_bool),
+          .memory_limit = std::string(from.get("memory_limit", to_text))};
+}
+
 Schema to_schema(nb::handle value, const Name& name) {
   if (!nb::hasattr(value, "encoding")) refuse_type(value, name, "a Schema");
   return {.name = std::string(to_text(value.attr("name"), {"Schema", "name"})),

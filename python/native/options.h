@@ -12,6 +12,8 @@ RecordingOptions recording_options(const nb::dict& arguments);
 ChannelOptions channel_options(const nb::dict& arguments);
 FileOptions file_options(const nb::dict& arguments);
 SinkOptions sink_options(const nb::dict& arguments);
+ServeOptions serve_options(const nb::dict& arguments);
+SpawnOptions spawn_options(const nb::dict& arguments);
 
 /// From an instance of the Python class.
 Schema to_schema(nb::handle value, const Name& name);

@@ -30,8 +30,10 @@ from ._default import (
     reset_time,
     save,
     send_columns,
+    serve,
     set_clock,
     set_time,
+    spawn,
     update,
 )
 from ._logging import LoggingHandler
@@ -56,6 +58,7 @@ from ._messages import (
 )
 from ._native import __version__, frame_timestamps_ns
 from ._recording import Recording
+from ._server import Server, Viewer
 from ._sink import Attachment, ChannelInfo, Message, Metadata, Schema, Sink, SinkId, TimelineValue
 
 __all__ = [
@@ -80,6 +83,7 @@ __all__ = [
     "Recording",
     "Scalars",
     "Schema",
+    "Server",
     "Sink",
     "SinkId",
     "Tensor",
@@ -88,6 +92,7 @@ __all__ = [
     "Transform3D",
     "VideoFrameReference",
     "__version__",
+    "Viewer",
     "add_metadata",
     "add_sink",
     "attach",
@@ -105,8 +110,10 @@ __all__ = [
     "reset_time",
     "save",
     "send_columns",
+    "serve",
     "set_clock",
     "set_time",
+    "spawn",
     "update",
 ]
 

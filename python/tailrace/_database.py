@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
     from . import _engine
     from ._queries import Time
+    from ._times import Duration
 
 Source: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
@@ -44,8 +45,12 @@ def open(
     time_unit: str | None = None,
     date_order: str | None = None,
     decimal_mark: str | None = None,
+    latch: str | Iterable[str] | None = None,
+    listen: Duration = 1.0,
 ) -> Database:
-    """Opens files, folders, globs or "-", or nothing. On return, all they held can be queried.
+    """Opens files, folders, globs, ws:// addresses or "-", or nothing.
+
+    On return, all that they held can be queried.
 
     follow: goes on reading what is written to them, on another thread.
     memory_limit: bytes, a size such as "512MiB", or a share such as "25%" of what the machine and
@@ -55,6 +60,8 @@ def open(
     hub: whose subscribers hear of its data. By default, default_hub().
     msg_paths, time_column, time_unit, date_order, decimal_mark: what a file may not say itself,
         as the command line's flags of these names.
+    latch: the latched topics of a server that does not say. By default, ROS's usual ones.
+    listen: how long to take a server's messages for, unless it is followed.
     """
     msg_paths = [os.fsdecode(path) for path in _paths([msg_paths])]
     hub = default_hub() if hub is None else hub

@@ -49,6 +49,8 @@ def _on_default(method: Callable[Concatenate[Recording, _P], _R]) -> Callable[_P
 
 
 save = _on_default(Recording.save)
+serve = _on_default(Recording.serve)
+spawn = _on_default(Recording.spawn)
 add_sink = _on_default(Recording.add_sink)
 remove_sink = _on_default(Recording.remove_sink)
 channel = _on_default(Recording.channel)

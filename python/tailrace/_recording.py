@@ -3,9 +3,10 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from . import _exit
+from . import _exit, _native
 from ._channel import Channel
 from ._native import Recorder
+from ._server import Server, Viewer, find_program, require_live
 from ._sink import Courier, DatabaseSink, Schema, Sink, SinkId
 
 if TYPE_CHECKING:
@@ -99,6 +100,63 @@ class Recording(Recorder):
         if not isinstance(path, str | bytes | os.PathLike):
             raise TypeError(f"path must be a str or a Path, not {type(path).__name__}")
         return SinkId(self._save(os.fsencode(path), locals()))
+
+    def serve(
+        self,
+        port: int = 8765,
+        *,
+        host: str = "127.0.0.1",
+        token: str | None = None,
+        no_token: bool = False,
+        allow_origins: str | Iterable[str] | None = None,
+        allow_hosts: str | Iterable[str] | None = None,
+        max_clients: int = 64,
+        queue_bytes: int = 32 << 20,
+        max_delay: Duration = 1.0,
+        timeout: Duration = 30.0,
+        linger: Duration = 2.0,
+        topics: str | Iterable[str] | None = None,
+        exclude: str | Iterable[str] | None = None,
+        replay_last: bool = False,
+    ) -> Server:
+        """Offers the recording to Foxglove, Lichtblick and Tailrace.
+
+        A client that subscribes gets what is retained first, and a slow one holds nothing up.
+
+        port: 0 for any that is free.
+        host: the IP address to listen on. Any but a loopback one needs `token` or `no_token`.
+        token: what a client must give, as "?token=" in its address or as a bearer token.
+        allow_origins: web pages that may connect besides Foxglove's app.
+        allow_hosts: names that clients may call this machine by, besides its own.
+        queue_bytes, max_delay: past either, a client loses its oldest messages.
+        timeout: a client that gives no sign of life for this long is disconnected.
+        linger: on closing, how long the clients have to take what is queued for them.
+        topics, exclude, replay_last: as for add_sink().
+        """
+        require_live()
+        return Server(self, _native.serve(self, locals()))
+
+    def spawn(
+        self,
+        *,
+        open_browser: bool = True,
+        memory_limit: int | str | None = None,
+        program: str | os.PathLike[str] | None = None,
+        topics: str | Iterable[str] | None = None,
+        exclude: str | Iterable[str] | None = None,
+        replay_last: bool = False,
+    ) -> Viewer:
+        """Starts the viewer on this program, and returns once it is connected.
+
+        memory_limit: the viewer's, as for open().
+        program: the tailrace command. By default $TAILRACE_PROGRAM, or else the one on PATH.
+        topics, exclude, replay_last: as for add_sink().
+        """
+        require_live()
+        limit = "" if memory_limit is None else str(memory_limit)
+        arguments = locals() | {"program": find_program(program), "memory_limit": limit}
+        url, process_id, handle = _native.spawn(self, arguments)
+        return Viewer(url, process_id, Server(self, handle))
 
     def add_sink(
         self,

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/base64.h"
+
 namespace tailrace {
 namespace {
 
@@ -28,19 +30,6 @@ size_t append_with_care(std::string& out, std::string_view text) {
 }
 
 }  // namespace
-
-void append_base64(std::string& out, Bytes bytes) {
-  constexpr std::string_view digits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  size_t at = out.size();
-  out.resize(at + (bytes.size() + 2) / 3 * 4, '=');
-  for (size_t i = 0; i < bytes.size(); i += 3, at += 4) {
-    const size_t count = std::min<size_t>(3, bytes.size() - i);
-    uint32_t group = 0;
-    for (size_t j = 0; j < count; ++j) group |= static_cast<uint32_t>(bytes[i + j]) << (16 - 8 * j);
-    for (size_t j = 0; j <= count; ++j) out[at + j] = digits[group >> (18 - 6 * j) & 63];
-  }
-}
 
 JsonWriter& JsonWriter::key(std::string_view name) {
   value(name);

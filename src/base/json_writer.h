@@ -9,8 +9,6 @@
 
 namespace tailrace {
 
-void append_base64(std::string& out, Bytes bytes);
-
 /// Appends compact JSON to a string, placing commas and colons by itself.
 class JsonWriter {
  public:

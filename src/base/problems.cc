@@ -10,6 +10,8 @@ std::string Problem::describe() const {
   if (kind == Kind::bad_messages) {
     return concat(count_of(count, "message"), " could not be decoded: ", message);
   }
+  if (kind == Kind::dropped) return concat(count_of(count, "message"), " dropped: ", message);
+  if (kind == Kind::interrupted && count > 1) return concat(message, " (", count, " times)");
   if (kind == Kind::damaged_bytes && count > 1) {
     return concat(message, " (and ", count_of(count - 1, "more fault"), ")");
   }

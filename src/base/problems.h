@@ -13,6 +13,8 @@ struct Problem {
   enum class Kind {
     unfinished,     ///< A file has no footer. Nothing is lost.
     changed,        ///< A followed file was renamed, replaced or deleted.
+    interrupted,    ///< A connection was lost, and with it what was sent meanwhile.
+    dropped,        ///< A server left out messages that its client did not take in time.
     undecodable,    ///< A channel's encoding or schema cannot be read. Its bytes can.
     bad_messages,   ///< Messages do not fit their schema.
     damaged_bytes,  ///< Part of a file was skipped.

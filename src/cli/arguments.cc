@@ -53,11 +53,58 @@ void add_memory_limit(CLI::App& command, SourceArguments& sources, const char* h
   command.add_option_function<std::string>("--memory-limit", take, help)->type_name("SIZE");
 }
 
-void add_server(CLI::App& command, ServerArguments& server) {
+void add_list(CLI::App& command, const char* flag, std::vector<std::string>& list, const char* kind,
+              const std::string& help) {
+  command.add_option(flag, list, help + "; may be repeated")
+      ->type_name(kind)
+      ->allow_extra_args(false);
+}
+
+void add_duration(CLI::App& command, const char* flag, auto& duration, const char* help) {
+  const auto take = [flag, &duration](const std::string& text) {
+    const Result<Time> nanos = parse_time(text);
+    const bool has_unit =
+        !text.empty() && std::string_view("smh").find(text.back()) != std::string::npos;
+    if (!has_unit || !nanos.ok() || *nanos < 0 ||
+        std::chrono::nanoseconds(*nanos) > std::chrono::years(1)) {
+      throw CLI::ValidationError(
+          flag, "'" + text + "' is not a duration such as 90s or 10m, of up to a year");
+    }
+    duration = std::chrono::nanoseconds(*nanos);
+  };
+  command.add_option_function<std::string>(flag, take, help)->type_name("DURATION");
+}
+
+void add_size(CLI::App& command, const char* flag, std::optional<uint64_t>& size,
+              const char* help) {
+  const auto take = [flag, &size](const std::string& text) {
+    size = engine::parse_size(text);
+    if (!size) throw CLI::ValidationError(flag, "'" + text + "' is not a size such as 512MiB");
+  };
+  command.add_option_function<std::string>(flag, take, help)->type_name("SIZE");
+}
+
+void add_listening(CLI::App& command, ServerArguments& server, const char* default_port) {
+  live::Admission& admission = server.admission;
   command
-      .add_option("--port", server.port,
-                  "Listen on 127.0.0.1 here; 0 for any free port (default: 8764, if free)")
+      .add_option("--port", server.port, concat("0 for any free one (default: ", default_port, ")"))
       ->type_name("N");
+  command
+      .add_option("--host", admission.host,
+                  "Listen on this IP address (default: 127.0.0.1); others need a token")
+      ->type_name("IP");
+  command
+      .add_option("--token", admission.token, "What clients must give (default: $TAILRACE_TOKEN)")
+      ->type_name("TEXT");
+  command.add_flag("--no-token", admission.no_token, "Let in whoever reaches the address")
+      ->excludes("--token");
+  add_list(command, "--allow-origin", admission.allow_origins, "URL",
+           "A web page that may connect");
+  add_list(command, "--allow-host", admission.allow_hosts, "NAME", "Another name of this machine");
+}
+
+void add_server(CLI::App& command, ServerArguments& server) {
+  add_listening(command, server, "8764, if free");
   command.add_flag("--no-open", server.no_open, "Do not open a browser");
 }
 
@@ -66,6 +113,16 @@ void add_choice(CLI::App& command, const char* flag, std::string& choice, const 
   command.add_option(flag, choice, help)
       ->check(CLI::IsMember(choices).description(""))
       ->type_name(join(choices, "|"));
+}
+
+void add_latch(CLI::App& command, engine::ReaderOptions& readers) {
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--latch", [&readers](const auto& patterns) { readers.latch = patterns; },
+          "Latched topics of a server that does not say, in place of /tf_static, "
+          "/robot_description and /map; may be repeated")
+      ->type_name("PATTERN")
+      ->allow_extra_args(false);
 }
 
 void add_reader_options(CLI::App& command, engine::ReaderOptions& readers) {
@@ -82,13 +139,16 @@ void add_reader_options(CLI::App& command, engine::ReaderOptions& readers) {
              {"dmy", "mdy"});
   add_choice(command, "--decimal-mark", readers.decimal_mark, "Of numbers such as 1,234 in CSV",
              {"point", "comma"});
+  add_latch(command, readers);
+  add_duration(command, "--listen", readers.listen,
+               "How long to take a server's messages for, unless following (default: 1s)");
 }
 
 void add_sources(CLI::App& command, SourceArguments& sources) {
   command
       .add_option("SOURCE", sources.paths,
-                  "Files (MCAP, ROS .bag or .db3, CSV, JSON Lines), folders, globs, or - for "
-                  "standard input")
+                  "Files (MCAP, ROS .bag or .db3, CSV, JSON Lines), folders, globs, ws:// "
+                  "addresses, or - for standard input")
       ->type_name("")
       ->required();
   add_reader_options(command, sources.readers);
@@ -129,6 +189,11 @@ void add_view(Program& program) {
   add_server(command, arguments.server);
   add_memory_limit(command, arguments.sources,
                    "For the whole process, such as 512MiB or 25% (default: 50%, at most 2GiB)");
+  command.add_flag_callback(
+      "--no-reconnect", [&readers = arguments.sources.readers] { readers.reconnects = false; },
+      "Connect to a server only once");
+  add_duration(command, "--idle-exit", arguments.idle_exit,
+               "Exit once no source is being written, and no page has been open for this long");
   add_labels(command, arguments.sources);
 }
 
@@ -192,7 +257,8 @@ void add_query(Program& program) {
   command
       .add_option_function<std::vector<std::string>>(
           "SOURCE", take_words,
-          "Files (MCAP, ROS .bag or .db3, CSV, JSON Lines), folders, globs or -; and last the SQL")
+          "Files (MCAP, ROS .bag or .db3, CSV, JSON Lines), folders, globs, ws:// addresses or -; "
+          "and last the SQL")
       ->type_name("")
       ->required();
   add_reader_options(command, arguments.sources.readers);
@@ -232,6 +298,60 @@ void add_merge(Program& program) {
   add_labels(command, arguments.sources);
 }
 
+void add_content(CLI::App& command, SinkOptions& content) {
+  add_list(command, "-t,--topic", content.topics, "PATTERN", "Only these topics, * being any text");
+  add_list(command, "--exclude", content.exclude, "PATTERN", "Not these topics");
+}
+
+void add_record(Program& program) {
+  auto [command, arguments] = program.add<RecordArguments>(
+      "record", "Write what a server sends to rotating files",
+      "Each file holds the static and latched data that it needs. A lost connection is made "
+      "again.\n\n"
+      "Example:\n  tailrace record ws://robot:8765 -o run/ --rotate-every 10m --keep 20");
+  command.add_option("ADDRESS", arguments.address, "ws:// or wss://, with ?token= if it needs one")
+      ->type_name("")
+      ->required();
+  command.add_option("-o,--output", arguments.output, "The folder to write to")
+      ->type_name("DIR")
+      ->required();
+  FileOptions& files = arguments.files;
+  add_size(command, "--rotate-size", files.rotate_size, "Start a new file here (default: 1GiB)");
+  add_duration(command, "--rotate-every", files.rotate_every, "Start a new file this often");
+  command.add_option("--keep", files.keep, "Delete this run's oldest files, down to this many")
+      ->check(CLI::PositiveNumber.description(""))
+      ->type_name("N");
+  add_size(command, "--keep-size", files.keep_bytes, "Likewise, down to this size");
+  add_choice(command, "--compression", arguments.compression, "Of the chunks (default: zstd)",
+             {"zstd", "lz4", "none"});
+  add_content(command, arguments.content);
+  add_latch(command, arguments.sources.readers);
+  add_choice(command, "--until", arguments.until,
+             "Stop when the server closes in order, or only on Ctrl-C (the default)",
+             {"end", "never"});
+  add_labels(command, arguments.sources);
+}
+
+void add_serve(Program& program) {
+  auto [command, arguments] = program.add<ServeArguments>(
+      "serve", "Offer recordings to Foxglove or Lichtblick, live or replayed",
+      "Sources that are being written are served live. Others are replayed, from when the first "
+      "client subscribes.\n\nExample:\n  tailrace serve run.mcap --speed 4 --loop");
+  add_sources(command, arguments.sources);
+  add_listening(command, arguments.server, "8765");
+  add_content(command, arguments.content);
+  command.add_option("--speed", arguments.speed, "Replay, this many times as fast as it happened")
+      ->check(CLI::Range(0.001, 1e9).description(""))
+      ->type_name("X");
+  add_time(command, "--start", arguments.start, "Replay from this log time");
+  command.add_flag("--loop", arguments.loop, "Replay again and again");
+  command.add_flag("-f,--follow", arguments.follow, "Serve live, also if no writer is to be seen")
+      ->excludes("--speed", "--start", "--loop");
+  add_choice(command, "--until", arguments.until,
+             "Stop when the sources end, or only on Ctrl-C (the default)", {"end", "never"});
+  add_labels(command, arguments.sources);
+}
+
 std::string explain(const CLI::App& app, const CLI::ParseError& error) {
   if (!app.get_subcommands().empty()) {
     return concat(error.what(), "; see 'tailrace ", app.get_subcommands()[0]->get_name(),
@@ -250,7 +370,8 @@ int parse_and_run(int argc, char** argv) {
   app.set_version_flag("--version", "tailrace " TAILRACE_VERSION);
   app.require_subcommand(1);
   app.get_formatter()->enable_footer_formatting(false);
-  for (const auto add : {add_demo, add_view, add_info, add_cat, add_get, add_query, add_merge}) {
+  for (const auto add : {add_demo, add_view, add_info, add_cat, add_get, add_query, add_merge,
+                         add_record, add_serve}) {
     add(program);
   }
   app.footer(

@@ -13,8 +13,9 @@ source::Until parse_until(std::string_view name) {
 }  // namespace
 
 int run(const CatArguments& arguments) {
-  engine::Engine engine(
-      {{arguments.sources.paths, {}, arguments.sources.readers}, streaming_memory_limit});
+  engine::ReaderOptions readers = arguments.sources.readers;
+  readers.only_topics = arguments.topics;
+  engine::Engine engine({{arguments.sources.paths, {}, readers}, streaming_memory_limit});
   engine::CatOptions options{{arguments.topics.begin(), arguments.topics.end()}};
   std::optional<ProgressLine> progress;
   if (arguments.follow) {

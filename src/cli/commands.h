@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -7,6 +8,8 @@
 #include <vector>
 
 #include "engine/reader_options.h"
+#include "live/gate.h"
+#include "tailrace/sink.h"
 
 /// Each command takes its parsed arguments, and returns the exit status.
 namespace tailrace::cli {
@@ -28,6 +31,7 @@ struct SourceArguments {
 
 struct ServerArguments {
   std::optional<uint16_t> port;
+  live::Admission admission;
   bool no_open = false;
 };
 
@@ -71,7 +75,29 @@ struct MergeArguments {
 
 struct ViewArguments {
   SourceArguments sources;
+  std::optional<std::chrono::nanoseconds> idle_exit;
   ServerArguments server;
+};
+
+struct RecordArguments {
+  std::string address;
+  std::string output;
+  FileOptions files;
+  std::string compression = "zstd";
+  SinkOptions content;
+  SourceArguments sources;  ///< For its labels and its latched topics.
+  std::string until = "never";
+};
+
+struct ServeArguments {
+  SourceArguments sources;
+  ServerArguments server;
+  SinkOptions content;
+  bool follow = false;
+  std::optional<double> speed;
+  std::optional<int64_t> start;
+  bool loop = false;
+  std::string until = "never";
 };
 
 struct DemoArguments {
@@ -86,6 +112,8 @@ int run(const GetArguments& arguments);
 int run(const QueryArguments& arguments);
 int run(const MergeArguments& arguments);
 int run(const ViewArguments& arguments);
+int run(const RecordArguments& arguments);
+int run(const ServeArguments& arguments);
 int run(const DemoArguments& arguments);
 
 }  // namespace tailrace::cli

@@ -23,6 +23,7 @@ Status drive(Recording& recording, engine::Engine& engine, const DemoArguments& 
 }  // namespace
 
 int run(const DemoArguments& arguments) {
+  if (!check_admission(arguments.server)) return exit_wrong_call;
   const std::stop_token stop = stop_on_interrupt();
   const bool keep = !arguments.output.empty();
   const std::string path =

@@ -28,7 +28,9 @@ Status get(engine::Engine& engine, const GetArguments& arguments) {
 }  // namespace
 
 int run(const GetArguments& arguments) {
-  engine::Engine engine(engine_options(arguments.sources));
+  SourceArguments sources = arguments.sources;
+  sources.readers.only_topics = {arguments.topic};
+  engine::Engine engine(engine_options(sources));
   return conclude(engine, get(engine, arguments));
 }
 

@@ -4,11 +4,6 @@
 namespace tailrace::cli {
 namespace {
 
-Compression parse_compression(std::string_view name) {
-  if (name == "none") return Compression::none;
-  return name == "lz4" ? Compression::lz4 : Compression::zstd;
-}
-
 Status merge(engine::Engine& engine, const MergeArguments& arguments, TimeRange times) {
   const ProgressLine progress(engine.progress());
   TR_ASSIGN(const engine::MergeReport report,

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "base/sleep.h"
 #include "cli/outcome.h"
 #include "cli/terminal.h"
@@ -9,13 +11,21 @@ namespace {
 Status view(engine::Engine& engine, const ViewArguments& arguments) {
   const std::stop_token stop = stop_on_interrupt();
   TR_ASSIGN(const auto server, start_viewer(engine, arguments.server));
-  while (!stop.stop_requested()) sleep_unless_stopped(std::chrono::hours(24), stop);
+  const auto is_idle = [&] {
+    return arguments.idle_exit &&
+           std::chrono::steady_clock::now() > server->last_used() + *arguments.idle_exit &&
+           std::ranges::none_of(engine.overview().files, &source::FileStatus::has_writer);
+  };
+  while (!stop.stop_requested() && !is_idle()) {
+    sleep_unless_stopped(std::chrono::seconds(arguments.idle_exit ? 1 : 86'400), stop);
+  }
   return {};
 }
 
 }  // namespace
 
 int run(const ViewArguments& arguments) {
+  if (!check_admission(arguments.server)) return exit_wrong_call;
   engine::Engine engine(engine_options(arguments.sources));
   return conclude(engine, view(engine, arguments));
 }

@@ -8,6 +8,7 @@
 
 #include <cmath>
 
+#include "base/base64.h"
 #include "columns/numbers.h"
 #include "columns/temporal.h"
 

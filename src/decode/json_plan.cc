@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/base64.h"
 #include "decode/batch.h"
 #include "decode/encodings.h"
 #include "decode/excerpt.h"
@@ -51,36 +52,6 @@ struct Node {
   ColumnType type;
   uint64_t cost = cell_cost;  ///< Of one value, if its arrays are empty.
 };
-
-/// Takes either alphabet, with or without padding. Only checks `text` if `out` is null.
-bool decode_base64(std::string_view text, Buffer* out) {
-  static constexpr auto sextets = [] {
-    std::array<uint8_t, 256> table{};
-    table.fill(64);
-    for (uint8_t i = 0; i < 26; ++i) {
-      table['A' + i] = i;
-      table['a' + i] = 26 + i;
-    }
-    for (uint8_t i = 0; i < 10; ++i) table['0' + i] = 52 + i;
-    table['+'] = table['-'] = 62;
-    table['/'] = table['_'] = 63;
-    return table;
-  }();
-  text = text.substr(0, text.find_last_not_of('=') + 1);
-  uint8_t seen = 0;
-  for (const char digit : text) seen |= sextets[static_cast<uint8_t>(digit)];
-  if (seen >= 64 || text.size() % 4 == 1) return false;
-  if (!out) return true;
-
-  const auto bytes = out->extend(text.size() * 3 / 4);
-  for (size_t i = 0; i < bytes.size(); ++i) {
-    const size_t at = i + i / 3;
-    const int pair =
-        sextets[static_cast<uint8_t>(text[at])] << 6 | sextets[static_cast<uint8_t>(text[at + 1])];
-    bytes[i] = static_cast<std::byte>(pair >> (4 - 2 * (i % 3)));
-  }
-  return true;
-}
 
 /// Also takes a whole real, and digits in a string, which is how JavaScript keeps 64 bits.
 template <typename T>

@@ -3,4 +3,5 @@ tailrace_layer(engine
           merge.cc message_lines.cc rank_sorter.cc replace_file.cc time_merge.cc update_queue.cc
           merge/bag_metadata.cc merge/carry.cc merge/extras.cc merge/input.cc merge/repeats.cc
           merge/row_packer.cc
+          relay/chunk_feed.cc relay/record.cc relay/replay.cc relay/row_relay.cc relay/serve.cc
   USES tailrace::source tailrace::sql tailrace::types tailrace::views)

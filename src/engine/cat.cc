@@ -36,17 +36,18 @@ class TopicFilter {
 /// The chunks are those of one block.
 Status write_in_arrival_order(const std::vector<store::ChunkPtr>& chunks, CatOutput& output) {
   std::vector<MessageLines> loaded;
-  std::vector<std::tuple<uint64_t, size_t, size_t>> order;
+  // Rows from a connection have no place in a file, and go by their ids.
+  std::vector<std::tuple<uint64_t, RowId, size_t, size_t>> order;
   for (const store::ChunkPtr& chunk : chunks) {
     TR_ASSIGN(MessageLines lines, MessageLines::open(chunk));
     for (size_t row = 0; row < lines.rows().size(); ++row) {
-      order.emplace_back(lines.rows()[row].arrival, loaded.size(), row);
+      order.emplace_back(lines.rows()[row].arrival, lines.rows()[row].id, loaded.size(), row);
     }
     loaded.push_back(std::move(lines));
   }
   std::ranges::sort(order);
   std::string line;
-  for (const auto& [arrival, chunk, row] : order) {
+  for (const auto& [arrival, id, chunk, row] : order) {
     line.clear();
     loaded[chunk].append_line(line, row);
     TR_TRY(output.write(line));

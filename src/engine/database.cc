@@ -44,8 +44,12 @@ Result<source::ReaderOptions> reader_options(const OpenOptions& options) {
       return not_found("msg_paths: no folder is at ", folder);
     }
   }
-  return source::ReaderOptions{options.msg_paths, options.time_column, options.time_unit,
-                               options.date_order, options.decimal_mark};
+  if (options.listen.count() < 0 || options.listen > source::longest_listen) {
+    return invalid_argument("listen must be from zero to a year");
+  }
+  return source::ReaderOptions{options.msg_paths,  options.time_column,  options.time_unit,
+                               options.date_order, options.decimal_mark, options.latch,
+                               options.listen};
 }
 
 }  // namespace

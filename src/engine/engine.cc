@@ -89,7 +89,7 @@ Status Engine::follow(std::function<void(const std::string&)> on_delay) {
     std::ignore = queue->flush();
     {
       const std::scoped_lock lock(mutex_);
-      has_been_idle_ = true;
+      has_been_idle_ = has_been_idle_ || sources_.has_caught_up();
     }
     note_change();
   };
@@ -122,6 +122,11 @@ Status Engine::cat(const CatOptions& options, CatOutput& output) {
 Result<MergeReport> Engine::merge(const MergeOptions& options) {
   context_.residency->budget().reserve_for_caches(streaming_cache_bytes);
   return engine::merge(sources_, options, progress_);
+}
+
+Status Engine::serve(const PlaybackOptions& options) {
+  context_.residency->budget().reserve_for_caches(streaming_cache_bytes);
+  return engine::serve(sources_, options);
 }
 
 std::shared_ptr<Sink> Engine::sink() {

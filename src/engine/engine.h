@@ -15,6 +15,7 @@
 #include "engine/cat.h"
 #include "engine/memory_keeper.h"
 #include "engine/merge.h"
+#include "engine/relay/serve.h"
 #include "source/sources.h"
 #include "sql/query.h"
 #include "store/latest_at.h"
@@ -74,7 +75,7 @@ struct VideoStream {
 };
 
 /// The one API under the command line, the server and Database. Call at most one of load(),
-/// follow(), cat() and merge(), once. All else is thread-safe.
+/// follow(), cat(), merge() and serve(), once. All else is thread-safe.
 class Engine {
  public:
   explicit Engine(EngineOptions options);
@@ -93,6 +94,8 @@ class Engine {
   Status cat(const CatOptions& options, CatOutput& output);
   /// Writes the sources' messages to one file, and stores none.
   Result<MergeReport> merge(const MergeOptions& options);
+  /// Offers the sources' messages to live clients, and stores none.
+  Status serve(const PlaybackOptions& options);
 
   // As Database's.
   std::shared_ptr<Sink> sink();

@@ -19,6 +19,7 @@ void write_strings(JsonWriter& json, const auto& map) {
 void write_file(JsonWriter& json, const source::FileStatus& file, const Overview& overview) {
   json.begin_object().member("path", file.path).member("state", state_name(file, overview));
   json.member("bytes", file.bytes).member("profile", file.profile).member("library", file.library);
+  if (file.has_connected) json.member("dropped", file.dropped);
   if (const std::string advice = source::advice_on_lag(file);
       overview.following && file.has_writer && !advice.empty()) {
     write_time(json.key("lag").begin_object().key("since"), file.last_rows_at, TimesAs::strings);
@@ -118,6 +119,8 @@ std::string_view state_name(const source::FileStatus& file, const Overview& over
   using State = source::FileStatus::State;
   if (file.state == State::finished) return "finished";
   if (file.state == State::failed) return "failed";
+  if (file.is_connecting) return file.has_connected ? "reconnecting" : "connecting";
+  if (file.has_writer && wall_clock() - file.last_drop_at < 3 * nanos_per_second) return "dropping";
   return overview.following && file.has_writer ? "following" : "unfinished";
 }
 

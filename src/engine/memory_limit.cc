@@ -42,6 +42,16 @@ std::string_view trim(std::string_view text) {
   return text.substr(0, text.find_last_not_of(" \t") + 1);
 }
 
+/// The number, or 0 if there is none, and the unit after it in lower case.
+std::pair<double, std::string> split_amount(std::string_view text) {
+  text = trim(text);
+  double number = 0;
+  const auto [end, error] =
+      std::from_chars(text.begin(), text.end(), number, std::chars_format::fixed);
+  return {error == std::errc() && std::isfinite(number) ? number : 0,
+          ascii_lower(trim({end, text.end()}))};
+}
+
 }  // namespace
 
 size_t allowed_memory(const std::string& root) {
@@ -65,24 +75,24 @@ size_t allowed_memory(const std::string& root) {
   return allowed;
 }
 
+std::optional<uint64_t> parse_size(std::string_view text) {
+  const auto [number, unit] = split_amount(text);
+  const std::optional<double> scale = bytes_in(unit);
+  if (number <= 0 || !scale) return std::nullopt;
+  constexpr double beyond_any_machine = 0x1p62;
+  return static_cast<uint64_t>(std::min(number * *scale, beyond_any_machine));
+}
+
 Result<size_t> parse_memory_limit(std::string_view text, size_t allowed) {
   if (text.empty()) return std::min(allowed / 2, size_t{2} << 30);
-  const std::string_view trimmed = trim(text);
-  double number = 0;
-  const auto [end, error] =
-      std::from_chars(trimmed.begin(), trimmed.end(), number, std::chars_format::fixed);
-  const std::string unit = ascii_lower(trim({end, trimmed.end()}));
-  const std::optional<double> scale =
-      unit == "%" ? static_cast<double>(allowed) / 100 : bytes_in(unit);
-  if (error != std::errc() || !scale || !std::isfinite(number) || number <= 0) {
-    return invalid_argument(
-        '"', printable(text),
-        R"(" is no memory limit: give a size such as 512MiB, or a share such as 25%)");
+  if (const auto [share, unit] = split_amount(text); unit == "%" && share > 0) {
+    if (share > 100) return invalid_argument("a memory limit cannot be more than 100%");
+    return static_cast<size_t>(share * (static_cast<double>(allowed) / 100));
   }
-  if (unit == "%" && number > 100)
-    return invalid_argument("a memory limit cannot be more than 100%");
-  constexpr double beyond_any_machine = 0x1p62;
-  return static_cast<size_t>(std::min(number * *scale, beyond_any_machine));
+  if (const std::optional<uint64_t> bytes = parse_size(text)) return *bytes;
+  return invalid_argument(
+      '"', printable(text),
+      R"(" is no memory limit: give a size such as 512MiB, or a share such as 25%)");
 }
 
 Result<size_t> choose_memory_limit(std::string_view text, bool whole_process) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -12,7 +14,10 @@ namespace tailrace::engine {
 /// says so. `root` is where /proc and /sys are.
 size_t allowed_memory(const std::string& root = "");
 
-/// Reads bytes, a size ("1.5GiB", "500 MB") or a share of `allowed` ("25%"). No text gives the
+/// Reads bytes, or a size such as "1.5GiB" or "500 MB". It must be above zero.
+std::optional<uint64_t> parse_size(std::string_view text);
+
+/// Reads a size, or a share of `allowed` ("25%"). No text gives the
 /// default: half of `allowed`, and at most 2 GiB.
 Result<size_t> parse_memory_limit(std::string_view text, size_t allowed);
 

@@ -17,9 +17,10 @@ class MessageLines {
   std::span<const store::Row> rows() const { return rows_->rows(); }
   void append_line(std::string& out, size_t row) const;
 
- private:
+  /// Only the fields that the row writes, as an object.
   void write_fields(JsonWriter& json, size_t row) const;
 
+ private:
   store::ChunkPtr chunk_;
   std::shared_ptr<const store::Rows> rows_;
   Fields fields_;

@@ -1,6 +1,6 @@
 tailrace_layer(log
   SOURCES background.cc channel.cc checks.cc collector.cc custom_sink.cc dispatcher.cc error_log.cc
           file_series.cc file_sink.cc folder_sink.cc global.cc intake.cc lane.cc outlet.cc process.cc recording.cc
-          recording_core.cc registry.cc retention.cc ring.cc save.cc shelf.cc thread_state.cc
+          recording_core.cc registry.cc relay.cc retention.cc ring.cc save.cc shelf.cc thread_state.cc
           topic_filter.cc writer_thread.cc
   USES tailrace::mcap tailrace::types)

@@ -29,7 +29,8 @@ class Collector {
   }
 
   uint64_t next_sequence(const Stream& stream);
-  /// As of the last drain().
+  // As of the last drain().
+  const Registry::View& view() const { return view_; }
   std::span<Topic* const> topics() const { return view_.topics; }
   void release_lanes() { view_.lanes.clear(); }
 

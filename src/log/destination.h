@@ -1,5 +1,6 @@
 #pragma once
 
+#include "log/audience.h"
 #include "mcap/row.h"
 #include "tailrace/sink.h"
 
@@ -24,10 +25,13 @@ class Destination {
   virtual Status write(const Attachment& attachment, Time log_time) = 0;
   virtual Status write(const Metadata& metadata) = 0;
   virtual Status flush(Flush reason) = 0;
+  /// What takes long is better left to the destructor, for which no log call waits.
   virtual Status close() = 0;
 
   /// Whether it runs code of the user's.
   virtual bool is_custom() const { return false; }
+  /// Null unless it is a server.
+  virtual Audience* audience() { return nullptr; }
 };
 
 }  // namespace tailrace::detail

@@ -3,9 +3,16 @@
 #include <bit>
 
 #include "base/errors.h"
-#include "base/json_writer.h"
+#include "log/reserved_channels.h"
 
 namespace tailrace::detail {
+namespace {
+
+Status no_such_sink(SinkId sink) {
+  return not_found("the recording has no sink with the id ", static_cast<uint64_t>(sink));
+}
+
+}  // namespace
 
 Dispatcher::Turn::Turn(Dispatcher& dispatcher) : scope_(dispatcher.errors_) {
   {
@@ -18,7 +25,20 @@ Dispatcher::Turn::Turn(Dispatcher& dispatcher) : scope_(dispatcher.errors_) {
 
 // Messages.
 
-void Dispatcher::drain() { const Turn turn(*this); }
+void Dispatcher::drain() {
+  const Turn turn(*this);
+  attend();
+}
+
+void Dispatcher::pass(const Arrival& arrival) {
+  const Turn turn(*this);
+  if (!closed_) deliver(arrival);
+}
+
+void Dispatcher::edit_backlog(const std::function<void(Backlog&)>& edit) {
+  const Turn turn(*this);
+  edit(backlog_);
+}
 
 void Dispatcher::deliver(const Arrival& arrival) {
   const mcap::Row& row = arrival.row;
@@ -26,8 +46,9 @@ void Dispatcher::deliver(const Arrival& arrival) {
   if (role == mcap::Role::temporal || (arrival.has_own_time && !clock_.has_observed())) {
     clock_.observe(row.log_time, row.order, arrival.has_own_time);
   }
-  const Time now =
-      role == mcap::Role::temporal || arrival.has_own_time ? row.log_time : clock_.stamp();
+  const Time now = row.copied_at.value_or(
+      role == mcap::Role::temporal || arrival.has_own_time ? row.log_time : clock_.stamp());
+  if (row.channel->number > streams_offered_) offer_channels();
   if (role == mcap::Role::clears) {
     deliver_clear(arrival, now);
     return;
@@ -74,6 +95,18 @@ void Dispatcher::repeat_due() {
   }
 }
 
+// Servers.
+
+void Dispatcher::offer_channels() {
+  streams_offered_ = collector_.view().streams.size();
+  for (Outlet& outlet : outlets_) outlet.offer(collector_.view());
+}
+
+void Dispatcher::attend() {
+  offer_channels();
+  for (Outlet& outlet : outlets_) outlet.attend(clock_, [this] { update_demand(); });
+}
+
 // Drops.
 
 void Dispatcher::record_drops() {
@@ -90,8 +123,7 @@ void Dispatcher::record_drops() {
 }
 
 void Dispatcher::write_drops(const Topic& topic, uint64_t count, std::span<Outlet* const> outlets) {
-  std::string json;
-  JsonWriter(json).begin_object().member("topic", topic.name).member("count", count).end_object();
+  const std::string json = drops_message(topic.name, count);
   const Time now = clock_.stamp();
   const mcap::Row row{.channel = &drops_->spec,
                       .sequence = collector_.next_sequence(*drops_),
@@ -112,6 +144,7 @@ void Dispatcher::flush(Flush reason) {
   backlog_.messages.expire(clock_.now());
   record_drops();
   repeat_due();
+  attend();
   for (Outlet& outlet : outlets_) errors_.check(flush(outlet, reason));
   registry_.remove_idle_lanes();
 }
@@ -136,50 +169,69 @@ SinkId Dispatcher::add(std::unique_ptr<Destination> destination, SinkOptions con
   backlog_.messages.expire(clock_.now());
   const SinkId id{++last_sink_id_};
   outlets_.emplace_back(id, std::move(destination), std::move(content), backlog_, errors_);
+  offer_channels();
   update_demand();
   return id;
 }
 
+Status Dispatcher::visit(SinkId sink, const std::function<void(Destination&)>& visit) {
+  const Turn turn(*this);
+  const auto outlet = std::ranges::find(outlets_, sink, &Outlet::id);
+  if (outlet == outlets_.end()) return no_such_sink(sink);
+  attend();
+  visit(outlet->destination());
+  attend();
+  return {};
+}
+
 Status Dispatcher::remove(SinkId sink) {
+  std::list<Outlet> left;
   const Turn turn(*this);
   const auto is_it = [sink](const Outlet& outlet) { return outlet.id() == sink; };
-  if (std::ranges::none_of(outlets_, is_it)) {
-    return not_found("the recording has no sink with the id ", static_cast<uint64_t>(sink));
-  }
-  return remove_if(is_it);
+  return std::ranges::any_of(outlets_, is_it) ? remove_if(is_it, left) : no_such_sink(sink);
 }
 
 void Dispatcher::remove_custom_sinks() {
+  std::list<Outlet> left;
   const Turn turn(*this);
-  std::ignore = remove_if([](Outlet& outlet) { return outlet.destination().is_custom(); });
+  std::ignore = remove_if([](Outlet& outlet) { return outlet.destination().is_custom(); }, left);
 }
 
 void Dispatcher::close() {
+  std::list<Outlet> left;
   const Turn turn(*this);
-  std::ignore = remove_if([](const Outlet&) { return true; });
+  std::ignore = remove_if([](const Outlet&) { return true; }, left);
   closed_ = true;
   backlog_ = {};
   collector_.release_lanes();
   registry_.close();
 }
 
-Status Dispatcher::remove_if(const std::function<bool(Outlet&)>& is_leaving) {
+Status Dispatcher::remove_if(const std::function<bool(Outlet&)>& is_leaving,
+                             std::list<Outlet>& left) {
   record_drops();
+  attend();
   Status first_error;
-  outlets_.remove_if([&](Outlet& outlet) {
-    if (!is_leaving(outlet)) return false;
-    for (const Status& status : {flush(outlet, Flush::timed), outlet.destination().close()}) {
+  for (auto next = outlets_.begin(); next != outlets_.end();) {
+    const auto outlet = next++;
+    if (!is_leaving(*outlet)) continue;
+    for (const Status& status : {flush(*outlet, Flush::timed), outlet->destination().close()}) {
       if (!errors_.check(status) && first_error.ok()) first_error = status;
     }
-    return true;
-  });
+    // The destructor of a user's sink is under the same rules as its other members.
+    if (outlet->destination().is_custom()) {
+      outlets_.erase(outlet);
+    } else {
+      left.splice(left.end(), outlets_, outlet);
+    }
+  }
   update_demand();
   return first_error;
 }
 
 void Dispatcher::update_demand() {
-  std::vector<SinkOptions> sinks;
-  for (const Outlet& outlet : outlets_) sinks.push_back(outlet.content());
+  std::vector<Demand> sinks;
+  for (const Outlet& outlet : outlets_) sinks.push_back(outlet.demand());
   registry_.set_demand(std::move(sinks));
   backlog_.messages.forget_unwanted();
 }

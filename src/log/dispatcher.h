@@ -28,6 +28,15 @@ class Dispatcher {
   Status remove(SinkId sink);
   void remove_custom_sinks();
 
+  /// Calls `visit` between two messages, unless the sink has left.
+  Status visit(SinkId sink, const std::function<void(Destination&)>& visit);
+
+  // For a Relay.
+
+  /// Delivers a message that came through no lane.
+  void pass(const Arrival& arrival);
+  void edit_backlog(const std::function<void(Backlog&)>& edit);
+
   Status attach(Attachment attachment, Retain retain);
   Status add_metadata(Metadata metadata, Retain retain);
 
@@ -49,11 +58,14 @@ class Dispatcher {
 
   void deliver(const Arrival& arrival);
   void deliver_clear(Arrival clear, Time now);
+  void offer_channels();
+  void attend();
   void record_drops();
   void write_drops(const Topic& topic, uint64_t count, std::span<Outlet* const> outlets);
   void repeat_due();
   Status flush(Outlet& outlet, Flush reason);
-  Status remove_if(const std::function<bool(Outlet&)>& is_leaving);
+  /// Closes those sinks, and moves them to `left`, which is to outlive the turn.
+  Status remove_if(const std::function<bool(Outlet&)>& is_leaving, std::list<Outlet>& left);
   Status write_to_all(const std::function<Status(Outlet&)>& write);
   void update_demand();
 
@@ -70,6 +82,7 @@ class Dispatcher {
   Backlog backlog_;
   std::list<Outlet> outlets_;
   std::vector<Outlet*> refusers_;  ///< Of the message that is being delivered.
+  size_t streams_offered_ = 0;
   uint64_t last_sink_id_ = 0;
   bool closed_ = false;
 };

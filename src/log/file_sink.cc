@@ -90,6 +90,10 @@ Status FileSink::write(const Attachment& attachment, Time log_time) {
 Status FileSink::write(const Metadata& metadata) {
   mcap::Metadata record{metadata.name};
   for (const auto& [key, value] : metadata.values) record.metadata[key] = valid_utf8(value);
+  // That of a recording which a Relay passes on needs a name of its own in each file.
+  if (const auto recording = mcap::read_recording_info(record)) {
+    record = mcap::to_metadata(*recording, random_id());
+  }
   return write_document(record);
 }
 

@@ -7,19 +7,13 @@
 #include "base/json_writer.h"
 #include "log/callback_scope.h"
 #include "log/checks.h"
+#include "log/reserved_channels.h"
 #include "mcap/writer.h"
 
 namespace tailrace::detail {
 namespace {
 
 constexpr std::chrono::microseconds full_ring_pause{50};
-
-ChannelOptions json_channel(std::string name, std::string_view properties) {
-  return {.encoding = "json",
-          .schema = {std::move(name), "jsonschema",
-                     concat(R"({"type":"object","properties":{"topic":{"type":"string"},)",
-                            properties, "}}")}};
-}
 
 uint64_t key_of(const Stream& stream, const Payload& payload, const LogOptions& options) {
   const mcap::ChannelSpec& spec = stream.spec;
@@ -57,13 +51,9 @@ Intake::Intake(const RecordingOptions& options, Registry& registry, CallOrder& o
       clock_(clock),
       errors_(errors),
       writer_(writer),
-      clears_(registry.declare(
-          *this, registry.topic(mcap::clears_topic),
-          json_channel("tailrace.Clear",
-                       R"("recursive":{"type":"boolean"},"static":{"type":"boolean"})"),
-          mcap::Role::clears)),
-      drops_(registry.declare(*this, registry.topic(mcap::drops_topic),
-                              json_channel("tailrace.Drops", R"("count":{"type":"integer"})"))),
+      clears_(registry.declare(*this, registry.topic(mcap::clears_topic), clears_options(),
+                               mcap::Role::clears)),
+      drops_(registry.declare(*this, registry.topic(mcap::drops_topic), drops_options())),
       inert_(*this, drops_.topic, {}, mcap::Role::temporal) {
   inert_.set_wanted(true);
 }

@@ -27,16 +27,17 @@ Outlet::Outlet(SinkId id, std::unique_ptr<Destination> destination, SinkOptions 
                Backlog& backlog, ErrorLog& errors)
     : id_(id),
       destination_(std::move(destination)),
-      content_(std::move(content)),
+      demand_{std::move(content)},
       backlog_(backlog),
       errors_(errors) {
+  if (audience_ != nullptr) demand_.requests.emplace();
   write_documents(/*only_owed=*/false);
 }
 
 bool Outlet::accepts(const Topic& topic) {
   if (topic.number >= accepted_.size()) accepted_.resize(topic.number + 1);
   std::optional<bool>& accepted = accepted_[topic.number];
-  if (!accepted.has_value()) accepted = detail::accepts(content_, topic.name);
+  if (!accepted.has_value()) accepted = detail::accepts(demand_.content, topic.name);
   return *accepted;
 }
 
@@ -53,6 +54,7 @@ bool Outlet::write(const mcap::Row& row, Time now) {
 }
 
 void Outlet::repeat(const Kept& kept, Time now) {
+  if (audience_ != nullptr) return;  // Its clients get each message once.
   const mcap::Row copy = copy_of(kept, now);
   begin_again_if_due(copy);
   if (!is_behind_) errors_.check(destination_->write(copy));
@@ -84,10 +86,35 @@ void Outlet::write_documents(bool only_owed) {
 void Outlet::catch_up(Time now) {
   if (!std::exchange(is_behind_, false)) return;
   backlog_.messages.expire(now);
-  for (Kept* kept : backlog_.messages.list(content_.replay_last)) {
+  for (Kept* kept : backlog_.messages.list(demand_.content.replay_last)) {
     if (accepts(kept->stream.declaration.topic)) write_copy(*kept, now);
   }
   destination_->caught_up();
+}
+
+void Outlet::offer(const Registry::View& view) {
+  if (audience_ == nullptr) return;
+  const auto takes = [this](const Topic& topic) {
+    return accepts(topic) || topic.name.starts_with(mcap::reserved_topic_prefix);
+  };
+  while (announced_offered_ < view.announced.size()) {
+    const auto [topic, spec] = view.announced[announced_offered_++];
+    if (takes(*topic)) audience_->offer(*spec, /*is_keyed=*/false);
+  }
+  while (streams_offered_ < view.streams.size()) {
+    const Stream& stream = *view.streams[streams_offered_++];
+    if (takes(stream.declaration.topic)) audience_->offer(stream.spec, stream.is_keyed);
+  }
+}
+
+void Outlet::attend(const LogClock& clock, const std::function<void()>& heed_demand) {
+  if (audience_ == nullptr) return;
+  const auto set_requests = [&](Requests requests) {
+    demand_.requests = std::move(requests);
+    heed_demand();
+  };
+  audience_->attend({backlog_, demand_.content.replay_last, set_requests, clock.stamp(),
+                     clock.as_set().value_or(wall_clock())});
 }
 
 void Outlet::repay(Time now) {
@@ -98,7 +125,7 @@ void Outlet::repay(Time now) {
     is_owed_copies_ = is_owed_copies_ || !is_written;
     return is_written;
   });
-  for (Kept* kept : backlog_.messages.list(content_.replay_last)) {
+  for (Kept* kept : backlog_.messages.list(demand_.content.replay_last)) {
     if (std::ranges::count(kept->owed_to, id_) > 0) write_copy(*kept, now);
   }
 }

@@ -8,6 +8,8 @@
 
 #include "log/destination.h"
 #include "log/error_log.h"
+#include "log/log_clock.h"
+#include "log/registry.h"
 #include "log/retention.h"
 
 namespace tailrace::detail {
@@ -33,7 +35,7 @@ class Outlet {
          ErrorLog& errors);
 
   SinkId id() const { return id_; }
-  const SinkOptions& content() const { return content_; }
+  const Demand& demand() const { return demand_; }
   Destination& destination() { return *destination_; }
   bool accepts(const Topic& topic);
 
@@ -45,6 +47,13 @@ class Outlet {
   void repeat(const Kept& kept, Time now);
   /// Gives the sink the retained messages, unless it has them.
   void catch_up(Time now);
+
+  // These do nothing unless the sink is a server.
+
+  /// Offers it the channels that are new to it.
+  void offer(const Registry::View& view);
+  /// `heed_demand` is called if demand() changes.
+  void attend(const LogClock& clock, const std::function<void()>& heed_demand);
 
   void count_losses(const Topic& topic, uint64_t count) { losses_[&topic] += count; }
   bool has_losses() const { return !losses_.empty() || is_owed_copies_ || is_owed_documents(); }
@@ -64,12 +73,15 @@ class Outlet {
 
   const SinkId id_;
   const std::unique_ptr<Destination> destination_;
-  const SinkOptions content_;
+  Audience* const audience_ = destination_->audience();
+  Demand demand_;
   Backlog& backlog_;
   ErrorLog& errors_;
 
   std::vector<std::optional<bool>> accepted_;  ///< By topic number.
-  bool is_behind_ = true;
+  size_t streams_offered_ = 0;
+  size_t announced_offered_ = 0;
+  bool is_behind_ = audience_ == nullptr;
   bool is_owed_copies_ = false;
   Shelf owed_clears_;
   std::set<std::string> owed_attachments_;  ///< By name.

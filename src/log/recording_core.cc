@@ -46,27 +46,46 @@ Result<std::unique_lock<std::mutex>> RecordingCore::hold_open(std::string_view c
   return lock;
 }
 
+Result<SinkId> RecordingCore::add(std::string_view call, const SinkOptions& content,
+                                  const Opener& open) {
+  TR_TRY(check(content));
+  TR_ASSIGN(const auto lock, hold_open(call));
+  TR_TRY(writer_.start());
+  TR_ASSIGN(auto destination, open());
+  return dispatcher_.add(std::move(destination), content);
+}
+
 Result<SinkId> RecordingCore::save(const std::string& path, const FileOptions& options,
                                    const SinkOptions& content, const FileCreator& create) {
-  TR_TRY(check(content));
-  TR_ASSIGN(const auto lock, hold_open("save"));
-  TR_TRY(writer_.start());
-  TR_ASSIGN(auto files, open_files(path, options, {info_, writer_id_}, create, errors_));
-  return dispatcher_.add(std::move(files), content);
+  return add("save", content,
+             [&] { return open_files(path, options, {info_, writer_id_}, create, errors_); });
 }
 
 Result<SinkId> RecordingCore::add_sink(std::shared_ptr<Sink> sink, const SinkOptions& content) {
   if (!sink) return invalid_argument("the sink is null");
-  TR_TRY(check(content));
-  TR_ASSIGN(const auto lock, hold_open("add_sink"));
-  TR_TRY(writer_.start());
-  retire_user_code_at_exit();
-  return dispatcher_.add(wrap(std::move(sink), info_, writer_id_), content);
+  return add("add_sink", content, [&] {
+    retire_user_code_at_exit();
+    return wrap(std::move(sink), info_, writer_id_);
+  });
+}
+
+Status RecordingCore::visit(std::string_view call, SinkId sink,
+                            const std::function<void(Destination&)>& visit) {
+  TR_ASSIGN(const auto lock, hold_open(call));
+  return dispatcher_.visit(sink, visit);
 }
 
 Status RecordingCore::remove_sink(SinkId sink) {
   TR_ASSIGN(const auto lock, hold_open("remove_sink"));
   return dispatcher_.remove(sink);
+}
+
+Status RecordingCore::remove_if_there(SinkId sink) {
+  if (!birthplace_.is_this_process()) return {};
+  TR_TRY(check_may_wait("close"));
+  const std::scoped_lock lock(lifecycle_mutex_);
+  Status status = dispatcher_.remove(sink);
+  return status.code() == StatusCode::not_found ? Status() : status;
 }
 
 Status RecordingCore::attach(Attachment attachment, Retain retain) {

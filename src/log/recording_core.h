@@ -17,11 +17,21 @@ class RecordingCore {
   const RecordingInfo& info() const { return info_; }
   Intake& intake() { return intake_; }
   ErrorLog& errors() { return errors_; }
+  uint64_t writer_id() const { return writer_id_; }
 
   Result<SinkId> save(const std::string& path, const FileOptions& options,
                       const SinkOptions& content, const FileCreator& create = create_output);
   Result<SinkId> add_sink(std::shared_ptr<Sink> sink, const SinkOptions& content);
+  /// Adds what `open` gives, which is called only if the recording can take it.
+  using Opener = std::function<Result<std::unique_ptr<Destination>>()>;
+  Result<SinkId> add(std::string_view call, const SinkOptions& content, const Opener& open);
+  /// As Dispatcher's.
+  Status visit(std::string_view call, SinkId sink, const std::function<void(Destination&)>& visit);
+  /// Has the writer's thread attend to the servers. It takes no lock.
+  void wake() { writer_.wake(); }
   Status remove_sink(SinkId sink);
+  /// Does nothing if it has left, or the recording is closed.
+  Status remove_if_there(SinkId sink);
   Status attach(Attachment attachment, Retain retain);
   Status add_metadata(Metadata metadata, Retain retain);
   Status flush();
@@ -31,6 +41,8 @@ class RecordingCore {
   void retire_user_code();
 
  private:
+  friend class Relay;
+
   /// Whether this thread may wait for the sinks, as `call` must.
   Status check_may_wait(std::string_view call) const;
   /// Likewise, and keeps the recording open for as long as the lock is held.

@@ -53,6 +53,19 @@ bool are_alike(const mcap::ChannelSpec& a, const mcap::ChannelSpec& b) {
   return essence(a) == essence(b);
 }
 
+/// A server also needs a channel's first message, which tells its type, and those that make up the
+/// state which a later client must get.
+bool is_needed(const Declaration& declaration, const Requests& requests) {
+  const Route* const first = declaration.routes;
+  for (const Route* route = first; route != nullptr; route = route->next) {
+    if (route->stream->is_keyed || route->stream->spec.carry.video) return true;
+  }
+  const std::string& topic = declaration.topic.name;
+  const auto covers_it = [&](const SinkOptions& patterns) { return accepts(patterns, topic); };
+  return first == nullptr || requests.topics.contains(topic) ||
+         std::ranges::any_of(requests.patterns, covers_it);
+}
+
 }  // namespace
 
 Topic& Registry::topic(std::string_view name) {
@@ -88,6 +101,10 @@ Declaration& Registry::add_declaration(Intake& intake, Topic& topic, const Chann
                                            std::tie(intake, topic, options, role));
   apply_demand(added->second);
   topic.last_declared = &added->second;
+  if (!options.encoding.empty() && !options.schema.encoding.empty()) {
+    announced_.push_back(spec_of(added->second, {}, options.is_static));
+    all_.announced.emplace_back(&topic, &announced_.back());
+  }
   return added->second;
 }
 
@@ -108,7 +125,28 @@ Result<const Stream*> Registry::stream(Declaration& declaration, const MessageTy
   }
   routes_.push_back({type, is_static, &found->second, declaration.routes});
   declaration.routes = &routes_.back();
+  apply_demand(declaration);
   return &found->second;
+}
+
+Topic& Registry::relayed_topic(const std::string& recording, const std::string& name) {
+  const std::scoped_lock lock(mutex_);
+  std::unique_ptr<Topic>& topic = relayed_topics_[{recording, name}];
+  if (topic) return *topic;
+  topic.reset(new Topic{name, next_number(all_.topics), recording});  // NOLINT(*-make-unique)
+  topic->keeps_last = keep_last_;
+  return *all_.topics.emplace_back(topic.get());
+}
+
+const Stream& Registry::relayed_stream(Intake& intake, Topic& topic, mcap::ChannelSpec spec,
+                                       bool is_keyed) {
+  const std::scoped_lock lock(mutex_);
+  Declaration& declaration =
+      relayed_declarations_.emplace_back(intake, topic, ChannelOptions(), spec.role);
+  declaration.set_wanted(true);
+  spec.number = next_number(all_.streams);
+  const auto added = streams_.emplace(&declaration, Stream{std::move(spec), declaration, is_keyed});
+  return *all_.streams.emplace_back(&added->second);
 }
 
 const MessageType* Registry::intern(MessageType type) {
@@ -122,6 +160,12 @@ uint32_t Registry::intern(FieldSet fields) {
   const auto [entry, is_new] = field_sets_.emplace(std::move(fields), next_number(field_sets_));
   if (is_new) all_.field_sets.push_back(&entry->first);
   return entry->second;
+}
+
+const FieldSet& Registry::field_set(const FieldSet& fields) {
+  const uint32_t number = intern(fields);
+  const std::scoped_lock lock(mutex_);
+  return *all_.field_sets[number - 1];
 }
 
 const Timeline& Registry::timeline(std::string_view name, TimelineKind kind) {
@@ -149,7 +193,7 @@ void Registry::remove_idle_lanes() {
   std::erase_if(all_.lanes, [](const auto& lane) { return lane->is_vacant && !lane->front(); });
 }
 
-void Registry::set_demand(std::vector<SinkOptions> sinks) {
+void Registry::set_demand(std::vector<Demand> sinks) {
   const std::scoped_lock lock(mutex_);
   sinks_ = std::move(sinks);
   for (auto& [topic, declaration] : declarations_) apply_demand(declaration);
@@ -165,10 +209,10 @@ void Registry::close() {
 void Registry::apply_demand(Declaration& declaration) const {
   bool has_sink = false;
   bool keeps_last = keep_last_;
-  for (const SinkOptions& sink : sinks_) {
-    if (!accepts(sink, declaration.topic.name)) continue;
-    has_sink = true;
-    keeps_last = keeps_last || sink.replay_last;
+  for (const auto& [content, requests] : sinks_) {
+    if (!accepts(content, declaration.topic.name)) continue;
+    has_sink = has_sink || !requests || is_needed(declaration, *requests);
+    keeps_last = keeps_last || content.replay_last;
   }
   declaration.topic.keeps_last = keeps_last;
   declaration.set_wanted(!closed_ && (has_sink || keeps_last || declaration.retains()));
@@ -178,6 +222,7 @@ void Registry::update(View& view) {
   const std::scoped_lock lock(mutex_);
   append_new(view.topics, all_.topics);
   append_new(view.streams, all_.streams);
+  append_new(view.announced, all_.announced);
   append_new(view.timelines, all_.timelines);
   append_new(view.field_sets, all_.field_sets);
   view.lanes = all_.lanes;

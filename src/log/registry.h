@@ -6,6 +6,7 @@
 #include <mutex>
 #include <vector>
 
+#include "log/audience.h"
 #include "log/lane.h"
 #include "log/topic.h"
 #include "tailrace/sink.h"
@@ -13,6 +14,12 @@
 namespace tailrace::detail {
 
 using FieldSet = std::vector<std::string>;
+
+/// What one sink takes.
+struct Demand {
+  SinkOptions content;
+  std::optional<Requests> requests;  ///< Of a server, which takes only that much of `content`.
+};
 
 /// A recording's topics, channels, timelines and lanes. Thread-safe, and calls no code of the
 /// user's. Only lanes are ever removed, so pointers to the rest last as long as the registry.
@@ -22,6 +29,8 @@ class Registry {
   struct View {
     std::vector<Topic*> topics;
     std::vector<const Stream*> streams;
+    /// The declarations that state their schema, which a server can offer before any message.
+    std::vector<std::pair<const Topic*, const mcap::ChannelSpec*>> announced;
     std::vector<const Timeline*> timelines;
     std::vector<const FieldSet*> field_sets;
     std::vector<std::shared_ptr<Lane>> lanes;
@@ -38,9 +47,14 @@ class Registry {
   /// Fails if the type contradicts the declaration.
   Result<const Stream*> stream(Declaration& declaration, const MessageType* type, bool is_static);
 
+  /// For a Relay: a topic of another recording, and a channel of it. That gets a new number.
+  Topic& relayed_topic(const std::string& recording, const std::string& name);
+  const Stream& relayed_stream(Intake& intake, Topic& topic, mcap::ChannelSpec spec, bool is_keyed);
+
   /// Each of these gives what is equal to its argument, and adds it if it is new.
   const MessageType* intern(MessageType type);
   uint32_t intern(FieldSet fields);
+  const FieldSet& field_set(const FieldSet& fields);
   /// The kind counts only if the timeline is new.
   const Timeline& timeline(std::string_view name, TimelineKind kind);
 
@@ -50,7 +64,7 @@ class Registry {
   void remove_idle_lanes();
 
   /// Tells each channel whether it is wanted, by what the sinks take.
-  void set_demand(std::vector<SinkOptions> sinks);
+  void set_demand(std::vector<Demand> sinks);
   /// From now on no channel is wanted, and no lane may be read.
   void close();
 
@@ -72,7 +86,10 @@ class Registry {
   std::deque<MessageType> types_;
   std::deque<Timeline> timelines_;
   std::map<FieldSet, uint32_t> field_sets_;
-  std::vector<SinkOptions> sinks_;
+  std::deque<mcap::ChannelSpec> announced_;
+  std::map<std::pair<std::string, std::string>, std::unique_ptr<Topic>> relayed_topics_;
+  std::deque<Declaration> relayed_declarations_;
+  std::vector<Demand> sinks_;
   bool closed_ = false;
 };
 

@@ -33,7 +33,8 @@ Kept* Retention::keep(const Arrival& message) {
 
 void Retention::clear(const Topic& topic, ClearTarget target, const mcap::Row& row) {
   const auto covers = [&](const Topic& other) {
-    return target.recursive != 0 ? is_in_subtree(other.name, topic.name) : &other == &topic;
+    if (target.recursive == 0) return &other == &topic;
+    return other.recording == topic.recording && is_in_subtree(other.name, topic.name);
   };
   const auto is_hidden = [&](const Kept& kept) {
     if (target.is_static != 0) return kept.row.order < row.order;
@@ -69,6 +70,14 @@ void Retention::forget_unwanted() {
   std::erase_if(last_, [](const auto& entry) { return !entry.first->topic.keeps_last; });
 }
 
+void Retention::forget(const std::string& recording) {
+  std::erase_if(statics_, [&](const auto& entry) { return entry.first->recording == recording; });
+  for (auto* shelves : {&latched_, &keyed_, &videos_, &last_}) {
+    std::erase_if(*shelves,
+                  [&](const auto& entry) { return entry.first->topic.recording == recording; });
+  }
+}
+
 std::vector<Kept*> Retention::list(bool with_last) {
   std::vector<Kept*> all;
   const auto add = [&all](auto& shelves) {
@@ -79,7 +88,9 @@ std::vector<Kept*> Retention::list(bool with_last) {
   add(keyed_);
   add(videos_);
   if (with_last) add(last_);
-  std::ranges::sort(all, {}, [](const Kept* kept) { return kept->row.order; });
+  // Only what a Relay passes on can be equal in order.
+  std::ranges::sort(
+      all, {}, [](const Kept* kept) { return std::pair(kept->row.order, kept->row.sequence); });
   return all;
 }
 

@@ -19,6 +19,8 @@ class Retention {
   void expire(Time now);
   /// Forgets what was kept only for sinks that have left, as later messages will not replace it.
   void forget_unwanted();
+  /// Forgets all of a recording that a Relay passes on.
+  void forget(const std::string& recording);
 
   /// In call order. `with_last` adds the last message of the channels that retain none.
   std::vector<Kept*> list(bool with_last);

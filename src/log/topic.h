@@ -16,6 +16,7 @@ struct Declaration;
 struct Topic {
   const std::string name;
   const uint32_t number;
+  const std::string recording;  ///< Empty unless a Relay passes it on.
   std::atomic<Declaration*> last_declared = nullptr;
   /// Whether its last message is kept for SinkOptions::replay_last.
   std::atomic<bool> keeps_last = false;

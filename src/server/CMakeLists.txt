@@ -24,6 +24,6 @@ set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/assets.cc" PROPERTIES
   COMPILE_OPTIONS -Wno-overlength-strings)
 
 tailrace_layer(server
-  SOURCES api.cc api_store.cc bundle.cc http.cc media_api.cc request_body.cc server.cc
+  SOURCES api.cc api_store.cc bundle.cc guard.cc http.cc media_api.cc request_body.cc server.cc
           "${CMAKE_CURRENT_BINARY_DIR}/assets.cc"
   USES tailrace::engine external::boost)

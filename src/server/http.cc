@@ -21,6 +21,7 @@ namespace {
 namespace asio = boost::asio;
 namespace http = boost::beast::http;
 using asio::ip::tcp;
+using Clock = std::chrono::steady_clock;
 using ErrorCode = boost::system::error_code;
 using Socket = asio::basic_stream_socket<tcp, asio::io_context::executor_type>;
 
@@ -35,6 +36,8 @@ Request to_request(http::request<http::string_body> message, std::stop_token sto
           std::string(target.substr(std::min(mark + 1, target.size()))),
           message[http::field::host],
           message[http::field::origin],
+          message[http::field::authorization],
+          message[http::field::cookie],
           std::move(message.body()),
           std::move(stop)};
 }
@@ -48,6 +51,8 @@ http::response<http::string_body> to_message(Response response, bool keep_alive)
               "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
               "frame-ancestors 'none'");
   message.set("X-Content-Type-Options", "nosniff");
+  message.set("Referrer-Policy", "no-referrer");  // The page's address may hold a token.
+  if (!response.set_cookie.empty()) message.set(http::field::set_cookie, response.set_cookie);
   message.keep_alive(keep_alive);
   message.body() = std::move(response.body);
   message.prepare_payload();
@@ -56,8 +61,8 @@ http::response<http::string_body> to_message(Response response, bool keep_alive)
 
 class Connection {
  public:
-  Connection(tcp::socket accepted, const HttpServer::Handler& handler, bool admitted)
-      : socket_(context_, tcp::v4(), accepted.release()),
+  Connection(tcp::socket accepted, tcp protocol, const HttpServer::Handler& handler, bool admitted)
+      : socket_(context_, protocol, accepted.release()),
         handler_(handler),
         admitted_(admitted),
         thread_([this](const std::stop_token& stop) {
@@ -128,9 +133,16 @@ class Connection {
 class BeastServer final : public HttpServer {
  public:
   /// Throws if the port cannot be had.
-  BeastServer(uint16_t port, Handler handler)
-      : handler_(std::move(handler)),
-        acceptor_(context_, {asio::ip::address_v4::loopback(), port}),
+  BeastServer(const std::string& address, uint16_t port, Handler handler)
+      : handler_([this, handler = std::move(handler)](const Request& request) {
+          ++answering_;
+          const std::shared_ptr<void> when_done(nullptr, [this](void*) {
+            last_used_ = Clock::now();
+            --answering_;
+          });
+          return handler(request);
+        }),
+        acceptor_(context_, {asio::ip::make_address(address), port}),
         port_(acceptor_.local_endpoint().port()),
         thread_([this](const std::stop_token& stop) {
           const std::stop_callback interrupt(stop, [this] { context_.stop(); });
@@ -139,6 +151,9 @@ class BeastServer final : public HttpServer {
         }) {}
 
   uint16_t port() const override { return port_; }
+  Clock::time_point last_used() const override {
+    return answering_ > 0 ? Clock::now() : last_used_.load();
+  }
 
  private:
   void accept_next() {
@@ -157,13 +172,16 @@ class BeastServer final : public HttpServer {
     if (connections_.size() >= 2 * max_connections) return false;
     try {
       socket.set_option(tcp::no_delay(true));
-      connections_.emplace_back(std::move(socket), handler_, connections_.size() < max_connections);
+      connections_.emplace_back(std::move(socket), acceptor_.local_endpoint().protocol(), handler_,
+                                connections_.size() < max_connections);
     } catch (const std::exception&) {
       return false;
     }
     return true;
   }
 
+  std::atomic<size_t> answering_ = 0;
+  std::atomic<Clock::time_point> last_used_ = Clock::now();
   const Handler handler_;
   std::list<Connection> connections_;
   asio::io_context context_;
@@ -180,12 +198,13 @@ Response error_response(unsigned status, std::string_view message) {
   return response;
 }
 
-Result<std::unique_ptr<HttpServer>> HttpServer::start(uint16_t port, Handler handler) {
+Result<std::unique_ptr<HttpServer>> HttpServer::start(const std::string& address, uint16_t port,
+                                                      Handler handler) {
   try {
-    return std::make_unique<BeastServer>(port, std::move(handler));
+    return std::make_unique<BeastServer>(address, port, std::move(handler));
   } catch (const boost::system::system_error& error) {
     return Status(StatusCode::io_error,
-                  concat("cannot listen on 127.0.0.1:", port, ": ", error.code().message()));
+                  concat("cannot listen on ", address, ":", port, ": ", error.code().message()));
   }
 }
 

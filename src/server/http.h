@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -16,6 +17,8 @@ struct Request {
   std::string query;  ///< After the '?', not decoded.
   std::string host;
   std::string origin;
+  std::string authorization;
+  std::string cookies;
   std::string body;
   std::stop_token stop;  ///< The server is shutting down.
 };
@@ -24,12 +27,13 @@ struct Response {
   unsigned status = 200;
   std::string_view content_type = "application/json";
   std::string body;
+  std::string set_cookie;
 };
 
 /// {"error": message}
 Response error_response(unsigned status, std::string_view message);
 
-/// HTTP/1.1 on the loopback interface, with a thread for each connection.
+/// HTTP/1.1, with a thread for each connection.
 class HttpServer {
  public:
   /// Called on many threads at once. It may block until the request's stop token says otherwise.
@@ -38,13 +42,16 @@ class HttpServer {
   static constexpr size_t max_connections = 64;
   static constexpr size_t max_body_bytes = size_t{1} << 20;
 
-  /// Starts to serve. With port 0, the system picks a free one.
-  static Result<std::unique_ptr<HttpServer>> start(uint16_t port, Handler handler);
+  /// Starts to serve on an IP address. With port 0, the system picks a free one.
+  static Result<std::unique_ptr<HttpServer>> start(const std::string& address, uint16_t port,
+                                                   Handler handler);
 
   /// Closes all connections, and waits for the handlers.
   virtual ~HttpServer() = default;
 
   virtual uint16_t port() const = 0;
+  /// Now, while it answers a request. Otherwise when it last did, or started.
+  virtual std::chrono::steady_clock::time_point last_used() const = 0;
 };
 
 }  // namespace tailrace::server

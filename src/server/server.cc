@@ -5,6 +5,7 @@
 
 #include "server/api.h"
 #include "server/assets.h"
+#include "server/guard.h"
 #include "server/media_api.h"
 
 namespace tailrace::server {
@@ -26,16 +27,6 @@ constexpr auto routes = std::to_array<Route>({
     {"POST", "/api/series", &Api::series},
     {"POST", "/api/sql", &Api::sql},
 });
-
-/// Any web page can send requests to loopback. Another site's show in Origin, and those that came
-/// by pointing a DNS name at loopback show in Host. Its port may be that of a tunnel.
-bool is_from_this_machine(const Request& request) {
-  const std::string host = ascii_lower(request.host);
-  const std::string name =
-      host.substr(0, host.find(':', host.starts_with('[') ? host.find(']') : 0));
-  return (name == "127.0.0.1" || name == "localhost" || name == "[::1]") &&
-         (request.origin.empty() || ascii_lower(request.origin) == "http://" + host);
-}
 
 unsigned http_status(StatusCode code) {
   switch (code) {
@@ -70,9 +61,6 @@ Response respond(Result<std::string> answer, std::string_view content_type) {
 }
 
 Response handle(engine::Engine& engine, Api& api, const Request& request) {
-  if (!is_from_this_machine(request)) {
-    return error_response(403, "this server answers only its own page, at 127.0.0.1 or localhost");
-  }
   if (const MediaRoute* media = find_media_route(request.path)) {
     if (request.method != "POST") return error_response(405, "use POST here");
     return respond(media->answer(engine, request), media->content_type);
@@ -86,11 +74,12 @@ Response handle(engine::Engine& engine, Api& api, const Request& request) {
 
 }  // namespace
 
-Result<std::unique_ptr<HttpServer>> serve(engine::Engine& engine, uint16_t port) {
-  return HttpServer::start(port,
-                           [&engine, api = std::make_shared<Api>(engine)](const Request& request) {
-                             return handle(engine, *api, request);
-                           });
+Result<std::unique_ptr<HttpServer>> serve(engine::Engine& engine, const live::Gate& gate,
+                                          uint16_t port) {
+  const auto answer = [&engine, api = std::make_shared<Api>(engine)](const Request& request) {
+    return handle(engine, *api, request);
+  };
+  return HttpServer::start(gate.address(), port, guard(gate, answer));
 }
 
 }  // namespace tailrace::server

@@ -7,7 +7,7 @@
 
 namespace tailrace::source {
 
-/// What is known of one file, apart from its messages.
+/// What is known of one file or connection, apart from its messages.
 struct FileStatus {
   enum class State {
     unfinished,  ///< It has no footer: it is still being written, or its writer died.
@@ -39,6 +39,12 @@ struct FileStatus {
   // Only while it is followed and unfinished.
   bool has_writer = false;   ///< As far as can be told. One that does not exist yet counts.
   int64_t last_rows_at = 0;  ///< When rows last came, on the wall clock.
+
+  // Only of a connection that is followed.
+  bool is_connecting = false;
+  bool has_connected = false;
+  uint64_t dropped = 0;      ///< Messages that the server left out.
+  int64_t last_drop_at = 0;  ///< On the wall clock.
 };
 
 }  // namespace tailrace::source

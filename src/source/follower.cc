@@ -6,6 +6,7 @@
 #include "base/errors.h"
 #include "source/formats.h"
 #include "source/recorders.h"
+#include "source/remote/connection.h"
 
 namespace tailrace::source {
 namespace {
@@ -29,7 +30,10 @@ std::optional<milliseconds> sooner(std::optional<milliseconds> a, std::optional<
 
 }  // namespace
 
-Status Follower::open() { return look_around({}); }
+Status Follower::open() {
+  TR_TRY(look_around({}));
+  return sources_.connect(options_.until == Until::never);
+}
 
 Result<Locations> Follower::locate_and_watch() {
   for (const std::string& source : sources_.paths()) {
@@ -149,7 +153,9 @@ void Follower::handle_rewriting(SourceFile& file, const std::string& how) {
   if (status.bytes_read == 0) return;
   options_.on_change(path, how + ", and is read from its start");
   // What it displaced or overwrote in other files has to come back too.
-  if (options_.keeps_chunks) sources_.start_over(options_.sink);
+  if (!options_.keeps_chunks) return;
+  sources_.start_over(options_.sink);
+  must_connect_again_ = true;
 }
 
 Status Follower::tolerate(const std::string& path, const Status& status) const {
@@ -190,6 +196,17 @@ Status Follower::read_all(const Changes& changes) {
   return {};
 }
 
+Status Follower::read_connections() {
+  if (std::exchange(must_connect_again_, false) && !sources_.addresses().empty()) {
+    TR_TRY(tolerate("a server", sources_.connect(options_.until == Until::never)));
+  }
+  for (const auto& connection : sources_.connections_) {
+    TR_TRY(tolerate(connection->status().path,
+                    sources_.poll(*connection, options_.sink, options_.on_delay)));
+  }
+  return {};
+}
+
 bool Follower::is_open_ended() const {
   const auto may_go_on = [this](const auto& file) {
     // What follows an end marker in a pipe can only be told from what comes.
@@ -200,7 +217,8 @@ bool Follower::is_open_ended() const {
   const auto is_yet_to_come = [this](const std::string& source) {
     return source.find_first_of("*?[") == std::string::npos && !have_come_.contains(source);
   };
-  return options_.until == Until::never || !has_had_files_ ||
+  return options_.until == Until::never || (!has_had_files_ && !sources_.paths().empty()) ||
+         !std::ranges::all_of(sources_.connections_, &Connection::has_ended) ||
          std::ranges::any_of(sources_.files_, may_go_on) ||
          std::ranges::any_of(locations_.awaited, is_yet_to_come);
 }
@@ -250,6 +268,7 @@ Status Follower::run(const std::stop_token& stop) {
     if (changes.is_anything || changes.has_other_names || !skipped_.empty())
       TR_TRY(look_around(changes));
     TR_TRY(read_all(changes));
+    TR_TRY(read_connections());
     if (must_look_again_) {
       changes = {};
       continue;
@@ -268,6 +287,7 @@ Status Follower::run(const std::stop_token& stop) {
       if (file->pipe() != nullptr && file->status().state != FileStatus::State::failed)
         pipes.push_back(file->pipe()->descriptor());
     }
+    for (const auto& each : sources_.connections_) pipes.push_back(each->descriptor());
     changes = watcher_.wait(stop, pipes, timeout);
   }
   if (stop.stop_requested()) return {};

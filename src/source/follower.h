@@ -40,7 +40,7 @@ class Follower {
   Follower(Sources& sources, FollowOptions options)
       : sources_(sources), options_(std::move(options)) {}
 
-  /// Fails if a source cannot appear, or is no recording.
+  /// Fails if a source cannot appear, is no recording, or is a server that refuses.
   Status open();
   /// Reads what is there and what comes, until the end or `stop`. If there is no end to wait for, a
   /// file's failure is a problem, and no error.
@@ -62,6 +62,7 @@ class Follower {
   void handle_rewriting(SourceFile& file, const std::string& how);
   Status read(SourceFile& file);
   Status read_all(const Changes& changes);
+  Status read_connections();
   Status tolerate(const std::string& path, const Status& status) const;
 
   /// How long to wait for a folder's next file. Nothing if all has ended.
@@ -81,6 +82,7 @@ class Follower {
   bool is_running_ = false;
   bool has_had_files_ = false;
   bool must_look_again_ = false;
+  bool must_connect_again_ = false;
 };
 
 }  // namespace tailrace::source

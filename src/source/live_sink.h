@@ -5,8 +5,7 @@
 #include <memory>
 #include <mutex>
 
-#include "source/chunk_builder.h"
-#include "store/update.h"
+#include "source/row_gatherer.h"
 #include "tailrace/sink.h"
 
 namespace tailrace::source {
@@ -29,30 +28,21 @@ class LiveSink final : public Sink {
   Status disconnect();
 
  private:
-  /// One channel of one writer.
   struct Stream {
-    ChannelPtr channel;
-    RecordingInfo recording;
-    bool is_clears = false;
+    RowGatherer::Stream& rows;
     uint64_t next_sequence = 0;
-    ChunkBuilder pending{channel};
   };
 
   Stream& stream_of(const ChannelInfo& channel);
-  store::Update& update_of(const Stream& stream);
-  void finish_chunk(Stream& stream, bool is_static);
   Status publish();
 
-  ChannelPool pool_;
   const std::shared_ptr<store::Residency> residency_;
   const size_t most_pending_bytes_;
 
   std::mutex mutex_;
   Apply apply_;
-  std::map<std::pair<uint64_t, uint32_t>, Stream> streams_;
-  std::vector<Stream*> waiting_;                  ///< Those that may have pending rows.
-  std::map<std::string, store::Update> updates_;  ///< By recording.
-  size_t pending_bytes_ = 0;
+  RowGatherer gatherer_;
+  std::map<std::pair<uint64_t, uint32_t>, Stream> streams_;  ///< By writer and channel.
   store::Budget::Charge charge_{residency_->budget(), store::Use::queues};
   store::FieldNames written_;  ///< Of the message at hand.
 };

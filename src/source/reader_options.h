@@ -1,11 +1,15 @@
 #pragma once
 
+#include <chrono>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace tailrace::source {
 
-/// What the user says of files that do not say it themselves, as docs/sources.md describes. What
+inline constexpr std::chrono::hours longest_listen{24 * 366};
+
+/// What the user says of sources that do not say it themselves, as docs/sources.md describes. What
 /// is left empty is found out from the file, if it can be.
 struct ReaderOptions {
   std::vector<std::string> msg_paths;  ///< Folders that hold ROS 2 .msg files, at any depth.
@@ -15,6 +19,13 @@ struct ReaderOptions {
   std::string time_unit;     ///< s, ms, us or ns.
   std::string date_order;    ///< dmy or mdy.
   std::string decimal_mark;  ///< point or comma.
+
+  // For connections.
+  std::optional<std::vector<std::string>> latch;  ///< Patterns; by default, ROS's usual topics.
+  /// How long to take messages for, if the sources are not followed.
+  std::chrono::nanoseconds listen = std::chrono::seconds(1);
+  bool reconnects = true;
+  std::vector<std::string> only_topics;  ///< The others need not be sent.
 };
 
 }  // namespace tailrace::source

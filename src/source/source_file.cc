@@ -25,7 +25,9 @@ Result<std::unique_ptr<SourceFile>> SourceFile::open(FileReader::Setup setup, bo
   const std::string& path = file->path_ = setup.path;
   file->facts_ = FileFacts::of(path).value_or(FileFacts());
   file->last_rows_at_ = file->facts_.modified;
-  if (!is_pipe(path)) {
+  if (setup.file) {
+    file->is_copy_ = true;
+  } else if (!is_pipe(path)) {
     TR_ASSIGN(setup.file, open_input(path));
   } else if (is_followed) {
     TR_ASSIGN(file->pipe_, SpooledPipe::open(path));

@@ -28,8 +28,8 @@ struct FileFacts {
 /// One file or pipe among the sources, with its reader. For one thread.
 class SourceFile {
  public:
-  /// Opens `setup.path`, and fills in `setup.file`. If it is to be followed, a pipe is not waited
-  /// for.
+  /// Opens `setup.path`, unless `setup.file` is a copy of all that it holds. If it is to be
+  /// followed, a pipe is not waited for.
   static Result<std::unique_ptr<SourceFile>> open(FileReader::Setup setup, bool is_followed);
 
   const std::string& path() const { return path_; }

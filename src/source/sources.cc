@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <future>
 
 #include "source/ledger.h"
 #include "source/locate.h"
 #include "source/message_channel.h"
 #include "source/recorders.h"
+#include "source/remote/capture.h"
+#include "source/remote/connection.h"
 #include "source/ros/bag_folder.h"
 #include "source/source_file.h"
 
@@ -20,6 +23,10 @@ using State = FileStatus::State;
 
 Sources::Sources(SourceOptions options, Context context, Progress& progress)
     : options_(std::move(options)), context_(std::move(context)), progress_(progress) {
+  for (const std::string& source : options_.paths) {
+    std::vector<std::string>& list = live::is_address(source) ? addresses_ : paths_;
+    if (std::ranges::count(list, source) == 0) list.push_back(source);
+  }
   start_over({});
 }
 
@@ -34,14 +41,15 @@ void Sources::start_over(const Sink& sink) {
 }
 
 bool Sources::was_named(const std::string& path) const {
-  return std::ranges::count(options_.paths, path) > 0;
+  return std::ranges::count(paths_, path) > 0;
 }
 
-Result<SourceFile*> Sources::add(const std::string& path, bool is_followed) {
-  Result<std::unique_ptr<SourceFile>> file =
-      SourceFile::open({context_, pool_, ledger_, path, nullptr, files_so_far_, recording_for(path),
-                        options_.readers},
-                       is_followed);
+Result<SourceFile*> Sources::add(const std::string& path, bool is_followed,
+                                 std::shared_ptr<const InputFile> copy) {
+  const std::string recording = copy ? path : recording_for(path);
+  Result<std::unique_ptr<SourceFile>> file = SourceFile::open(
+      {context_, pool_, ledger_, path, std::move(copy), files_so_far_, recording, options_.readers},
+      is_followed);
   if (file.ok()) {
     ++files_so_far_;
     publish(*files_.emplace_back(*std::move(file)));
@@ -55,6 +63,54 @@ Result<SourceFile*> Sources::add(const std::string& path, bool is_followed) {
   // One bad file among those of a folder or a glob does not stop the rest.
   context_.problems->report({Problem::Kind::damaged_bytes, path, "skipped: " + error.message()});
   return nullptr;
+}
+
+Status Sources::add_captures(const std::stop_token& stop) {
+  std::vector<live::Address> servers;
+  for (const std::string& address : addresses_) {
+    TR_ASSIGN(servers.emplace_back(), live::Address::parse(address));
+  }
+  // Side by side, so that they cover the same time.
+  std::vector<std::future<Result<std::shared_ptr<const InputFile>>>> captures;
+  captures.reserve(servers.size());
+  for (const live::Address& server : servers) {
+    captures.push_back(
+        std::async(std::launch::async, capture, server, options_.readers, context_.problems, stop));
+  }
+  for (size_t i = 0; i < servers.size(); ++i) {
+    TR_ASSIGN(auto file, captures[i].get());
+    TR_TRY(add(servers[i].shown, /*is_followed=*/false, std::move(file)).status());
+  }
+  return {};
+}
+
+Status Sources::connect(bool outlasts_servers) {
+  const live::ClientOptions options =
+      client_options(options_.readers,
+                     outlasts_servers ? live::Reconnect::always : live::Reconnect::unless_closed);
+  connections_.clear();
+  for (const std::string& address : addresses_) {
+    TR_ASSIGN(live::Address server, live::Address::parse(address));
+    connections_.push_back(std::make_unique<Connection>(std::move(server), options, context_));
+  }
+  for (const auto& connection : connections_) TR_TRY(connection->await_first_try());
+  const std::scoped_lock lock(mutex_);
+  connection_statuses_.clear();
+  for (const auto& each : connections_) connection_statuses_[each.get()] = each->status();
+  return {};
+}
+
+Status Sources::poll(Connection& connection, const Sink& sink, const NewsDesk::Tell& tell) {
+  // Alone it has no repeats, and the ledger would grow with each drop.
+  const bool is_alone = paths_.empty() && connections_.size() == 1;
+  Status status = connection.poll(emit_to(sink), is_alone ? nullptr : ledger_.get(), tell);
+  const std::scoped_lock lock(mutex_);
+  connection_statuses_[&connection] = connection.status();
+  return status;
+}
+
+bool Sources::has_caught_up() const {
+  return std::ranges::all_of(connections_, &Connection::has_caught_up);
 }
 
 void Sources::remove(const SourceFile& file) {
@@ -116,12 +172,13 @@ void Sources::report_if_unfinished(const FileStatus& file) const {
 }
 
 Status Sources::read(const Sink& sink, const std::stop_token& stop) {
-  TR_ASSIGN(const Locations locations, locate(options_.paths, Missing::fails));
+  TR_ASSIGN(const Locations locations, locate(paths_, Missing::fails));
   for (const std::string& folder : locations.folders) {
     ros::check_bag_folder(folder, locations.files, *context_.problems);
   }
   for (const std::string& path : locations.files) TR_TRY(add(path, /*is_followed=*/false).status());
-  if (files_.empty()) return not_found("no recording is in ", join(options_.paths, " or "));
+  TR_TRY(add_captures(stop));
+  if (files_.empty()) return not_found("no recording is in ", join(paths_, " or "));
   for (const auto& file : files_) {
     TR_TRY(poll(*file, sink, {progress_, stop}));
     if (stop.stop_requested()) return cancelled("interrupted");
@@ -157,6 +214,7 @@ std::vector<FileStatus> Sources::statuses() const {
   all.reserve(statuses_.size() + awaited_.size());
   for (const auto& [origin, status] : statuses_) all.push_back(status);
   for (const std::string& path : awaited_) all.push_back({.path = path, .has_writer = true});
+  for (const auto& [connection, status] : connection_statuses_) all.push_back(status);
   return all;
 }
 

@@ -14,16 +14,17 @@
 
 namespace tailrace::source {
 
+class Connection;
 class SourceFile;
 
 struct SourceOptions {
-  std::vector<std::string> paths;             ///< Files, folders, globs, or "-".
+  std::vector<std::string> paths;             ///< Files, folders, globs, "-", or ws:// addresses.
   std::map<std::string, std::string> labels;  ///< For every recording.
   ReaderOptions readers;
 };
 
-/// The files that a user named, read once or through a Follower. Each identity comes out of them
-/// once. For one thread, but for statuses().
+/// The files and servers that a user named, read once or through a Follower. Each identity comes
+/// out of them once. For one thread, but for statuses().
 class Sources {
  public:
   /// Gets each block's rows in one update for each recording, in file order.
@@ -37,7 +38,13 @@ class Sources {
   /// Reads all that is there now. An empty file is an error, and an unfinished one a problem.
   Status read(const Sink& sink, const std::stop_token& stop = {});
 
-  const std::vector<std::string>& paths() const { return options_.paths; }
+  /// Without the addresses.
+  const std::vector<std::string>& paths() const { return paths_; }
+  const std::vector<std::string>& addresses() const { return addresses_; }
+  const SourceOptions& options() const { return options_; }
+  const Context& context() const { return context_; }
+  /// While they are followed: whether what each server retains has come, or is not about to.
+  bool has_caught_up() const;
   std::vector<FileStatus> statuses() const;
   /// After read().
   std::vector<const FileReader*> files() const;
@@ -47,7 +54,13 @@ class Sources {
 
   bool was_named(const std::string& path) const;
   /// Null for one that was found in a folder or by a glob, and cannot be read.
-  Result<SourceFile*> add(const std::string& path, bool is_followed);
+  Result<SourceFile*> add(const std::string& path, bool is_followed,
+                          std::shared_ptr<const InputFile> copy = nullptr);
+  Status add_captures(const std::stop_token& stop);
+  /// Connects to each address anew.
+  Status connect(bool outlasts_servers);
+  Status poll(Connection& connection, const Sink& sink,
+              const std::function<void(const std::string&, const std::string&)>& tell);
   void remove(const SourceFile& file);
   Status poll(SourceFile& file, const Sink& sink, const Pass& pass);
   /// Withdraws all that it has given, so that the next polls give what the files hold now.
@@ -62,11 +75,14 @@ class Sources {
   void report_if_unfinished(const FileStatus& file) const;
 
   const SourceOptions options_;
+  std::vector<std::string> paths_;
+  std::vector<std::string> addresses_;
   const Context context_;
   Progress& progress_;
   std::shared_ptr<ChannelPool> pool_;
   std::shared_ptr<Ledger> ledger_;
   std::list<std::unique_ptr<SourceFile>> files_;
+  std::vector<std::unique_ptr<Connection>> connections_;
   size_t files_so_far_ = 0;
   std::set<std::string> recordings_;  ///< Those that it has given updates of.
 
@@ -79,6 +95,7 @@ class Sources {
   mutable std::mutex mutex_;
   std::map<size_t, FileStatus> statuses_;  ///< By the file's origin.
   std::vector<std::string> awaited_;
+  std::map<const Connection*, FileStatus> connection_statuses_;
 };
 
 }  // namespace tailrace::source

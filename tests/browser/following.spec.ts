@@ -145,3 +145,19 @@ test("it names the setting behind a recorder's lag", async ({ file, tailrace, vi
   await expect(viewer.status).toHaveText("Unfinished");
   await expect(page.getByRole("note")).toHaveCount(0);
 });
+
+test("a connection's state shows, behind a token", async ({ file, tailrace, viewer, page }) => {
+  await file.logEachSecond("/tank", [0, 10], (level) => ({ level }));
+  const robot = tailrace(["serve", file.path]);
+  const address = await robot.url;
+  await page.goto(`${await tailrace(["view", address, "--token", "s3cret"]).url}?token=s3cret`);
+  await expect(viewer.status).toHaveText("Following");
+
+  await file.logEachSecond("/tank", [11, 20], (level) => ({ level }));
+  await expect(viewer.chart).toHaveAccessibleName(/ 11 to 20$/);
+
+  await robot.stop();
+  await expect(viewer.status).toHaveText("Reconnecting");
+  tailrace(["serve", file.path], Number(new URL(address).port));
+  await expect(viewer.status).toHaveText("Following", { timeout: 15_000 });
+});

@@ -15,6 +15,7 @@ CPP = ROOT / "examples/cpp"
 EXAMPLES = sorted([*CPP.glob("*.cc"), *ROOT.glob("examples/python/*.py")])
 SYSTEM_ONLY = {"PATH": "/usr/bin:/bin"}
 SYSTEM_FILES = ["bin/cmake", "bin/c++", "include/zstd.h", "include/lz4.h", "include/libdeflate.h"]
+SYSTEM_FILES += ["include/boost/beast.hpp", "include/nlohmann/json.hpp"]
 
 
 @pytest.fixture(scope="session")
@@ -64,10 +65,20 @@ def test_writes_files_that_we_and_a_stock_reader_decode(run, source):
         assert sorted(ours) == sorted(topic for topic in topics if topic != "/tailrace/runs")
 
 
-def test_the_sdk_links_only_the_compression_libraries(programs):
-    linked = subprocess.run(["ldd", programs / "first_log"], capture_output=True, text=True).stdout
+@pytest.mark.parametrize("program", ["first_log", "serve"])
+def test_the_sdk_links_only_the_compression_libraries(programs, program):
+    linked = subprocess.run(["ldd", programs / program], capture_output=True, text=True).stdout
     names = {line.split()[0].split(".")[0] for line in linked.splitlines() if "=>" in line}
     assert names - {"libc", "libm", "libgcc_s", "libstdc++"} == {"libzstd", "liblz4", "libdeflate"}
+
+
+def test_serve(programs, tmp_path):
+    arguments = [programs / "serve", tmp_path / "out.mcap", str(TIMEOUT)]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as example:
+        try:
+            assert get(example.stdout.readline().split()[-1], "/camera/calibration") == {"fx": 525}
+        finally:
+            example.kill()
 
 
 def test_first_log(run):

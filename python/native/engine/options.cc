@@ -96,6 +96,8 @@ OpenOptions open_options(const nb::dict& arguments) {
   options.time_unit = optional_name(arguments, "time_unit");
   options.date_order = optional_name(arguments, "date_order");
   options.decimal_mark = optional_name(arguments, "decimal_mark");
+  options.latch = to_optional(to_texts, arguments["latch"], "latch");
+  options.listen = to_duration(arguments["listen"], "listen");
   return options;
 }
 

@@ -1,11 +1,15 @@
 #include "engine/merge/bag_metadata.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "base/errors.h"
 #include "base/json_writer.h"
+#include "engine/replace_file.h"
 #include "mcap/side_channel.h"
 #include "mcap/summary.h"
+#include "source/formats.h"
+#include "source/locate.h"
 #include "source/ros/qos.h"
 
 namespace tailrace::engine::merging {
@@ -43,36 +47,57 @@ std::string describe_extent(const mcap::Statistics& statistics, std::string_view
                 "\n", indent, "message_count: ", statistics.message_count, "\n");
 }
 
-std::string describe_custom_data(const mcap::Summary& summary) {
-  mcap::KeyValues all;
-  for (const auto& [name, values] : summary.metadata) {
-    if (name == custom_data_name) all.insert(values.begin(), values.end());
+/// What a bag's metadata says of its files.
+class Bag {
+ public:
+  void add(const std::string& file_name, const mcap::Summary& summary) {
+    const mcap::Statistics& own = summary.statistics;
+    // A topic's originals and its copies are two channels, and one entry.
+    for (const mcap::Channel& channel : summary.channels) {
+      counts_[describe_topic(summary, channel)] += own.channel_message_counts.at(channel.id);
+    }
+    if (own.message_count > 0) {
+      const uint64_t start = all_.message_count > 0 ? all_.message_start_time : UINT64_MAX;
+      all_.message_start_time = std::min(start, own.message_start_time);
+      all_.message_end_time = std::max(all_.message_end_time, own.message_end_time);
+      all_.message_count += own.message_count;
+    }
+    append(paths_, "    - ", quote(file_name), "\n");
+    append(files_, "    - path: ", quote(file_name), "\n", describe_extent(own, "      "));
+    for (const auto& [name, values] : summary.metadata) {
+      if (name == custom_data_name) custom_data_.insert(values.begin(), values.end());
+    }
   }
-  std::string yaml = all.empty() ? "  custom_data: {}\n" : "  custom_data:\n";
-  for (const auto& [key, value] : all) append(yaml, "    ", quote(key), ": ", quote(value), "\n");
-  return yaml;
-}
 
-std::string describe_bag(const mcap::Summary& summary, const std::string& file_name) {
-  // A topic's originals and its copies are two channels, and one entry.
-  std::map<std::string, uint64_t> counts;
-  for (const mcap::Channel& channel : summary.channels) {
-    counts[describe_topic(summary, channel)] +=
-        summary.statistics.channel_message_counts.at(channel.id);
+  std::string describe() const {
+    std::string yaml = concat("rosbag2_bagfile_information:\n  version: ", bag_version,
+                              "\n  storage_identifier: mcap\n", describe_extent(all_, "  "));
+    append(yaml, "  topics_with_message_count:", counts_.empty() ? " []\n" : "\n");
+    for (const auto& [topic, count] : counts_) {
+      append(yaml, topic, "      message_count: ", count, "\n");
+    }
+    append(yaml, "  compression_format: \"\"\n  compression_mode: \"\"\n");
+    append(yaml, "  relative_file_paths:\n", paths_, "  files:\n", files_);
+    append(yaml, "  custom_data:", custom_data_.empty() ? " {}\n" : "\n");
+    for (const auto& [key, value] : custom_data_) {
+      append(yaml, "    ", quote(key), ": ", quote(value), "\n");
+    }
+    return yaml + "  ros_distro: \"\"\n";
   }
-  std::string yaml = concat("rosbag2_bagfile_information:\n  version: ", bag_version,
-                            "\n  storage_identifier: mcap\n");
-  append(yaml, describe_extent(summary.statistics, "  "));
-  append(yaml, "  topics_with_message_count:", counts.empty() ? " []\n" : "\n");
-  for (const auto& [topic, count] : counts) {
-    append(yaml, topic, "      message_count: ", count, "\n");
-  }
-  append(yaml, "  compression_format: \"\"\n  compression_mode: \"\"\n");
-  append(yaml, "  relative_file_paths:\n    - ", quote(file_name), "\n");
-  append(yaml, "  files:\n    - path: ", quote(file_name), "\n");
-  append(yaml, describe_extent(summary.statistics, "      "));
-  append(yaml, describe_custom_data(summary), "  ros_distro: \"\"\n");
-  return yaml;
+
+ private:
+  mcap::Statistics all_;
+  std::map<std::string, uint64_t> counts_;
+  std::string paths_;
+  std::string files_;
+  mcap::KeyValues custom_data_;
+};
+
+Status write_text(const std::string& path, std::string_view text, IfExists if_exists) {
+  TR_ASSIGN(const auto file, create_output(path, if_exists));
+  TR_TRY(file->write(to_bytes(text)));
+  TR_TRY(file->sync());
+  return file->close();
 }
 
 }  // namespace
@@ -81,10 +106,29 @@ Status write_bag_metadata(const std::string& folder, const std::string& file_nam
   TR_ASSIGN(const auto file, open_input(concat(folder, "/", file_name)));
   const std::optional<mcap::Summary> summary = mcap::read_summary(*file);
   if (!summary) return damaged("cannot read back the summary of ", file_name);
-  TR_ASSIGN(const auto yaml, create_output(folder + "/metadata.yaml", IfExists::fail));
-  TR_TRY(yaml->write(to_bytes(describe_bag(*summary, file_name))));
-  TR_TRY(yaml->sync());
-  return yaml->close();
+  Bag bag;
+  bag.add(file_name, *summary);
+  return write_text(folder + "/metadata.yaml", bag.describe(), IfExists::fail);
+}
+
+Status update_bag_metadata(const std::string& folder) {
+  constexpr std::string_view mark = "# Written by tailrace record, each time that it ends.\n";
+  const std::string path = folder + "/metadata.yaml";
+  if (const auto old = open_input(path); old.ok() && !source::begins_with(**old, mark)) {
+    return invalid_argument(path, " is another program's, and does not list the new files");
+  }
+  TR_ASSIGN(const std::vector<std::string> paths, source::list_folder(folder));
+  Bag bag;
+  for (const std::string& each : paths) {
+    TR_ASSIGN(const auto file, open_input(each));
+    const std::optional<mcap::Summary> summary = mcap::read_summary(*file);
+    if (summary && summary->header.profile == mcap::ros2_profile) {
+      bag.add(std::filesystem::path(each).filename(), *summary);
+    }
+  }
+  return replace_file(path, [&](const std::string& temporary) {
+    return write_text(temporary, concat(mark, bag.describe()), IfExists::replace);
+  });
 }
 
 }  // namespace tailrace::engine::merging

@@ -91,6 +91,14 @@ mcap::Carry carry_of(std::string_view topic, const mcap::KeyValues& metadata) {
   return {.latch = latching->second == "1" || ascii_lower(latching->second) == "true" ? 1U : 0U};
 }
 
+std::string latched_qos() {
+  // The numbers stand for keep_last, reliable, transient_local and automatic.
+  constexpr std::string_view for_ever = ":\n    sec: 9223372036\n    nsec: 854775807\n";
+  return concat("- history: 1\n  depth: 1\n  reliability: 1\n  durability: 1\n  deadline", for_ever,
+                "  lifespan", for_ever, "  liveliness: 1\n  liveliness_lease_duration", for_ever,
+                "  avoid_ros_namespace_conventions: false");
+}
+
 std::string number_policies(std::string_view qos) {
   const Words words = words_of(qos);
   std::string out;

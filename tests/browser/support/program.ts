@@ -9,7 +9,7 @@ const EXECUTABLE =
   process.env.TAILRACE_PROGRAM || path.join(REPOSITORY, "build/release/bin/tailrace");
 const STOP_TIMEOUT_MS = 10_000;
 
-/** A run of `tailrace view` or `tailrace demo`. */
+/** A run of `tailrace view`, `demo` or `serve`. */
 export class Program {
   /** The address that it prints once it listens. */
   readonly url: Promise<string>;
@@ -20,7 +20,8 @@ export class Program {
   #stderr = "";
 
   constructor(args: string[], port: number) {
-    const child = spawn(EXECUTABLE, [...args, "--port", String(port), "--no-open"]);
+    const quiet = args[0] === "serve" ? [] : ["--no-open"];
+    const child = spawn(EXECUTABLE, [...args, "--port", String(port), ...quiet]);
     child.stderr.on("data", (text) => {
       this.#stderr += text;
     });
@@ -28,7 +29,7 @@ export class Program {
     this.#closed = once(child, "close");
     this.url = new Promise((resolve, reject) => {
       createInterface(child.stdout).on("line", (line) => {
-        const address = line.match(/http:\/\/127\.0\.0\.1:\d+\//);
+        const address = line.match(/(http|ws):\/\/127\.0\.0\.1:\d+\/?/);
         if (address) resolve(address[0]);
       });
       this.#closed.then(() => reject(this.#failure("ended without listening")), reject);

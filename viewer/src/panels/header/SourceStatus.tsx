@@ -2,16 +2,18 @@ import type { SourceState } from "../../api/types";
 import type { Server } from "../../state/useServer";
 
 const STATUSES = {
-  connecting: { label: "Connecting", meaning: "Waiting for the server's first answer." },
+  connecting: { label: "Connecting", meaning: "Waiting for a server's first answer." },
+  reconnecting: { label: "Reconnecting", meaning: "A source is away, and is being tried again." },
+  dropping: { label: "Dropping", meaning: "A connection is too slow for all its messages." },
   unreachable: { label: "Server unreachable", meaning: "The page keeps trying to reconnect." },
   failed: { label: "Failed", meaning: "A source could not be read." },
   following: { label: "Following", meaning: "New data appears as it is written." },
-  unfinished: { label: "Unfinished", meaning: "A file lacks its end, and nothing writes to it." },
+  unfinished: { label: "Unfinished", meaning: "A source lacks its end, and nothing writes to it." },
   finished: { label: "Finished", meaning: "The recording is complete." },
 };
 
 /** Of several sources, the one that most needs attention speaks for all. */
-const BY_URGENCY: SourceState[] = ["failed", "following", "unfinished", "finished"];
+const BY_URGENCY: SourceState[] = ["failed", "reconnecting", "dropping", "connecting", "following", "unfinished", "finished"];
 
 const SOURCES_LISTED = 20;
 
