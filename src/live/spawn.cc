@@ -65,7 +65,7 @@ Result<Viewer> start_viewer(const SpawnOptions& options, const Server& server) {
   const Result<pid_t> child =
       live::start_detached(viewer_command(options, server.url()), output.get());
   if (!child.ok()) {
-    return Status(child.status().code(),
+    return Status(StatusCode::io_error,
                   child.status().message() + "; put tailrace on PATH, or set TAILRACE_PROGRAM");
   }
   TR_ASSIGN(std::string url, await_viewer(*child, output, server));

@@ -124,7 +124,7 @@ TEST(Joining, OnlyWhatIsAskedForOrRetainedIsEncoded) {
   };
   for (int i = 0; i < 100; ++i) log_both();
   EXPECT_EQ(made, 2) << "only the first of each, which tells its type";
-  recording.log("/tf", Transform3D{.parent_frame = "a", .child_frame = "b"});
+  recording.log("/tf", Transform3D{.parent_frame_id = "a", .child_frame_id = "b"});
   EXPECT_TRUE(recording.has_sinks("/tf"));
 
   Watcher watcher(server, {{"/plain"}});

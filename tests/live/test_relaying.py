@@ -33,7 +33,7 @@ def test_each_file_of_a_late_recording_shows_what_the_live_view_did(rec, tmp_pat
     rec.log("/gone", {"n": 1}, static=True)
     rec.channel("/mode", latch=True).log({"name": "auto"})
     for child in ("lidar", "camera"):
-        rec.log("/tf", tr.Transform3D(parent_frame="base", child_frame=child))
+        rec.log("/tf", tr.Transform3D(parent_frame_id="base", child_frame_id=child))
     rec.attach("map.txt", "walls")
     rec.set_clock(3600 * SECOND)
     folder = tmp_path / "run"
@@ -80,9 +80,9 @@ def test_a_robot_that_restarts_leaves_its_old_static_data_behind(tmp_path):
             with tr.Recording("rover", id=f"boot{boot}") as rec:
                 rec.set_clock(100 * boot * SECOND)
                 rec.log("/boot", {"n": boot}, static=True)
-                rec.log("/n", {"n": 0})
                 rec.serve(**ROOMY | {"port": port})
-                wait_until(lambda: rec.has_sinks("/n"))
+                rec.log("/probe", {})
+                wait_until(lambda: rec.has_sinks("/probe"))
                 rec.log("/n", {"n": 1})
                 rec.log("/n", {"n": 2}, time_ns=(100 * boot + 20) * SECOND)
         run.end(interrupt=True)
@@ -260,9 +260,10 @@ def essence(lines):
     return sorted(json.dumps([each["topic"], each["log_time"], each["message"]]) for each in lines)
 
 
-def test_our_own_file_comes_through_whole(samples):
-    for path in files_of(samples)[:3]:
-        assert replayed(path) == cat(path)
+def test_our_own_files_come_through_whole():
+    for name in ("run", "clip.mcap"):
+        source = ROOT / "tests/formats/profile-1" / name
+        assert replayed(source) == cat(source)
 
 
 def test_rerun_and_csv_come_through_as_json(tmp_path):

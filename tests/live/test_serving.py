@@ -29,7 +29,7 @@ def server(rec):
 def test_foxgloves_own_client(rec, server, subprotocol):
     rec.set_clock(500)
     rec.log("/calibration", {"fx": 525}, static=True, time_ns=7)
-    rec.log("/pose", tr.Pose(position=[1, 2, 3]))
+    rec.log("/volts", tr.Scalars(1))
     script = Path(__file__).with_name("watch_with_ws_protocol.mjs")
     arguments = ["node", script, server.url, subprotocol]
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as node:
@@ -44,10 +44,10 @@ def test_foxgloves_own_client(rec, server, subprotocol):
             info = expect("serverInfo")
             assert (info["name"], info["capabilities"]) == ("rover", ["time"])
             assert expect("advertise")["topic"] == "/calibration"
-            pose = expect("advertise")
-            files = FileDescriptorSet.FromString(base64.b64decode(pose["schema"])).file
+            volts = expect("advertise")
+            files = FileDescriptorSet.FromString(base64.b64decode(volts["schema"])).file
             names = [f"{file.package}.{each.name}" for file in files for each in file.message_type]
-            assert pose["schemaName"] in names
+            assert volts["schemaName"] in names
             payload = base64.b64encode(b'{"fx":525}').decode()
             assert expect("message") == {"topic": "/calibration", "time": "7", "payload": payload}
 
@@ -57,13 +57,13 @@ def test_foxgloves_own_client(rec, server, subprotocol):
             server.remove_status("power")
             assert expect("removeStatus")["statusIds"] == ["power"]
 
-            wait_until(lambda: rec.has_sinks("/pose"))
-            rec.log("/pose", tr.Pose(position=[4, 5, 6]))
-            server.unadvertise("/pose")
+            wait_until(lambda: rec.has_sinks("/volts"))
+            rec.log("/volts", tr.Scalars(2))
+            server.unadvertise("/volts")
             assert expect("message")["time"] == "500"
-            assert expect("unadvertise") == [pose["id"]]
-            rec.log("/pose", tr.Pose(position=[7, 8, 9]))
-            assert expect("advertise") == pose
+            assert expect("unadvertise") == [volts["id"]]
+            rec.log("/volts", tr.Scalars(3))
+            assert expect("advertise") == volts
 
             rec.set_clock(900)
             while expect("time") != "900":

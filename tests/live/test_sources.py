@@ -73,7 +73,8 @@ def test_a_file_and_a_connection_of_one_robot_give_each_message_once(rec, tmp_pa
         channel.log({"n": n})
     rec.flush()
     sources = [tmp_path / "run.mcap", server.url]
-    assert [line["message"]["n"] for line in cat(*sources, "--listen", "0s")] == list(range(5))
+    lines = run("cat", *sources, "--listen", "0s").objects
+    assert [line["message"]["n"] for line in lines] == list(range(5))
     with tr.open(sources, follow=True) as db:
         for n in range(5, 50):
             channel.log({"n": n})
@@ -220,6 +221,18 @@ def test_a_bridge_that_replays_on_each_connection():
             assert numbers_in(db, "/map") == [1]
             assert db.recordings()[0].info.name == "foxglove_bridge"
         assert sql(bridge.url, 'SELECT n FROM "/map"') == [{"n": 1}]
+
+
+def test_a_channel_that_was_advertised_too_early_is_asked_for_again():
+    with Bridge() as bridge:
+        bridge.advertise("/n", "test_msgs/msg/Count", "int32 n")
+        with running("cat", "--follow", bridge.url) as follower:
+            wait_until(lambda: bridge.subscribes == 1)
+            (client,) = bridge.subscriptions
+            client.send(json.dumps({"op": "status", "level": 2, "message": "Unknown channel ID: 1"}))
+            wait_until(lambda: bridge.subscribes == 2)
+            assert follower.end(interrupt=True) == ""
+        assert wait_until(lambda: client.close_code) == 1000
 
 
 def test_a_server_that_breaks_the_protocol_is_left_and_tried_again():

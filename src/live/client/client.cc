@@ -141,6 +141,12 @@ class Attempt {
     return receiver_failure_;
   }
 
+  /// Beast's own close would wait for the answer, behind all that the server has queued.
+  void say_goodbye() {
+    constexpr auto normal_close = std::to_array<uint8_t>({0x88, 0x82, 0, 0, 0, 0, 0x03, 0xe8});
+    std::ignore = link_.write(std::as_bytes(std::span(normal_close)), Clock::now());
+  }
+
   const Status& receiver_failure() const { return receiver_failure_; }
 
  private:
@@ -175,8 +181,12 @@ class Attempt {
     if (socket_.got_binary()) return from_receiver(conversation_.hear_binary(message));
     const Result<std::string> answer = conversation_.hear_text(to_text(message));
     if (!answer.ok() || answer->empty()) return from_receiver(answer.status());
+    return say(*answer);
+  }
+
+  Status say(const std::string& request) {
     ErrorCode error;
-    socket_.write(asio::buffer(*answer), error);
+    socket_.write(asio::buffer(request), error);
     return error ? explain(error) : Status();
   }
 
@@ -196,6 +206,11 @@ class Attempt {
     if (conversation_.is_ready() && options_.listen) {
       if (!ready_at_) ready_at_ = now;
       if (is_due(*ready_at_ + *options_.listen)) return cancelled("done");
+    }
+    if (conversation_.wants_to_retry() && !retry_at_) retry_at_ = now + first_retry;
+    if (retry_at_ && is_due(*retry_at_)) {
+      retry_at_.reset();
+      TR_TRY(say(conversation_.retry()));
     }
     if (needs_pause_ && is_due(paused_at_ + pause_interval)) {
       needs_pause_ = false;
@@ -222,6 +237,7 @@ class Attempt {
   bool needs_pause_ = false;
   std::optional<Clock::time_point> connected_at_;
   std::optional<Clock::time_point> ready_at_;
+  std::optional<Clock::time_point> retry_at_;
   Clock::time_point paused_at_;
   Clock::time_point pinged_at_;
 };
@@ -257,6 +273,7 @@ Status receive(const Address& address, const ClientOptions& options, Receiver& r
       const Status end = attempt.converse();
       TR_TRY(attempt.receiver_failure());
       const bool was_ours = end.code() == StatusCode::cancelled;
+      if (was_ours) attempt.say_goodbye();
       if (!was_ours) receiver.on_news({end.ok() ? Kind::closed : Kind::lost, end.message()});
       TR_TRY(receiver.on_pause());
       if (was_ours || options.reconnect == Reconnect::never ||

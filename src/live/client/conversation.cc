@@ -42,6 +42,14 @@ mcap::ChannelSpec read_format(const Json& channel, bool is_of_extension) {
   return spec;
 }
 
+/// Empty for no channel.
+std::string subscribe_to(const std::vector<uint32_t>& channels) {
+  if (channels.empty()) return {};
+  Json subscriptions = Json::array();
+  for (const uint32_t id : channels) subscriptions.push_back({{"id", id}, {"channelId", id}});
+  return Json{{"op", "subscribe"}, {"subscriptions", subscriptions}}.dump();
+}
+
 }  // namespace
 
 Conversation::Conversation(std::string server, const ClientOptions& options, Receiver& receiver)
@@ -69,7 +77,7 @@ Result<Conversation::Channel*> Conversation::adopt(mcap::ChannelSpec spec,
 }
 
 Result<std::string> Conversation::hear_advertise(const Json& message) {
-  Json subscriptions = Json::array();
+  std::vector<uint32_t> wanted;
   for (const Json& advertised : read_list(message, "channels")) {
     const uint32_t id = read_id(advertised.at("id"));
     mcap::ChannelSpec spec = read_format(advertised, /*is_of_extension=*/false);
@@ -82,12 +90,27 @@ Result<std::string> Conversation::hear_advertise(const Json& message) {
     TR_ASSIGN(Channel* const channel, adopt(std::move(spec), foreign_));
     channel->contents.begin_subscription();
     connection_.channels[id] = channel;
-    subscriptions.push_back({{"id", id}, {"channelId", id}});
+    wanted.push_back(id);
   }
   TR_TRY(become_ready());
-  if (subscriptions.empty()) return std::string();
-  return Json{{"op", "subscribe"}, {"subscriptions", subscriptions}}.dump();
+  return subscribe_to(wanted);
 }
+
+// The Foxglove SDK advertises a channel a moment before it knows it, which a near client can
+// outrun.
+bool Conversation::will_retry_after(std::string_view complaint) {
+  constexpr std::string_view start = "Unknown channel ID: ";
+  constexpr int most_retries = 5;
+  if (!complaint.starts_with(start)) return false;
+  const std::optional<uint32_t> id = parse_integer<uint32_t>(complaint.substr(start.size()));
+  if (!id || !connection_.subscribed.contains(*id) || connection_.refusals[*id]++ >= most_retries) {
+    return false;
+  }
+  connection_.refused.push_back(*id);
+  return true;
+}
+
+std::string Conversation::retry() { return subscribe_to(std::exchange(connection_.refused, {})); }
 
 Status Conversation::hear_stream(const Json& message) {
   mcap::ChannelSpec spec = read_format(message, /*is_of_extension=*/true);
@@ -135,6 +158,7 @@ std::string Conversation::hear_server_info(const Json& message) {
 
 Status Conversation::hear_status(const Json& message) {
   const std::string text = printable(text_in(message, "message").substr(0, 500));
+  if (will_retry_after(text)) return {};
   const auto drops = message.find("tailrace.drops");
   if (drops == message.end() || !connection_.has_extension) {
     if (message.value("level", 0) > 0) receiver_.on_news({News::Kind::notice, valid_utf8(text)});

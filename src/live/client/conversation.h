@@ -23,6 +23,11 @@ class Conversation {
   Result<std::string> hear_text(std::string_view text);
   Status hear_binary(Bytes message);
 
+  /// Whether the server has refused subscriptions that it is likely to take a moment later.
+  bool wants_to_retry() const { return !connection_.refused.empty(); }
+  /// Returns the request for those.
+  std::string retry();
+
   /// As Receiver::on_ready().
   bool is_ready() const { return connection_.is_ready; }
   /// For a server that has nothing to advertise, and so says nothing.
@@ -42,6 +47,8 @@ class Conversation {
     /// By stream, or by the server's channel id, which is also that of the subscription.
     std::unordered_map<uint32_t, Channel*> channels;
     std::set<uint32_t> subscribed;
+    std::vector<uint32_t> refused;
+    std::map<uint32_t, int> refusals;
     std::set<std::string> recordings;
   };
 
@@ -50,6 +57,7 @@ class Conversation {
   Result<std::string> hear_advertise(const Json& message);
   Status hear_stream(const Json& message);
   Status hear_status(const Json& message);
+  bool will_retry_after(std::string_view complaint);
   Status hear_message(Bytes message);
   Status hear_row(Bytes message);
   Status become_ready();
