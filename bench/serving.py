@@ -88,7 +88,8 @@ def serve(rounds: int, scale: float) -> Targets:
     crowded, alone = latencies[f"{OURS}, 32 connected"], latencies[f"{OURS}, 1 connected"]
     slower = crowded[1] / alone[1]
     return {
-        f"serve: {faster:.1f}x Foxglove's best rate, of {MIN_RATE_RATIO}x": faster >= MIN_RATE_RATIO,
+        f"serve: {faster:.1f}x Foxglove's best rate, of {MIN_RATE_RATIO}x": faster
+        >= MIN_RATE_RATIO,
         f"serve: p99 with 32 clients {slower:.2f}x that with one, of {MAX_LATENCY_RATIO}x": (
             slower <= MAX_LATENCY_RATIO
         ),

@@ -73,7 +73,7 @@ Status Broadcast::unadvertise(std::string_view topic) {
 // Subscriptions.
 
 void Broadcast::subscribe(Client& client, Channel& channel, std::optional<uint32_t> id) {
-  client.outbox().open(channel.id, channel.format->topic, id);
+  client.outbox().open(channel.id, channel.format->topic, id, channel.has_had_keyframe);
   client.channels.insert(&channel);
   channel.subscribers.push_back(&client);
   requests_changed_ = true;
@@ -180,13 +180,11 @@ detail::Requests Broadcast::list_requests() {
   detail::Requests requests;
   for (const Channel& channel : catalog_.channels()) {
     // Only its next message tells that a topic is back.
-    if (!channel.subscribers.empty() || !channel.is_advertised) {
-      requests.topics.insert(channel.format->topic);
-    }
+    requests.topics[channel.format->topic] |=
+        !channel.subscribers.empty() || !channel.is_advertised;
   }
-  for (const auto& [peer, client] : clients_) {
-    if (client.standing) requests.patterns.push_back(client.standing->content);
-  }
+  for (const auto& [peer, client] : clients_)
+    requests.may_want_others |= client.standing.has_value();
   return requests;
 }
 
@@ -249,6 +247,7 @@ void Broadcast::replay(const detail::Interlude& interlude) {
 bool Broadcast::write(const mcap::Row& row) {
   Channel& channel = *catalog_.channel_of(*row.channel);
   advertise(channel);
+  channel.has_had_keyframe |= row.channel->carry.video && row.key == mcap::keyframe_key;
   const bool is_clear = row.channel->role == mcap::Role::clears;
   if (channel.subscribers.empty() && !is_clear) return false;
   const PacketPtr packet = catalog_.pack(row, /*is_replayed=*/false);

@@ -18,6 +18,7 @@ struct Channel {
   const mcap::ChannelSpec* format = nullptr;
   std::vector<const mcap::ChannelSpec*> streams;
   bool is_advertised = false;
+  bool has_had_keyframe = false;  ///< A video whose keyframes nobody marks must still be sent.
   std::vector<Client*> subscribers;
 };
 

@@ -11,6 +11,7 @@ void Frames::reset(Bytes first) {
   if (copied_.size() > 4 * largest_copy) copied_ = {};
   copied_.clear();
   copied_.append(first);
+  rows_ = 0;
   tail_ = {};
   tail_owner_ = nullptr;
 }
@@ -43,6 +44,7 @@ Bytes Frames::add_header(const Outbox::Parcel& parcel) {
 void Frames::add(std::span<Outbox::Parcel> parcels) {
   for (Outbox::Parcel& parcel : parcels) {
     const Bytes rest = add_header(parcel);
+    if (parcel.packet->stream != 0) ++rows_;
     if (rest.size() > largest_copy && &parcel == &parcels.back()) {
       tail_ = rest;
       tail_owner_ = std::move(parcel.packet);

@@ -17,6 +17,7 @@ class Frames {
   void add(std::span<Outbox::Parcel> parcels);
 
   bool empty() const { return copied_.empty(); }
+  size_t rows() const { return rows_; }
   /// To be sent one after the other.
   std::array<Bytes, 2> parts() const { return {copied_.bytes(), tail_}; }
 
@@ -25,6 +26,7 @@ class Frames {
   Bytes add_header(const Outbox::Parcel& parcel);
 
   Buffer copied_;
+  size_t rows_ = 0;
   Bytes tail_;
   PacketPtr tail_owner_;
 };

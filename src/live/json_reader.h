@@ -2,24 +2,39 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 #include "base/errors.h"
 
 namespace tailrace::live {
 
 using Json = nlohmann::json;
 
+/// Json's parser could tell it through a callback, but then takes quadratic time.
+inline size_t depth_of(std::string_view text) {
+  size_t depth = 0;
+  size_t deepest = 0;
+  bool is_in_string = false;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '"') is_in_string = !is_in_string;
+    if (is_in_string) {
+      if (c == '\\') ++i;
+    } else if (c == '[' || c == '{') {
+      deepest = std::max(deepest, ++depth);
+    } else if ((c == ']' || c == '}') && depth > 0) {
+      --depth;
+    }
+  }
+  return deepest;
+}
+
 /// Calls `read` with the message's op and with the message. It may throw as Json's members do on
 /// one that lacks what it looks for, which becomes an error.
 auto read_operation(std::string_view text, const auto& read) -> decltype(read("", Json())) {
-  // Json's own members recurse.
-  constexpr int max_depth = 32;
-  bool is_too_deep = false;
-  const auto watch_depth = [&](int depth, Json::parse_event_t, Json&) {
-    is_too_deep = is_too_deep || depth > max_depth;
-    return !is_too_deep;
-  };
-  const Json message = Json::parse(text, watch_depth, /*allow_exceptions=*/false);
-  if (is_too_deep) return damaged("a message nests deeper than ", max_depth);
+  constexpr size_t max_depth = 32;  // Json's own members recurse.
+  if (depth_of(text) > max_depth) return damaged("a message nests deeper than ", max_depth);
+  const Json message = Json::parse(text, nullptr, /*allow_exceptions=*/false);
   if (!message.is_object() || !message.contains("op") || !message["op"].is_string()) {
     return damaged("a text message is no JSON object with an op");
   }

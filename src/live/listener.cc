@@ -116,9 +116,13 @@ class AsioListener final : public Listener {
     std::ignore = acceptor_.close(ignored);
     for (const auto& session : sessions_) session->finish();
     forget_ended();
-    timer_.expires_after(setting_.options.linger);
+    timer_.expires_after(setting_.options.linger / 2);
     timer_.async_wait([this](ErrorCode) {
-      for (const auto& session : sessions_) session->abandon();
+      for (const auto& session : sessions_) session->hurry();
+      timer_.expires_after(setting_.options.linger / 2);
+      timer_.async_wait([this](ErrorCode) {
+        for (const auto& session : sessions_) session->abandon();
+      });
     });
   }
 

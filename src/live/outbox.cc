@@ -53,16 +53,18 @@ void Outbox::be_patient() {
 
 // Lanes.
 
-void Outbox::open(ChannelId channel, std::string topic, std::optional<uint32_t> subscription) {
+void Outbox::open(ChannelId channel, std::string topic, std::optional<uint32_t> subscription,
+                  bool skips_to_keyframe) {
   const std::scoped_lock lock(mutex_);
-  lanes_.try_emplace(channel, Lane{std::move(topic), subscription});
+  lanes_.try_emplace(channel, Lane{std::move(topic), subscription, skips_to_keyframe});
 }
 
 void Outbox::push(ChannelId channel, PacketPtr row) {
   const std::scoped_lock lock(mutex_);
   Lane& lane = lanes_.at(channel);
   if (row->is_video) {
-    lane.awaits_keyframe = lane.awaits_keyframe && row->key != mcap::keyframe_key;
+    if (row->key == mcap::keyframe_key) lane.awaits_keyframe = lane.skips_to_keyframe = false;
+    if (lane.skips_to_keyframe) return;
     if (lane.awaits_keyframe) {
       count_drops(lane, 1);
       return;
@@ -172,6 +174,11 @@ void Outbox::shed_fullest() {
     room -= std::min(lane->bytes, share);
   }
   bytes_to_shed_at_ = std::max(limits_.bytes, row_bytes_ + limits_.bytes / 4);
+}
+
+void Outbox::hurry() {
+  const std::scoped_lock lock(mutex_);
+  for (Lane* lane : waiting_) shed(*lane, 0, Clock::time_point::max());
 }
 
 void Outbox::abandon() {

@@ -62,7 +62,9 @@ class Outbox {
   /// From now on only Limits::bytes applies.
   void be_patient();
 
-  void open(ChannelId channel, std::string topic, std::optional<uint32_t> subscription);
+  /// With `skips_to_keyframe`, the video frames before the first keyframe are not for this client.
+  void open(ChannelId channel, std::string topic, std::optional<uint32_t> subscription,
+            bool skips_to_keyframe = false);
   void push(ChannelId channel, PacketPtr row);
   /// What the lane holds is no longer wanted.
   void discard(ChannelId channel);
@@ -78,6 +80,8 @@ class Outbox {
   /// Appends what is next: about `bytes` of it, or else all. That includes a report of drops, at
   /// most once a second unless it `is_closing`.
   void take(size_t bytes, Clock::time_point now, bool is_closing, std::vector<Parcel>& out);
+  /// Drops all that may be dropped.
+  void hurry();
   /// Counts all its rows as dropped.
   void abandon();
   bool has_overflowed() const;
@@ -86,6 +90,7 @@ class Outbox {
   struct Lane {
     std::string topic;
     std::optional<uint32_t> subscription;
+    bool skips_to_keyframe = false;
     std::deque<PacketPtr> rows;
     size_t bytes = 0;
     uint64_t served = 0;  ///< In bytes, on the clock that the lanes share while they lag.

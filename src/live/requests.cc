@@ -5,6 +5,16 @@
 namespace tailrace::live {
 namespace {
 
+/// The recording's thread matches them against every topic, so they must be quick to match.
+Result<std::vector<std::string>> read_patterns(const Json& message, const char* name) {
+  auto patterns = message.value(name, std::vector<std::string>());
+  const auto is_long = [](const std::string& pattern) {
+    return std::ranges::count(pattern, '*') > max_stars;
+  };
+  if (patterns.size() <= max_patterns && std::ranges::none_of(patterns, is_long)) return patterns;
+  return invalid_argument("a client may give ", max_patterns, " patterns of ", max_stars, " stars");
+}
+
 Result<Request> read_request(const std::string& op, const Json& message) {
   if (op == "subscribe") {
     Subscribe request;
@@ -19,14 +29,11 @@ Result<Request> read_request(const std::string& op, const Json& message) {
     return request;
   }
   if (op != "tailrace.subscribe") return Unsupported{op.substr(0, 40)};
-  using Patterns = std::vector<std::string>;
-  const SubscribeAll request{
-      {message.value("topics", Patterns()), message.value("exclude", Patterns())},
-      message.value("patient", false),
-      message.value("documents", false)};
-  if (request.content.topics.size() + request.content.exclude.size() <= max_patterns)
-    return request;
-  return invalid_argument("a client may give ", max_patterns, " patterns");
+  SubscribeAll request{.is_patient = message.value("patient", false),
+                       .wants_documents = message.value("documents", false)};
+  TR_ASSIGN(request.content.topics, read_patterns(message, "topics"));
+  TR_ASSIGN(request.content.exclude, read_patterns(message, "exclude"));
+  return request;
 }
 
 }  // namespace

@@ -14,7 +14,8 @@ namespace tailrace::live {
 
 inline constexpr size_t max_request_bytes = size_t{1} << 20;
 inline constexpr size_t max_subscriptions = 16384;
-inline constexpr size_t max_patterns = 1024;
+inline constexpr size_t max_patterns = 256;
+inline constexpr int max_stars = 8;  ///< In each pattern.
 
 struct Joined {
   bool has_extension = false;

@@ -143,8 +143,13 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
     send();
   }
 
+  void hurry() override {
+    if (peer_) peer_->outbox.hurry();
+  }
+
   void abandon() override {
     if (peer_) peer_->outbox.abandon();
+    if (is_writing_ && !has_ended()) setting_.counts.dropped += frames_.rows();
     end();
   }
 

@@ -34,6 +34,8 @@ class Session {
   virtual void check_pulse() = 0;
   /// Ends in order, once all is sent.
   virtual void finish() = 0;
+  /// Drops what may be dropped, so that the rest and the farewell can still leave.
+  virtual void hurry() = 0;
   /// Ends now, and counts what was not sent as dropped.
   virtual void abandon() = 0;
   virtual bool has_ended() const = 0;

@@ -78,7 +78,7 @@ Result<Viewer> start_viewer(const SpawnOptions& options, const Server& server) {
 Result<Viewer> Recording::spawn(const SpawnOptions& options, const SinkOptions& content) {
   // No link is slow here, and a script that logs in a burst and exits must lose nothing.
   const ServeOptions local{
-      .port = 0, .queue_bytes = size_t{512} << 20, .max_delay = 1min, .linger = 10s};
+      .port = 0, .queue_bytes = size_t{512} << 20, .max_delay = 1min, .linger = 20s};
   TR_ASSIGN(const Server server, serve(local, content));
   Result<Viewer> viewer = start_viewer(options, server);
   if (!viewer.ok()) std::ignore = server.close();

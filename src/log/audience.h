@@ -1,9 +1,8 @@
 #pragma once
 
 #include <functional>
-#include <set>
+#include <map>
 #include <string>
-#include <vector>
 
 #include "mcap/row.h"
 #include "tailrace/sink.h"
@@ -14,8 +13,9 @@ struct Backlog;
 
 /// What a server's clients have asked for.
 struct Requests {
-  std::set<std::string> topics;
-  std::vector<SinkOptions> patterns;  ///< These cover topics that are yet to come too.
+  std::map<std::string, bool>
+      topics;  ///< All that it has been offered, and whether each is wanted.
+  bool may_want_others = false;
 };
 
 /// The moment between two messages, at which a client can join with no gap and no repeat.

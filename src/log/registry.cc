@@ -60,10 +60,9 @@ bool is_needed(const Declaration& declaration, const Requests& requests) {
   for (const Route* route = first; route != nullptr; route = route->next) {
     if (route->stream->is_keyed || route->stream->spec.carry.video) return true;
   }
-  const std::string& topic = declaration.topic.name;
-  const auto covers_it = [&](const SinkOptions& patterns) { return accepts(patterns, topic); };
-  return first == nullptr || requests.topics.contains(topic) ||
-         std::ranges::any_of(requests.patterns, covers_it);
+  const auto known = requests.topics.find(declaration.topic.name);
+  return first == nullptr ||
+         (known == requests.topics.end() ? requests.may_want_others : known->second);
 }
 
 }  // namespace

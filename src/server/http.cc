@@ -105,7 +105,10 @@ class Connection {
       reply_ = to_message(error_response(413, "the request is larger than 1 MiB"), false);
     } else if (!error) {
       const bool keep_alive = admitted_ && parser.get().keep_alive();
-      reply_ = to_message(respond(parser.release(), stop), keep_alive);
+      Response response = respond(parser.release(), stop);
+      // Whoever is refused must not keep one of the few places.
+      const bool is_refused = response.status == 401 || response.status == 403;
+      reply_ = to_message(std::move(response), keep_alive && !is_refused);
     } else if (error != asio::error::timed_out && parser.got_some()) {
       reply_ = to_message(error_response(400, "malformed request: " + error.message()), false);
     } else {

@@ -52,7 +52,7 @@ class Watcher final : private Receiver {
         {parse_integer<int>(to_text(row.payload)).value_or(-1), row.copied_at.has_value()});
     return {};
   }
-  Status on_ready(const std::set<std::string>& /*gone*/) override {
+  Status on_ready() override {
     ready_.set_value();
     return {};
   }

@@ -1,5 +1,6 @@
 """`tailrace record` and `tailrace serve`, which pass on what was logged elsewhere."""
 
+import itertools
 import json
 import struct
 import time
@@ -15,7 +16,7 @@ import tailrace as tr
 from command import ROOT, SHARED, cat, get, info, merge, needs_shared, row, run, topic_counts
 from films import encode
 from recordings import counting, stock_messages
-from sockets import ROOMY, Bridge, Client, running, wait_until
+from sockets import ROOMY, Bridge, Client, Link, running, wait_until
 
 SECOND = 10**9
 ROS = get_typestore(Stores.ROS2_JAZZY)
@@ -74,7 +75,9 @@ def test_each_file_of_a_late_recording_shows_what_the_live_view_did(rec, tmp_pat
 def test_a_robot_that_restarts_leaves_its_old_static_data_behind(tmp_path):
     with tr.Recording("probe") as probe:
         port = probe.serve(port=0).port
-    with running("record", f"ws://127.0.0.1:{port}", "-o", tmp_path, "--rotate-every", "10s") as run:
+    with running(
+        "record", f"ws://127.0.0.1:{port}", "-o", tmp_path, "--rotate-every", "10s"
+    ) as run:
         assert "waiting for the server" in run.process.stderr.readline()
         for boot in (1, 2):
             with tr.Recording("rover", id=f"boot{boot}") as rec:
@@ -91,12 +94,56 @@ def test_a_robot_that_restarts_leaves_its_old_static_data_behind(tmp_path):
     assert [each["id"] for each in info(files_of(tmp_path)[-1])["recordings"]] == ["boot2"]
 
 
+def test_a_robot_that_comes_back_through_a_restarted_relay_is_whole_again(rec, tmp_path):
+    rec.set_clock(0)
+    rec.log("/calibration", {"fx": 525}, static=True)
+    rec.log("/n", {"n": 0})
+    with Link(rec.serve(**ROOMY).port) as link, running("serve", link.url, "--port", 0) as relay:
+        url = relay.url()
+        with running("record", url, "-o", tmp_path, "--rotate-every", "10s") as recorder:
+            wait_until(lambda: "fx" in run("cat", tmp_path).out)
+            relay.end(interrupt=True)
+            link.cut()
+            with running("serve", link.url, "--port", url.rpartition(":")[2]) as again:
+                while not recorder.process.stderr.readline().endswith("connected\n"):
+                    pass
+                time.sleep(0.2)
+                link.is_up = True
+                seconds = itertools.count(20, 20)
+
+                def has_rotated():
+                    rec.log("/n", {"n": 1}, time_ns=next(seconds) * SECOND)
+                    return len(files_of(tmp_path)) > 2
+
+                wait_until(has_rotated)
+                again.end(interrupt=True)
+            recorder.end(interrupt=True)
+    assert row(files_of(tmp_path)[-1], 'SELECT fx, robot FROM "/calibration"') == [525, "r7"]
+
+
+def test_the_latched_message_that_came_last_counts_when_a_clock_steps_back(tmp_path):
+    with Bridge() as bridge:
+        for topic in ("/map", "/chatter"):
+            bridge.advertise(topic, "std_msgs/msg/String", "string data")
+        options = ["--rotate-every", "10s", "--until", "end"]
+        with running("record", bridge.url, "-o", tmp_path, *options) as recorder:
+            wait_until(lambda: bridge.subscribes)
+            bridge.publish("/map", 1000 * SECOND, text("old"))
+            bridge.publish("/map", 1 * SECOND, text("new"))
+            bridge.publish("/chatter", 2000 * SECOND, text(""))
+            bridge.close_clients()
+            recorder.end()
+    assert get(files_of(tmp_path)[1], "/map") == {"data": "new"}
+
+
 def ros(name, **fields):
     return ROS.types[name.replace("/", "/msg/")](**fields)
 
 
 def transforms(*children):
-    header = ros("std_msgs/Header", stamp=ros("builtin_interfaces/Time", sec=0, nanosec=0), frame_id="")
+    header = ros(
+        "std_msgs/Header", stamp=ros("builtin_interfaces/Time", sec=0, nanosec=0), frame_id=""
+    )
     transform = ros(
         "geometry_msgs/Transform",
         translation=ros("geometry_msgs/Vector3", x=0, y=0, z=0),
@@ -194,7 +241,11 @@ def test_a_loop_is_new_to_foxglove_and_a_repeat_to_tailrace(tmp_path):
             client.subscribe("/n")
             assert [each.time for each in client.take(7)] == [0, 1, 2, 0, 1, 2, 0]
             with running("cat", "--follow", url) as follower:
-                assert sorted(json.loads(follower.line())["log_time"] for _ in range(3)) == [0, 1, 2]
+                assert sorted(json.loads(follower.line())["log_time"] for _ in range(3)) == [
+                    0,
+                    1,
+                    2,
+                ]
                 client.take(20)
                 serve.end(interrupt=True)
                 assert follower.process.stdout.read() == ""
@@ -273,6 +324,8 @@ def test_rerun_and_csv_come_through_as_json(tmp_path):
 
 
 @needs_shared
-@pytest.mark.parametrize("name", ["converted/husky.mcap", "lichtblick-suite-lichtblick/example.bag"])
+@pytest.mark.parametrize(
+    "name", ["converted/husky.mcap", "lichtblick-suite-lichtblick/example.bag"]
+)
 def test_a_real_robots_recording_comes_through(name):
     assert essence(replayed(SHARED / "corpus" / name)) == essence(cat(SHARED / "corpus" / name))

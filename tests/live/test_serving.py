@@ -96,6 +96,19 @@ def test_a_client_that_joins_at_frame_45_gets_frames_30_to_45(rec, server):
         assert [message.time for message in client.take(16)] == list(range(30, 46))
 
 
+def test_a_client_never_starts_on_a_frame_that_it_cannot_decode(rec, server):
+    video = rec.channel("/video", encoding="raw", video=True)
+    video.log(b"", keyframe=True, time_ns=0)
+    rec.clear("/video", time_ns=1)
+    rec.log("/ready", "1", static=True)
+    with Client(server.url) as client:
+        client.subscribe("/video", "/ready")
+        client.take(1)
+        for n in range(2, 6):
+            video.log(b"", keyframe=n == 4, time_ns=n)
+        assert [message.time for message in client.take(2)] == [4, 5]
+
+
 def test_static_and_other_messages_of_a_topic_share_a_channel(rec, server):
     rec.log("/t", {"n": 1})
     rec.log("/t", {"n": 2}, static=True)

@@ -88,6 +88,19 @@ def test_a_stalled_client_holds_up_no_other_and_then_gets_the_state(rec):
     assert rec.dropped == 0
 
 
+def test_closing_on_a_slow_link_still_gives_the_newest_the_count_and_a_farewell(rec):
+    server = rec.serve(port=0, max_delay=3600, linger=6)
+    with Link(server.port, rate=1 << 20) as link, subscribed(rec, link.url, "/scan") as client:
+        for n in range(400):
+            rec.log("/scan", bytes(50_000), time_ns=n)
+        closing = threading.Thread(target=server.close)
+        closing.start()
+        got = list(client.messages())
+        closing.join()
+        assert (got[-1].time, client.socket.close_code) == (399, 1001)
+        assert client.drops() == server.dropped == 400 - len(got) > 0
+
+
 def test_a_dead_peer_is_timed_out_and_a_quiet_one_is_not(rec):
     server = rec.serve(port=0, timeout=2)
     with Client(server.url) as quiet, Client(server.url):

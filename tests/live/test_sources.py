@@ -105,7 +105,9 @@ def test_commands_that_do_not_follow_take_what_is_retained_and_listen(rec, tmp_p
 
     for arguments in (["info"], ["cat", "--follow"], ["view"], ["record", "-o", tmp_path / "run"]):
         error = run(*arguments, server.url + "?token=guess").one_line(1)
-        assert error.endswith(f"cannot connect to {server.url}: it answers 401: the token is wrong\n")
+        assert error.endswith(
+            f"cannot connect to {server.url}: it answers 401: the token is wrong\n"
+        )
     server.close()
     assert "Connection refused" in run("info", url).one_line(1)
 
@@ -229,7 +231,9 @@ def test_a_channel_that_was_advertised_too_early_is_asked_for_again():
         with running("cat", "--follow", bridge.url) as follower:
             wait_until(lambda: bridge.subscribes == 1)
             (client,) = bridge.subscriptions
-            client.send(json.dumps({"op": "status", "level": 2, "message": "Unknown channel ID: 1"}))
+            client.send(
+                json.dumps({"op": "status", "level": 2, "message": "Unknown channel ID: 1"})
+            )
             wait_until(lambda: bridge.subscribes == 2)
             assert follower.end(interrupt=True) == ""
         assert wait_until(lambda: client.close_code) == 1000
@@ -239,7 +243,9 @@ def test_a_server_that_breaks_the_protocol_is_left_and_tried_again():
     with Bridge() as bridge:
         bridge.advertise("/n", "test_msgs/msg/Count", "int32 n")
         with running("cat", "--follow", bridge.url) as follower:
-            for tries, garbage in enumerate([b"\1\0", b"\1" + b"\xff" * 12, "[", '{"op":"advertise"}']):
+            for tries, garbage in enumerate(
+                [b"\1\0", b"\1" + b"\xff" * 12, "[", '{"op":"advertise"}']
+            ):
                 wait_until(lambda: bridge.subscribes == tries + 1)  # noqa: B023
                 list(bridge.subscriptions)[-1].send(garbage)
             wait_until(lambda: bridge.subscribes == 5)

@@ -52,10 +52,16 @@ TEST(Requests, MalformedOnesAreErrors) {
            R"({"op":"subscribe","subscriptions":1})",
            R"({"op":"subscribe","subscriptions":[{"id":-1,"channelId":1}]})",
            R"({"op":"unsubscribe","subscriptionIds":[4294967296]})",
-           R"({"op":"tailrace.subscribe","topics":[1]})", std::string(100'000, '[')}) {
+           R"({"op":"tailrace.subscribe","topics":[1]})",
+           R"({"op":"tailrace.subscribe","topics":["*********"]})",
+           R"({"op":"x","a":)" + std::string(100'000, '[') + std::string(100'000, ']') + "}"}) {
     EXPECT_FALSE(parse_request(text).ok()) << text.substr(0, 80);
   }
   EXPECT_TRUE(std::holds_alternative<Unsupported>(*parse_request(R"({"op":"getParameters"})")));
+}
+
+TEST(Requests, BracketsInTextAreNoNesting) {
+  EXPECT_TRUE(test::ok(parse_request(R"({"op":"x","a":"\")" + std::string(100, '[') + R"("})")));
 }
 
 TEST(Address, HasItsParts) {

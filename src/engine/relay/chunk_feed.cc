@@ -29,7 +29,7 @@ RowRelay::StreamId ChunkFeed::add(const Key& key, mcap::ChannelSpec spec) {
       is_foreign ? mcap::Stream{writer_, static_cast<uint32_t>(streams_.size() + 1)} : own};
   const RowRelay::StreamId id = streams_[key] = relay_.add(std::move(spec), recording);
   offered_.insert(channel);
-  if (is_foreign) foreign_.insert(id);
+  if (is_foreign) foreign_[id] = {};
   if (relay_.retains(id)) retaining_.insert(channel);
   return id;
 }
@@ -143,12 +143,17 @@ Result<ChunkFeed::Item> ChunkFeed::unpack(Bytes packed) {
 }
 
 void ChunkFeed::start_over() {
-  next_sequences_.clear();
+  for (auto& [id, numbering] : foreign_) numbering = {};
   for (const auto& [id, recording] : recordings_) relay_.forget(id);
 }
 
 void ChunkFeed::pass(Item item) {
-  if (foreign_.contains(item.stream)) item.row.sequence = next_sequences_[item.stream]++;
+  if (const auto foreign = foreign_.find(item.stream); foreign != foreign_.end()) {
+    Numbering& numbering = foreign->second;
+    item.row.sequence = numbering.next_sequence++;
+    // The last to come stays the newest when a recorder's clock steps back.
+    item.row.order = numbering.last_order = std::max(numbering.last_order, item.row.order);
+  }
   relay_.pass(item.stream, item.row);
 }
 

@@ -38,6 +38,11 @@ class ChunkFeed {
   void start_over();
 
  private:
+  /// Of a stream whose rows get their identity here.
+  struct Numbering {
+    uint64_t next_sequence = 0;
+    Time last_order = min_time;
+  };
   using Key = std::tuple<store::ChannelPtr, mcap::Role, mcap::Stream, mcap::KeyValues>;
 
   RowRelay::StreamId stream_of(const source::Binding& binding);
@@ -53,8 +58,7 @@ class ChunkFeed {
   std::map<Key, RowRelay::StreamId> streams_;
   std::set<store::ChannelPtr> offered_;
   std::set<store::ChannelPtr> retaining_;
-  std::set<RowRelay::StreamId> foreign_;
-  std::map<RowRelay::StreamId, uint64_t> next_sequences_;
+  std::map<RowRelay::StreamId, Numbering> foreign_;
   Buffer packed_;
   live::RowDecoder decoder_;
 };

@@ -22,10 +22,10 @@ class Recorder final : public source::StoringReceiver {
 
   uint64_t messages() const { return messages_; }
 
-  Status on_ready(const std::set<std::string>& gone) override {
-    if (has_channels()) TR_TRY(begin());
-    for (const std::string& recording : gone) relay_->forget(recording);
-    return {};
+  Status on_ready() override { return has_channels() ? begin() : Status(); }
+  bool forget(const std::string& recording) override {
+    if (relay_) relay_->forget(recording);
+    return relay_ != nullptr;
   }
 
   void on_news(const News& news) override {

@@ -45,9 +45,9 @@ class Repeater final : public live::Receiver {
     stage_.relay.pass(streams_[row.channel->number - 1], row);
     return {};
   }
-  Status on_ready(const std::set<std::string>& gone) override {
-    for (const std::string& recording : gone) stage_.relay.forget(recording);
-    return {};
+  bool forget(const std::string& recording) override {
+    stage_.relay.forget(recording);
+    return true;
   }
   Status on_pause() override {
     stage_.relay.pause();

@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <optional>
-#include <set>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -62,8 +61,11 @@ class Receiver {
   virtual Status on_attachment(Attachment /*attachment*/) { return {}; }
   virtual Status on_metadata(Metadata /*metadata*/) { return {}; }
   /// Once for each connection: its first channels have come, and from a Tailrace server all that
-  /// was retained. That no longer has the recordings which are `gone`, as after a restart.
-  virtual Status on_ready(const std::set<std::string>& /*gone*/) { return {}; }
+  /// was retained.
+  virtual Status on_ready() { return {}; }
+  /// The server no longer has the recording, as after a restart. Returns whether the receiver has
+  /// forgotten it too: should it come back, its channels and what they retain then come again.
+  virtual bool forget(const std::string& /*recording*/) { return false; }
   /// Soon after any of the others, and at most some dozens of times a second.
   virtual Status on_pause() { return {}; }
   virtual void on_news(const News& news) = 0;

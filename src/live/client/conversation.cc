@@ -183,10 +183,11 @@ Status Conversation::hear_status(const Json& message) {
 
 Status Conversation::become_ready() {
   if (std::exchange(connection_.is_ready, true)) return {};
-  std::set<std::string> gone;
-  std::ranges::set_difference(recordings_, connection_.recordings, std::inserter(gone, gone.end()));
-  recordings_ = connection_.recordings;
-  return receiver_.on_ready(gone);
+  for (const std::string& id : std::exchange(recordings_, connection_.recordings)) {
+    if (recordings_.contains(id) || !receiver_.forget(id)) continue;
+    std::erase_if(by_owner_, [&](const auto& entry) { return entry.second->recording.id == id; });
+  }
+  return receiver_.on_ready();
 }
 
 bool Conversation::is_new_document(std::string name, Bytes content) {
@@ -224,9 +225,11 @@ Result<std::string> Conversation::hear_text(std::string_view text) {
 // Binary messages.
 
 Status Conversation::pass_on(Channel& channel, Time time, Bytes payload) {
+  // The last to come stays the newest when the server's clock steps back.
+  channel.last_order = std::max(channel.last_order, time);
   return receiver_.on_row({.channel = &channel.spec,
                            .sequence = channel.next_sequence++,
-                           .order = time,
+                           .order = channel.last_order,
                            .log_time = time,
                            .publish_time = time,
                            .payload = payload});

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "live/client/client.h"
@@ -39,7 +40,9 @@ class Conversation {
     RecordingInfo recording;
     SeenSequences sequences;
     SeenContents contents;
-    uint64_t next_sequence = 0;  ///< Of a channel whose messages get their identity here.
+    // Of a channel whose messages get their identity here.
+    uint64_t next_sequence = 0;
+    Time last_order = 0;
   };
   struct Connection {
     bool has_extension = false;

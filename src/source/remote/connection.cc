@@ -63,7 +63,7 @@ Status Connection::on_row(const mcap::Row& row) {
   return {};
 }
 
-Status Connection::on_ready(const std::set<std::string>& /*gone*/) {
+Status Connection::on_ready() {
   const std::scoped_lock lock(mutex_);
   batch_.is_ready = true;
   return {};

@@ -46,7 +46,7 @@ class Connection final : private live::Receiver {
   // On the receiving thread.
   Status on_channel(const mcap::ChannelSpec& spec, const RecordingInfo& recording) override;
   Status on_row(const mcap::Row& row) override;
-  Status on_ready(const std::set<std::string>& gone) override;
+  Status on_ready() override;
   Status on_pause() override;
   void on_news(const News& news) override;
   void signal();
