@@ -199,7 +199,13 @@ void Broadcast::attend(std::vector<Inbox::Letter> letters, const detail::Interlu
     const PacketPtr time = binary_packet(encode_time(interlude.clock));
     for (auto& [peer, client] : clients_) client.outbox().tell_time(time);
   }
-  if (!letters.empty()) replay(interlude);
+  if (letters.empty()) return;
+  const auto is_owed = [](const auto& entry) { return !entry.second.owed_replays.empty(); };
+  if (std::ranges::any_of(clients_, is_owed)) replay(interlude);
+  for (auto& [peer, client] : clients_) {
+    client.owed_replays.clear();
+    if (std::exchange(client.is_owed_welcome, false)) welcome(client, interlude.backlog);
+  }
 }
 
 void Broadcast::replay(const detail::Interlude& interlude) {
@@ -208,38 +214,35 @@ void Broadcast::replay(const detail::Interlude& interlude) {
     if (channel == nullptr) return;
     row.copied_at = interlude.stamp;
     PacketPtr packet;
-    for (Client* client : channel->subscribers) {
+    for (const Client* client : channel->subscribers) {
       if (!client->owed_replays.contains(channel)) continue;
       if (!packet) packet = catalog_.pack(row, /*is_replayed=*/true);
       client->outbox().push(channel->id, packet);
     }
   };
-  const auto is_owed = [](const auto& entry) { return !entry.second.owed_replays.empty(); };
-  if (std::ranges::any_of(clients_, is_owed)) {
-    RowDecoder decoder;
-    for (const auto& [key, clear] : clears_) {
-      mcap::Row row = decoder.decode(clear.second->bytes.bytes())->row;
-      row.channel = clear.first;
-      give(row);
-    }
-    for (const detail::Kept* kept : interlude.backlog.messages.list(interlude.replays_last))
-      give(kept->row);
+  RowDecoder decoder;
+  for (const auto& [key, clear] : clears_) {
+    mcap::Row row = decoder.decode(clear.second->bytes.bytes())->row;
+    row.channel = clear.first;
+    give(row);
   }
-  for (auto& [peer, client] : clients_) {
-    client.owed_replays.clear();
-    if (!std::exchange(client.is_owed_welcome, false)) continue;
-    if (client.standing && client.standing->wants_documents) {
-      Outbox& outbox = client.outbox();
-      for (const auto& [name, metadata] : interlude.backlog.metadata) {
-        if (name.starts_with(mcap::reserved_key_prefix)) continue;
-        outbox.tell(text_packet(describe_metadata(metadata)));
-      }
-      for (const auto& [name, dated] : interlude.backlog.attachments) {
-        outbox.tell(binary_packet(encode_attachment(dated.attachment)));
-      }
-    }
-    client.outbox().tell_after_replay(text_packet(ready_message));
+  for (const detail::Kept* kept : interlude.backlog.messages.list(interlude.replays_last)) {
+    give(kept->row);
   }
+}
+
+void Broadcast::welcome(const Client& client, const detail::Backlog& backlog) {
+  Outbox& outbox = client.outbox();
+  if (client.wants_documents()) {
+    for (const auto& [name, metadata] : backlog.metadata) {
+      if (name.starts_with(mcap::reserved_key_prefix)) continue;
+      outbox.tell(text_packet(describe_metadata(metadata)));
+    }
+    for (const auto& [name, dated] : backlog.attachments) {
+      outbox.tell(binary_packet(encode_attachment(dated.attachment)));
+    }
+  }
+  outbox.tell_after_replay(text_packet(ready_message));
 }
 
 // Content.
@@ -272,7 +275,7 @@ void Broadcast::write(const Metadata& metadata) {
 void Broadcast::share(const std::function<PacketPtr()>& make_document) {
   PacketPtr document;
   for (const auto& [peer, client] : clients_) {
-    if (!client.standing || !client.standing->wants_documents) continue;
+    if (!client.wants_documents()) continue;
     if (!document) document = make_document();
     client.outbox().tell(document);
   }

@@ -20,6 +20,7 @@ struct Client {
   size_t complaints = 0;
 
   Outbox& outbox() const { return peer->outbox; }
+  bool wants_documents() const { return standing && standing->wants_documents; }
 };
 
 /// A server's side of the protocol, with no sockets: it takes requests and rows, and fills the
@@ -63,6 +64,7 @@ class Broadcast {
 
   detail::Requests list_requests();
   void replay(const detail::Interlude& interlude);
+  static void welcome(const Client& client, const detail::Backlog& backlog);
 
   const mcap::ChannelOwner owner_;
   const std::string session_;

@@ -45,7 +45,7 @@ class AsioListener final : public Listener {
     ::fcntl(acceptor_.native_handle(), F_SETFD, FD_CLOEXEC);
   }
 
-  ~AsioListener() override {
+  ~AsioListener() override {  // NOLINT(bugprone-exception-escape): only if memory has run out
     if (!thread_.joinable()) return;
     close();
     thread_.join();

@@ -125,7 +125,7 @@ Buffer encode_attachment(const Attachment& attachment) {
 }
 
 Result<Attachment> decode_attachment(Bytes message) {
-  Opcode opcode{};
+  uint8_t opcode = 0;
   Attachment attachment;
   mcap::TrailingBytes data;
   FieldReader read(message);
@@ -158,7 +158,7 @@ void encode_row(const mcap::Row& row, uint32_t stream, Buffer& out) {
 Result<RowDecoder::Decoded> RowDecoder::decode(Bytes message) {
   Decoded decoded;
   mcap::Row& row = decoded.row;
-  Opcode opcode{};
+  uint8_t opcode = 0;
   Time copied_at = 0;
   uint32_t timeline_count = 0;
   uint32_t field_count = 0;

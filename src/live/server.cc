@@ -95,7 +95,7 @@ Result<Gate> gate_for(const ServeOptions& options) {
 
 Status change(const ServerState& server, std::string_view call,
               const std::function<Status(Broadcast&)>& apply) {
-  const Status closed = invalid_argument(call, ": the server is closed");
+  Status closed = invalid_argument(call, ": the server is closed");
   const auto recording = server.recording.lock();
   if (!recording) return closed;
   Status outcome;

@@ -250,7 +250,7 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
   }
 
   void pass_on(std::string_view message) {
-    constexpr size_t letter_bytes = sizeof(Inbox::Letter);
+    const size_t unread = peer_->unread_request_bytes += sizeof(Inbox::Letter) + message.size();
     const bool is_known_binary = !message.empty() && message[0] >= 1 && message[0] <= 3;
     Result<Request> request = Status(StatusCode::damaged, "a binary message has no known opcode");
     if (stream_.got_text()) {
@@ -260,7 +260,7 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
     }
     if (!request.ok()) {
       close(websocket::close_code::bad_payload, request.status().message());
-    } else if ((peer_->unread_request_bytes += letter_bytes + message.size()) > max_backlog_bytes) {
+    } else if (unread > max_backlog_bytes) {
       close(websocket::close_code::policy_error, "too many requests");
     } else {
       setting_.inbox.post({peer_, *std::move(request)});
@@ -300,7 +300,7 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
     begin_farewell(Phase::closing);
     std::string reason(why.substr(0, websocket::reason_string().max_size()));
     if (valid_utf8(reason) != reason) reason.clear();
-    stream_.async_close({code, reason.c_str()}, [session = shared_from_this()](ErrorCode) {});
+    stream_.async_close({code, reason}, [session = shared_from_this()](ErrorCode) {});
   }
 
   /// Reads to the end, since closing a socket with unread bytes discards what it has yet to send.

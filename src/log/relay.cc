@@ -73,7 +73,7 @@ void Relay::pass(const Stream& stream, mcap::Row row, Time lifetime) {
 void Relay::pass_clear(const Stream& stream, mcap::Row row, const std::string& topic,
                        bool recursive, bool is_static) {
   const Topic& cleared = core_.registry_.relayed_topic(stream.declaration.topic.recording, topic);
-  const ClearTarget target{cleared.number, recursive, is_static};
+  const ClearTarget target{cleared.number, uint16_t{recursive}, uint16_t{is_static}};
   row.channel = &stream.spec;
   row.fields = nullptr;
   row.key = std::bit_cast<uint64_t>(target);

@@ -101,7 +101,7 @@ class Client:
 
 
 class Bridge:
-    """Behaves as the ROS bridge does: it replays latched topics, and does not say which they are."""
+    """As the ROS bridge, it replays latched topics, and does not say which they are."""
 
     def __init__(self, port=0):
         self.channels = []
