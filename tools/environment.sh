@@ -66,7 +66,8 @@ install_into() {
     MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$cache/mamba} "$program" "$verb" --yes --quiet \
       --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}"
     mapfile -t packages < <(pip_packages "$list")
-    "$prefix/bin/python" -m pip install --quiet --root-user-action=ignore "${packages[@]}"
+    ((${#packages[@]} == 0)) ||
+      "$prefix/bin/python" -m pip install --quiet --root-user-action=ignore "${packages[@]}"
     touch "$stamp"
   ) 9>"$cache/install.lock" >&2
 }
@@ -82,6 +83,15 @@ install_peers() {
   TAILRACE_PEERS=$cache/peers-$(digest "$list")
   export TAILRACE_PEERS
   install_into "$TAILRACE_PEERS" "$list"
+}
+
+# Sets TAILRACE_SERVERS, unless it is set, to a prefix that holds PostgreSQL and Trino.
+install_servers() {
+  [[ -z ${TAILRACE_SERVERS:-} ]] || return 0
+  local list=$root/tests/fleet/environment.yml
+  TAILRACE_SERVERS=$cache/servers-$(digest "$list")
+  export TAILRACE_SERVERS
+  install_into "$TAILRACE_SERVERS" "$list"
 }
 
 # Sets $prefix, and puts its programs and compiler first.

@@ -176,6 +176,27 @@ void add_get(Program& program) {
       ->type_name("ID");
 }
 
+void add_export(Program& program) {
+  auto [command, arguments] = program.add<ExportArguments>(
+      "export", "Add recordings to a folder of Parquet, by topic, robot and day",
+      "It writes only the messages that the folder lacks, so it is safe to run again or to kill.\n"
+      "DIR/trino-tables.sql defines the tables for Trino.\n\n"
+      "Example:\n  tailrace export run/ --label robot=r7 -o lake/");
+  add_sources(command, arguments.sources);
+  command.add_option("-o,--output", arguments.output, "The folder")->type_name("DIR")->required();
+  add_topics(command, arguments.topics);
+  command
+      .add_option("--trino-location", arguments.trino_location,
+                  "Where Trino finds the folder, such as s3://fleet/lake (default: its path)")
+      ->type_name("URI");
+  command
+      .add_option("--trino-schema", arguments.trino_schema,
+                  "The schema of Trino's tables (default: tailrace)")
+      ->type_name("NAME");
+  add_memory_limit(command, arguments.sources, "More gives larger files (default: 1GiB)");
+  add_labels(command, arguments.sources);
+}
+
 void add_query(Program& program) {
   auto [command, arguments] = program.add<QueryArguments>(
       "query", "Run SQL, with each topic as a table",
@@ -253,6 +274,7 @@ int parse_and_run(int argc, char** argv) {
   for (const auto add : {add_demo, add_view, add_info, add_cat, add_get, add_query, add_merge}) {
     add(program);
   }
+  add_export(program);
   app.footer(
       "Exit status: 0 done, 1 failed, 2 wrong call, 3 done but damaged data was skipped.\n"
       "'tailrace COMMAND --help' describes a command.");

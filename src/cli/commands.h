@@ -69,6 +69,14 @@ struct MergeArguments {
   bool drop_repeats = false;
 };
 
+struct ExportArguments {
+  SourceArguments sources;
+  std::string output;
+  std::vector<std::string> topics;
+  std::string trino_location;
+  std::string trino_schema;
+};
+
 struct ViewArguments {
   SourceArguments sources;
   ServerArguments server;
@@ -85,6 +93,7 @@ int run(const CatArguments& arguments);
 int run(const GetArguments& arguments);
 int run(const QueryArguments& arguments);
 int run(const MergeArguments& arguments);
+int run(const ExportArguments& arguments);
 int run(const ViewArguments& arguments);
 int run(const DemoArguments& arguments);
 

@@ -124,6 +124,11 @@ Result<MergeReport> Engine::merge(const MergeOptions& options) {
   return engine::merge(sources_, options, progress_);
 }
 
+Result<ExportReport> Engine::export_parquet(const ExportOptions& options) {
+  context_.residency->budget().reserve_for_caches(streaming_cache_bytes);
+  return engine::export_parquet(sources_, *context_.problems, options, progress_);
+}
+
 std::shared_ptr<Sink> Engine::sink() {
   std::unique_lock lock(mutex_);
   if (sink_) return sink_;

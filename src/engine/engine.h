@@ -13,6 +13,7 @@
 
 #include "cache/resolver.h"
 #include "engine/cat.h"
+#include "engine/export.h"
 #include "engine/memory_keeper.h"
 #include "engine/merge.h"
 #include "source/sources.h"
@@ -74,7 +75,7 @@ struct VideoStream {
 };
 
 /// The one API under the command line, the server and Database. Call at most one of load(),
-/// follow(), cat() and merge(), once. All else is thread-safe.
+/// follow(), cat(), merge() and export_parquet(), once. All else is thread-safe.
 class Engine {
  public:
   explicit Engine(EngineOptions options);
@@ -93,6 +94,8 @@ class Engine {
   Status cat(const CatOptions& options, CatOutput& output);
   /// Writes the sources' messages to one file, and stores none.
   Result<MergeReport> merge(const MergeOptions& options);
+  /// Adds the sources' new messages to a folder of Parquet files, and stores none.
+  Result<ExportReport> export_parquet(const ExportOptions& options);
 
   // As Database's.
   std::shared_ptr<Sink> sink();
