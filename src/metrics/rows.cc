@@ -1,0 +1,17 @@
+#include "metrics/rows.h"
+
+namespace tailrace::metrics {
+
+size_t Rows::bytes() const {
+  size_t total = sizeof *this + rows.capacity() * sizeof(Row);
+  for (const Heading& heading : headings) total += sizeof heading + heading.name.size();
+  for (const Row& row : rows) {
+    total += row.capacity() * sizeof(Datum);
+    for (const Datum& datum : row) {
+      if (const auto* text = std::get_if<std::string>(&datum)) total += text->size();
+    }
+  }
+  return total;
+}
+
+}  // namespace tailrace::metrics
