@@ -8,7 +8,9 @@ find_package(Python REQUIRED COMPONENTS Interpreter)
 find_program(TAILRACE_NPM npm REQUIRED)
 
 tailrace_import(assimp assimp/scene.h)
+tailrace_import(curl curl/curl.h)
 tailrace_import(png png.h)
+tailrace_import(pq libpq-fe.h)
 tailrace_import(turbojpeg turbojpeg.h)
 tailrace_import(webpdecoder webp/decode.h)
 

@@ -27,3 +27,13 @@ function(tailrace_import name header)
     IMPORTED_LOCATION "${TAILRACE_${name}_LIBRARY}"
     INTERFACE_INCLUDE_DIRECTORIES "${TAILRACE_${name}_INCLUDE_DIR}")
 endfunction()
+
+# Lets `source` load a library of tailrace_import() on first use, from TAILRACE_<name>_PATH.
+function(tailrace_load_on_use target name source)
+  target_include_directories(${target} SYSTEM PRIVATE "${TAILRACE_${name}_INCLUDE_DIR}")
+  target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
+  file(REAL_PATH "${TAILRACE_${name}_LIBRARY}" path)
+  string(REGEX REPLACE "(\\.so\\.[0-9]+)[.0-9]*$" "\\1" path "${path}")
+  set_source_files_properties(${source} PROPERTIES
+    COMPILE_DEFINITIONS TAILRACE_${name}_PATH="${path}")
+endfunction()

@@ -40,6 +40,12 @@ if(TAILRACE_ENGINE)
   tailrace_configure(read_in_slices)
   target_link_libraries(read_in_slices PRIVATE tailrace::source)
 
+  add_library(kill_at_step MODULE programs/kill_at_step.cc)
+  tailrace_configure(kill_at_step)
+  set_target_properties(kill_at_step PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+  target_link_libraries(kill_at_step PRIVATE ${CMAKE_DL_LIBS})
+
   add_library(test_support STATIC support/live_store.cc support/memory_chunk.cc)
   tailrace_configure(test_support)
   target_link_libraries(test_support PUBLIC tailrace::source)

@@ -42,6 +42,8 @@ LIBRARIES: dict[str, set[str]] = {
     "lz4": {"mcap", "source"},
     "duckdb": {"sql", "metrics"},
     "nlohmann/": {"metrics"},
+    "curl/": {"metrics"},
+    "libpq": {"metrics"},
     "assimp/": {"views"},
     "png.h": {"views"},
     "turbojpeg.h": {"views"},

@@ -1,12 +1,14 @@
 #include "metrics/connector.h"
 
 #include "base/errors.h"
+#include "metrics/servers/drivers.h"
 
 namespace tailrace::metrics {
 
 Status too_many_rows() {
-  return unsupported("the answer has over ", max_rows,
-                     " rows: ask for a coarser grain, a shorter range, fewer dimensions or a limit");
+  return unsupported(
+      "the answer has over ", max_rows,
+      " rows: ask for a coarser grain, a shorter range, fewer dimensions or a limit");
 }
 
 std::string Connector::table_sql(std::string_view table) const {
@@ -16,6 +18,6 @@ std::string Connector::table_sql(std::string_view table) const {
   return concat(first, '.', Connector::table_sql(table.substr(dot + 1)));
 }
 
-std::vector<Driver> server_drivers() { return {}; }
+std::vector<Driver> server_drivers() { return {postgres_driver(), trino_driver()}; }
 
 }  // namespace tailrace::metrics

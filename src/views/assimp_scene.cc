@@ -3,13 +3,13 @@
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
 #include <assimp/postprocess.h>
-#include <dlfcn.h>
 
 #include <algorithm>
 #include <list>
 #include <mutex>
 
 #include "base/errors.h"
+#include "base/shared_library.h"
 
 namespace tailrace::views {
 namespace {
@@ -22,22 +22,11 @@ struct Library {
 };
 
 Result<Library> load_library() {
-  // Where the build found it, or else wherever the system has it.
-  constexpr std::string_view path = TAILRACE_ASSIMP_PATH;
-  const std::string name(path.substr(path.rfind('/') + 1));
-  void* handle = dlopen(TAILRACE_ASSIMP_PATH, RTLD_LAZY);
-  if (!handle) handle = dlopen(name.c_str(), RTLD_LAZY);
-  const auto find = [handle]<typename Function>(Function& function, const char* symbol) {
-    function = reinterpret_cast<Function>(dlsym(handle, symbol));
-    return function != nullptr;
-  };
-  Library found;
-  if (handle && find(found.import_file, "aiImportFileEx") &&
-      find(found.release, "aiReleaseImport") && find(found.last_error, "aiGetErrorString") &&
-      find(found.material_color, "aiGetMaterialColor")) {
-    return found;
-  }
-  return unsupported("models need the library ", name, ", which cannot be loaded");
+  SharedLibrary assimp(TAILRACE_assimp_PATH);
+  const Library found{TR_FIND(assimp, aiImportFileEx), TR_FIND(assimp, aiReleaseImport),
+                      TR_FIND(assimp, aiGetErrorString), TR_FIND(assimp, aiGetMaterialColor)};
+  if (assimp.is_whole()) return found;
+  return unsupported("models need the library ", assimp.name(), ", which cannot be loaded");
 }
 
 const Result<Library>& library() {

@@ -1,12 +1,11 @@
 """Data many times larger than the memory that a command may use."""
 
 import subprocess
-import sys
 from itertools import pairwise
 
 import pytest
 
-from command import command, topic_counts
+from command import measured, topic_counts
 from recordings import chunk_indexes, record
 
 DATA_BYTES = 1_600_000_000
@@ -29,16 +28,10 @@ def path(tmp_path_factory):
     return path
 
 
-# A process's peak includes that of its parent, so a small one stands between it and pytest.
-MEASURE = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)"""
-
-
 def lines_in_bounded_memory(*arguments):
     """Yields the output's lines, then checks the most memory that the command held."""
-    measured = [sys.executable, "-S", "-c", MEASURE, *command(*arguments)]
-    with subprocess.Popen(measured, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    pipe = subprocess.PIPE
+    with subprocess.Popen(measured(*arguments), stdout=pipe, stderr=pipe) as process:
         yield from process.stdout
         report = process.stderr.read()
     assert process.returncode == 0, report

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,6 +37,17 @@ class Outcome:
 
 def command(*arguments):
     return [str(BIN / "tailrace"), *map(str, arguments)]
+
+
+# A process's peak includes that of its parent, so a small one stands between it and pytest.
+MEASURE = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)"""
+
+
+def measured(*arguments):
+    """As command(), and then prints the most memory that it held, in KiB, on standard error."""
+    return [sys.executable, "-S", "-c", MEASURE, *command(*arguments)]
 
 
 def run(*arguments, **options):
