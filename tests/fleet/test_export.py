@@ -97,7 +97,7 @@ def test_what_cannot_be_decoded_keeps_its_bytes(tmp_path, lake):
     assert "rot13" in column(lake, "/secret", "_error")[0]
 
 
-@pytest.mark.parametrize("text", ["../../up", "a'; --\"", "x=1/y%2F*", "grüße ☃", "NULL", ".."])
+@pytest.mark.parametrize("text", ["../../up", "a'; --\"", "x=1/y%2F*", "grüße ☃", "a\nb", ".."])
 def test_names_stay_text(tmp_path, lake, text):
     source = write_json(tmp_path / "run.mcap", {"n": 1}, topic=text)
     export(lake, source, robot=text)
@@ -110,9 +110,11 @@ def test_long_topics_get_folders_of_their_own(tmp_path, lake):
     for end in "ab":
         export(lake, write_json(tmp_path / "run.mcap", {"n": 1}, topic="/é" * 200 + end))
     assert len({name.parts[0] for name in files(lake)}) == 2
-    assert "too long" in run(
-        "export", tmp_path / "run.mcap", "--label", "robot=" + "r" * 300, "-o", lake
-    ).one_line(1)
+
+
+@pytest.mark.parametrize(("robot", "error"), [("r" * 300, "too long"), ("NULL", "takes for null")])
+def test_a_robot_that_no_folder_can_name_is_refused(source, lake, robot, error):
+    assert error in run("export", source, "--label", f"robot={robot}", "-o", lake).one_line(1)
 
 
 def test_a_field_gives_way_to_a_partition_key(tmp_path, lake):

@@ -16,12 +16,10 @@ constexpr std::string_view null_value = "__HIVE_DEFAULT_PARTITION__";
 std::string escape(std::string_view value) {
   constexpr std::string_view special = "\"#%'*/:=?\\\x7f{[]^";
   constexpr std::string_view digits = "0123456789ABCDEF";
-  // DuckDB reads these as null, unless some letter of theirs is escaped.
-  const bool spells_null = value == null_value || ascii_lower(value) == "null";
   std::string out;
   for (const char c : value) {
     const auto byte = static_cast<unsigned char>(c);
-    if (byte < ' ' || special.find(c) != std::string_view::npos || (spells_null && out.empty())) {
+    if (byte < ' ' || special.find(c) != std::string_view::npos) {
       append(out, '%', digits[byte >> 4], digits[byte & 15]);
     } else {
       out += c;
@@ -54,6 +52,9 @@ std::string topic_folder(std::string_view topic) {
 Result<std::string> partition_folder(std::string_view topic, const RecordingInfo& recording,
                                      int64_t day) {
   const std::optional<std::string> name = robot_of(recording);
+  if (name == null_value || name == "\\N" || (name && ascii_lower(*name) == "null"))
+    return invalid_argument("no robot can be named ", *name,
+                            ", which Trino or DuckDB takes for null");
   const std::string robot = concat("robot=", name ? escape(*name) : null_value);
   if (robot.size() > max_folder_name)
     return invalid_argument("the label robot of ", recording.id, " is too long to name a folder");

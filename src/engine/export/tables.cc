@@ -30,7 +30,7 @@ std::string plain_name(std::string_view name) {
   return plain;
 }
 
-/// Hive takes no comma in a column's name, and no space at its ends.
+/// Hive takes no comma in a column's name, and no space at its ends; $ starts its own names.
 std::string column_name(std::string_view name) {
   std::string accepted = valid_utf8(name.empty() ? "_" : name);
   const auto is_refused = [](unsigned char c) { return c == ',' || c < ' '; };
@@ -38,6 +38,7 @@ std::string column_name(std::string_view name) {
   for (char* end : {&accepted.front(), &accepted.back()}) {
     if (*end == ' ') *end = '_';
   }
+  if (accepted.front() == '$') accepted.front() = '_';
   return accepted;
 }
 
@@ -68,13 +69,20 @@ bool only_gains_members(const arrow::DataType& before, const arrow::DataType& af
 /// Of decoded columns, under the names that the state gives them.
 const std::map<std::string_view, ColumnType>& scalar_types() {
   static const std::map<std::string_view, ColumnType> types = {
-      {"null", arrow::null()},     {"bool", arrow::boolean()},
-      {"int8", arrow::int8()},     {"uint8", arrow::uint8()},
-      {"int16", arrow::int16()},   {"uint16", arrow::uint16()},
-      {"int32", arrow::int32()},   {"uint32", arrow::uint32()},
-      {"int64", arrow::int64()},   {"uint64", arrow::uint64()},
-      {"float", arrow::float32()}, {"double", arrow::float64()},
-      {"text", arrow::utf8()},     {"bytes", arrow::binary()},
+      {"null", arrow::null()},
+      {"bool", arrow::boolean()},
+      {"int8", arrow::int8()},
+      {"uint8", arrow::uint8()},
+      {"int16", arrow::int16()},
+      {"uint16", arrow::uint16()},
+      {"int32", arrow::int32()},
+      {"uint32", arrow::uint32()},
+      {"int64", arrow::int64()},
+      {"uint64", arrow::uint64()},
+      {"float", arrow::float32()},
+      {"double", arrow::float64()},
+      {"text", arrow::utf8()},
+      {"bytes", arrow::binary()},
       {"timestamp", arrow::timestamp(arrow::TimeUnit::NANO)}};
   return types;
 }
