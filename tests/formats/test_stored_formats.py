@@ -1,10 +1,12 @@
 """Files that a release wrote, which every later one must open whole. Never write them again."""
 
+import shutil
 from pathlib import Path
 
 import pytest
 
 from command import get, info, row, succeed
+from lakes import column, export
 
 PROFILE_1 = Path(__file__).parent / "profile-1"
 
@@ -31,3 +33,16 @@ def test_profile_1(tmp_path, names, frames):
     if "run" in names:
         assert get(source, "/door", "--timeline", "frame", "--at", 124) == {"open": True}
     assert "map.txt" in str(info(source))
+
+
+def test_export_1(tmp_path):
+    """It has two topics of the clip, and the first two lines of the log."""
+    lake = shutil.copytree(Path(__file__).parent / "export-1", tmp_path / "lake")
+    (tmp_path / "logs").mkdir()
+    (tmp_path / "logs/n.csv").write_text("time_ns,n\n1,10\n2,20\n3,30\n")
+    export(lake, PROFILE_1 / "run", tmp_path / "logs/n.csv")
+    assert column(lake, "/speed", "frame") == list(range(110, 130))
+    assert column(lake) == [10, 20, 30]
+    definitions = (lake / "trino-tables.sql").read_text()
+    assert "'s3://fleet/lake/topic=%2Fspeed'" in definitions
+    assert "DROP" not in definitions

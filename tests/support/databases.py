@@ -87,7 +87,9 @@ class Postgres:
 
     def running_queries(self):
         ours = "application_name = 'tailrace' AND state = 'active'"
-        return self.execute(f"SELECT replace(query, E'\\n', ' ') FROM pg_stat_activity WHERE {ours}")
+        return self.execute(
+            f"SELECT replace(query, E'\\n', ' ') FROM pg_stat_activity WHERE {ours}"
+        )
 
 
 @contextmanager
