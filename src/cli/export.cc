@@ -5,18 +5,15 @@
 namespace tailrace::cli {
 namespace {
 
-constexpr size_t default_memory_limit = size_t{1} << 30;
-
 Status export_parquet(engine::Engine& engine, const ExportArguments& arguments) {
   const ProgressLine progress(engine.progress());
-  // The rows of a file are held several times over while they are encoded and compressed.
-  const size_t buffer_bytes = arguments.sources.memory_limit.value_or(default_memory_limit) / 8;
+  const size_t limit = arguments.sources.memory_limit.value_or(engine::default_export_memory);
   TR_ASSIGN(const engine::ExportReport report,
             engine.export_parquet({arguments.output,
                                    {arguments.topics.begin(), arguments.topics.end()},
                                    arguments.trino_location,
                                    arguments.trino_schema,
-                                   buffer_bytes,
+                                   limit,
                                    stop_on_interrupt(),
                                    print_note}));
   ProgressLine::dismiss();

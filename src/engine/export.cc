@@ -17,6 +17,13 @@ namespace {
 namespace fs = std::filesystem;
 using namespace exporting;
 
+/// The room for rows that wait. They are held several times over while their file is written.
+size_t buffer_bytes(size_t memory_limit) {
+  constexpr size_t libraries_and_blocks = size_t{128} << 20;
+  constexpr size_t least_limit = size_t{192} << 20;
+  return (std::max(memory_limit, least_limit) - libraries_and_blocks) / 7;
+}
+
 /// Exports one recording after another. Rows wait by topic and day, so that the sources are read
 /// once however many topics they have; when the buffer is full, those that take most become a file.
 class Exporter {
@@ -118,7 +125,7 @@ class Exporter {
   }
 
   Status make_room() {
-    while (waiting_bytes_ > options_.buffer_bytes) {
+    while (waiting_bytes_ > buffer_bytes(options_.memory_limit)) {
       const auto size_of = [](const auto& entry) { return entry.second.bytes; };
       TR_TRY(stage_file(std::ranges::max_element(waiting_, {}, size_of)));
       TR_TRY(commit());
@@ -133,10 +140,7 @@ class Exporter {
     Waiting& waiting = node.mapped();
     waiting_bytes_ -= waiting.bytes;
     TR_ASSIGN(const std::string folder, partition_folder(topic, *recording_, day));
-    if (!writer_) {
-      TR_ASSIGN(writer_, sql::ParquetWriter::open());
-    }
-    TR_ASSIGN(const Table* table, fit_table(topic, waiting.batches, *writer_));
+    TR_ASSIGN(const Table* table, fit_table(topic, waiting.batches));
 
     std::vector<sql::ParquetWriter::Batch> arranged;
     for (Batch& batch : waiting.batches) {
@@ -144,7 +148,7 @@ class Exporter {
       TR_ASSIGN(arranged.emplace_back(), table->arrange(std::exchange(batch, {})));
     }
     const std::string path = lake_.stage(concat(folder, "/", file_name(waiting)));
-    TR_TRY(writer_->write(table->stored(), arranged, path));
+    TR_TRY(writer_.write(table->stored(), arranged, path));
     history_.exported.insert(waiting.identities);
     ++report_.files;
     report_.bytes += fs::file_size(path);
@@ -164,12 +168,12 @@ class Exporter {
   }
 
   /// The topic's table, changed as the batches need.
-  Result<const Table*> fit_table(const std::string& topic, const std::vector<Batch>& batches,
-                                 sql::ParquetWriter& writer) {
+  Result<const Table*> fit_table(const std::string& topic, const std::vector<Batch>& batches) {
     Table fitted = tables_.by_topic.contains(topic) ? tables_.by_topic[topic] : Table();
     const Table::Change change = fitted.include(batches);
     for (const Table::Entry& column : change.added) {
-      const bool is_own = column.key.kind == ColumnKey::Kind::extra || topic.starts_with("/tailrace/");
+      const bool is_own =
+          column.key.kind == ColumnKey::Kind::extra || topic.starts_with("/tailrace/");
       if (column.name == column.key.name || is_own) continue;
       options_.on_notice(concat(topic, ": ", column.key.name, " is exported as ", column.name));
     }
@@ -178,20 +182,20 @@ class Exporter {
     Table& table = tables_.find_or_add(topic);
     fitted.name = table.name;
     table = std::move(fitted);
-    if (!change.retyped.empty()) TR_TRY(retype_files(topic, change.retyped, writer));
+    if (!change.retyped.empty()) TR_TRY(retype_files(topic, change.retyped));
     return &table;
   }
 
   /// Trino reads a file only if its columns have the table's types.
-  Status retype_files(const std::string& topic, const Fields& columns, sql::ParquetWriter& writer) {
+  Status retype_files(const std::string& topic, const Fields& columns) {
     options_.on_notice(concat(topic, ": a column needs a wider type, so its files are rewritten"));
     const fs::path folder = lake_.root() / topic_folder(topic);
     if (!fs::exists(folder)) return {};
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
       if (options_.stop.stop_requested()) return cancelled("interrupted");
       if (!entry.is_regular_file() || entry.path().extension() != ".parquet") continue;
-      TR_TRY(writer.convert(entry.path(), columns,
-                            lake_.stage(entry.path().lexically_relative(lake_.root()))));
+      TR_TRY(writer_.convert(entry.path(), columns,
+                             lake_.stage(entry.path().lexically_relative(lake_.root()))));
     }
     return {};
   }
@@ -207,7 +211,7 @@ class Exporter {
   const Problems& problems_;
   const ExportOptions& options_;
   Progress& progress_;
-  std::optional<sql::ParquetWriter> writer_;  ///< Opened when there is something to write.
+  sql::ParquetWriter writer_;
   ExportReport report_;
 
   // Of the recording at hand.
@@ -237,7 +241,9 @@ Status export_into(Lake& lake, const std::vector<InputRecording>& recordings, Ex
 Result<ExportReport> export_parquet(source::Sources& sources, const Problems& problems,
                                     const ExportOptions& options, Progress& progress) {
   TR_ASSIGN(const auto recordings, read_input(sources, options.topics, options.stop));
-  const auto on_wait = [&] { options.on_notice("waiting for another export to " + options.folder); };
+  const auto on_wait = [&] {
+    options.on_notice("waiting for another export to " + options.folder);
+  };
   TR_ASSIGN(Lake lake, Lake::open(options.folder, options.stop, on_wait));
   TR_ASSIGN(Tables tables, Tables::read(lake));
   if (!options.trino_location.empty()) tables.trino_location = options.trino_location;

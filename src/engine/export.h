@@ -10,13 +10,15 @@
 
 namespace tailrace::engine {
 
+inline constexpr size_t default_export_memory = size_t{1} << 30;
+
 struct ExportOptions {
   std::string folder;
   std::set<std::string> topics;  ///< All if empty.
   // For the table definitions. If empty, each stays as the last export had it.
   std::string trino_location;
   std::string trino_schema;
-  size_t buffer_bytes = size_t{128} << 20;  ///< For the rows that wait to be written.
+  size_t memory_limit = default_export_memory;  ///< For the process. It sets the files' size.
   std::stop_token stop;
   /// Hears a line about what the user may have to act on.
   std::function<void(const std::string&)> on_notice = [](const std::string&) {};

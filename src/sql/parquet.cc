@@ -81,7 +81,8 @@ const char* stored_scalar(Type::type id) {
 /// Joins what `spell` makes of each field's quoted name and its type.
 std::string spell_each(const Fields& fields, const auto& spell) {
   std::vector<std::string> parts;
-  for (const auto& field : fields) parts.push_back(spell(quote_name(field->name()), *field->type()));
+  for (const auto& field : fields)
+    parts.push_back(spell(quote_name(field->name()), *field->type()));
   return join(parts, ", ");
 }
 
@@ -110,25 +111,27 @@ struct ParquetWriter::State {
   Database database;
 };
 
-Result<ParquetWriter> ParquetWriter::open() {
-  ParquetWriter writer;
-  writer.state_ = std::make_shared<State>();
-  Database& database = writer.state_->database;
-  TR_ASSIGN(database, Database::open({.trusted = true}));
+Status ParquetWriter::open() {
+  if (state_) return {};
+  auto state = std::make_shared<State>();
+  TR_ASSIGN(state->database, Database::open({.trusted = true}));
   // Each thread would buffer a row group of its own, and a file is read only once.
-  TR_TRY(database.execute("SET threads = 1; SET enable_external_file_cache = false"));
-  TR_TRY(register_feed(database, writer.state_->feed));
-  return writer;
+  TR_TRY(state->database.execute("SET threads = 1; SET enable_external_file_cache = false"));
+  TR_TRY(register_feed(state->database, state->feed));
+  state_ = std::move(state);
+  return {};
 }
 
 Status ParquetWriter::write(const Fields& fields, std::span<const Batch> batches,
                             const std::string& path) {
+  TR_TRY(open());
   state_->feed = {fields, batches};
   return copy(concat("SELECT ", casts(fields), " FROM ", feed_function, "()"), path);
 }
 
 Status ParquetWriter::convert(const std::string& from, const Fields& fields,
                               const std::string& path) {
+  TR_TRY(open());
   const auto as_null = [](const std::string& name, const auto&) { return "NULL AS " + name; };
   return copy(concat("SELECT * REPLACE (", casts(fields), ") FROM (FROM read_parquet(",
                      quote_text(from), ", hive_partitioning = false) UNION ALL BY NAME SELECT ",

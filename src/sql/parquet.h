@@ -12,8 +12,8 @@ namespace tailrace::sql {
 
 enum class TypeSyntax { duckdb, trino };
 
-/// The SQL type that ParquetWriter stores a type as. Trino has no unsigned integers, so each becomes
-/// the next signed type that holds it.
+/// The SQL type that ParquetWriter stores a type as. Trino has no unsigned integers, so each
+/// becomes the next signed type that holds it.
 std::string stored_type(const arrow::DataType& type, TypeSyntax syntax);
 
 /// Writes zstd-compressed Parquet files that Trino can read. For one thread.
@@ -21,8 +21,6 @@ class ParquetWriter {
  public:
   /// Columns of one length, one for each field.
   using Batch = std::vector<Column>;
-
-  static Result<ParquetWriter> open();
 
   /// The columns' types may differ from the fields' only in the names of structs' members.
   Status write(const Fields& fields, std::span<const Batch> batches, const std::string& path);
@@ -32,9 +30,10 @@ class ParquetWriter {
  private:
   struct State;
 
+  Status open();
   Status copy(const std::string& select, const std::string& path);
 
-  std::shared_ptr<State> state_;
+  std::shared_ptr<State> state_;  ///< Null until the first file.
 };
 
 }  // namespace tailrace::sql

@@ -1,4 +1,4 @@
-"""Metrics views on a real PostgreSQL and a real Trino cluster. One file, so that each starts once."""
+"""Metrics views on PostgreSQL and on a Trino cluster. One file, so that each starts once."""
 
 import os
 import signal

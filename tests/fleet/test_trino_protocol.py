@@ -1,4 +1,4 @@
-"""What a gateway or a failing network does between Tailrace and Trino, played by a scripted server."""
+"""What a gateway or a failing network does before Trino, played by a scripted server."""
 
 import json
 import os
