@@ -3,7 +3,7 @@ tailrace_configure(write_tailrace)
 target_link_libraries(write_tailrace PRIVATE tailrace::log)
 
 if(TAILRACE_ENGINE)
-  foreach(program follow_latency hold_live query_store)
+  foreach(program follow_latency hold_live query_store refresh_metrics)
     add_executable(${program} ${program}.cc)
     tailrace_configure(${program})
     target_link_libraries(${program} PRIVATE tailrace::engine tailrace::log)

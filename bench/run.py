@@ -8,13 +8,14 @@ from latency import follow
 from long_run import day
 from memory import live, scrub
 from querying import imu
+from refreshing import metrics
 from report import Targets, print_targets
 from store import latest, rows
 from writing import large, scalar, small
 
 WORKLOADS = {
     workload.__name__: workload
-    for workload in (small, scalar, large, day, imu, latest, rows, live, scrub, follow)
+    for workload in (small, scalar, large, day, imu, latest, rows, live, scrub, follow, metrics)
 }
 
 

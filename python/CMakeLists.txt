@@ -44,5 +44,5 @@ if(TAILRACE_ENGINE)
   tailrace_python_module(tailrace_python_engine _engine tailrace::engine
     native/engine/calls.cc native/engine/database.cc native/engine/events.cc
     native/engine/handoff.cc native/engine/hub.cc native/engine/module.cc native/engine/options.cc
-    native/engine/plain.cc native/engine/subscribers.cc)
+    native/engine/metrics.cc native/engine/plain.cc native/engine/subscribers.cc)
 endif()

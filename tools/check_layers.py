@@ -33,7 +33,7 @@ HIDDEN_FROM_FRONTS = {"mcap", "log", "decode", "source", "cache"}
 # The only layers that may include each library. None of them is on the robot's side.
 LIBRARIES: dict[str, set[str]] = {
     "arrow/": set(LAYERS) - {"base", "types", "mcap", "log", "demo"},
-    "simdjson": {"decode", "source", "sql", "views", "engine", "server"},
+    "simdjson": {"decode", "source", "sql", "metrics", "views", "engine", "server"},
     "google/protobuf/": {"decode"},
     "flatbuffers/": {"decode"},
     "bzlib.h": {"source"},

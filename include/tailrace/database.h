@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tailrace/hub.h"
+#include "tailrace/metrics.h"
 #include "tailrace/sink.h"
 #include "tailrace/statistics.h"
 #include "tailrace/subscribers.h"
@@ -38,6 +39,8 @@ struct OpenOptions {
   std::string time_unit{};     ///< "s", "ms", "us" or "ns".
   std::string date_order{};    ///< "dmy" or "mdy".
   std::string decimal_mark{};  ///< "point" or "comma".
+
+  std::string project{};  ///< A folder of metrics views, or one view's file.
 };
 
 struct DropOptions {
@@ -72,6 +75,16 @@ class Database {
 
   /// Runs DuckDB's SQL, in which each topic is a table. Calls take turns.
   Result<Table> sql(const std::string& text, const std::stop_token& stop = {}) const;
+
+  // These ask the metrics views of OpenOptions::project, as their files are now.
+
+  Result<MetricsAnswer> metrics(const MetricsQuery& query, const std::stop_token& stop = {}) const;
+  /// The SQL that computes it whole, in the connector's dialect.
+  Result<std::string> metrics_sql(const MetricsQuery& query,
+                                  const std::stop_token& stop = {}) const;
+  Result<MetricsTimeRange> metrics_time_range(const std::string& view,
+                                              const std::stop_token& stop = {}) const;
+  Result<std::vector<MetricsView>> metrics_views(const std::stop_token& stop = {}) const;
 
   // These are Store's, on the recording that has the topic.
 

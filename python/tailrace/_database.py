@@ -13,6 +13,7 @@ from ._delivery import may_wait_for_subscribers
 from ._errors import SourceWarning, warn_caller
 from ._hub import Hub, default_hub
 from ._load import engine
+from ._metrics import Metrics
 from ._queries import Queries
 from ._sink import DatabaseSink
 from ._store import require
@@ -44,6 +45,7 @@ def open(
     time_unit: str | None = None,
     date_order: str | None = None,
     decimal_mark: str | None = None,
+    project: Source | None = None,
 ) -> Database:
     """Opens files, folders, globs or "-", or nothing. On return, all they held can be queried.
 
@@ -55,7 +57,9 @@ def open(
     hub: whose subscribers hear of its data. By default, default_hub().
     msg_paths, time_column, time_unit, date_order, decimal_mark: what a file may not say itself,
         as the command line's flags of these names.
+    project: a folder of metrics views, or one view's file.
     """
+    project = None if project is None else os.fsdecode(project)
     msg_paths = [os.fsdecode(path) for path in _paths([msg_paths])]
     hub = default_hub() if hub is None else hub
     require(hub, Hub, "hub")
@@ -75,7 +79,7 @@ def _paths(sources: Iterable[object]) -> Iterator[bytes]:
             yield encoded
 
 
-class Database(Queries, Counting, Publisher):
+class Database(Queries, Metrics, Counting, Publisher):
     """Recordings from files and from this program, in bounded memory. Any thread may use it.
 
     open() makes one. It is closed by close(), at the end of a `with` block, when nothing refers to

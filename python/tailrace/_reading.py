@@ -6,6 +6,14 @@ from ._database import Database, open
 from ._errors import CollectedError, CollectedSpan, CollectedWarning, SourceWarning
 from ._events import Clear, Event, EventKind, Reason, RowId
 from ._hub import Hub, default_hub
+from ._metrics import (
+    MetricsAnswer,
+    MetricsField,
+    MetricsQuery,
+    MetricsRange,
+    MetricsTimeRange,
+    MetricsView,
+)
 from ._sink import DatabaseSink
 from ._store import EventBatch, Store
 from ._subscribers import TimeHistograms, TopicTree
@@ -42,6 +50,12 @@ __all__ = [
     "KeyedValue",
     "LatestRow",
     "MemoryStatistics",
+    "MetricsAnswer",
+    "MetricsField",
+    "MetricsQuery",
+    "MetricsRange",
+    "MetricsTimeRange",
+    "MetricsView",
     "Reason",
     "RecordingInfo",
     "RecordingSummary",

@@ -49,6 +49,20 @@ Result<StoreId> Scope::find_store(std::string_view recording, std::string_view t
   return holder->store_id;
 }
 
+std::vector<std::pair<StoreId, RecordingInfo>> Scope::recordings() {
+  record({Kind::catalog});
+  std::vector<std::pair<StoreId, RecordingInfo>> all;
+  for (const auto& [id, each] : moment_->snapshots) all.emplace_back(id, each->info);
+  return all;
+}
+
+std::vector<std::string> Scope::topic_names() {
+  record({Kind::catalog});
+  std::vector<store::SnapshotPtr> all;
+  for (const auto& [id, each] : moment_->snapshots) all.push_back(each);
+  return store::topic_names(all);
+}
+
 bool Scope::has_topic(StoreId store, std::string_view topic) {
   record({Kind::schema, store, std::string(topic)});
   return snapshot(store).has_topic(topic);

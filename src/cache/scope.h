@@ -79,6 +79,10 @@ class Scope {
   /// As store::find_holder(), which also checks the timeline's name.
   Result<StoreId> find_store(std::string_view recording, std::string_view topic,
                              std::string_view timeline = log_time_timeline);
+  /// The stores that there are, each with its recording's id and labels.
+  std::vector<std::pair<StoreId, RecordingInfo>> recordings();
+  /// Those that any store has.
+  std::vector<std::string> topic_names();
   bool has_topic(StoreId store, std::string_view topic);
   /// Those of all the topic's channels.
   Result<Fields> fields(StoreId store, std::string_view topic);

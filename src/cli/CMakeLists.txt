@@ -1,6 +1,7 @@
 add_executable(tailrace
   arguments.cc cat.cc demo.cc get.cc info.cc main.cc merge.cc outcome.cc output.cc query.cc
   result_writers.cc terminal.cc text_table.cc view.cc viewer.cc)
+target_sources(tailrace PRIVATE metrics.cc)
 tailrace_configure(tailrace)
 target_link_libraries(tailrace PRIVATE tailrace::demo tailrace::server CLI11::CLI11)
 set_source_files_properties(arguments.cc PROPERTIES

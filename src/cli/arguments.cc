@@ -109,6 +109,18 @@ void add_time(CLI::App& command, const char* flag, std::optional<Time>& time, co
   command.add_option_function<std::string>(flag, take, help)->type_name("TIME");
 }
 
+/// With one, there need be no source.
+void add_project(CLI::App& command, std::string& project) {
+  command.add_option("--project", project, "A folder of metrics views, for /api/metrics")
+      ->check(CLI::ExistingDirectory.description(""))
+      ->type_name("DIR");
+  command.get_option("SOURCE")->required(false);
+  command.parse_complete_callback([&command] {
+    if (command.count("SOURCE") + command.count("--project") == 0)
+      throw CLI::RequiredError("SOURCE");
+  });
+}
+
 void add_demo(Program& program) {
   auto [command, arguments] = program.add<DemoArguments>(
       "demo", "Watch a simulated rover's recording grow, in the browser",
@@ -130,6 +142,7 @@ void add_view(Program& program) {
   add_memory_limit(command, arguments.sources,
                    "For the whole process, such as 512MiB or 25% (default: 50%, at most 2GiB)");
   add_labels(command, arguments.sources);
+  add_project(command, arguments.project);
 }
 
 void add_info(Program& program) {
@@ -208,6 +221,51 @@ void add_query(Program& program) {
   add_labels(command, arguments.sources);
 }
 
+void add_metrics(Program& program) {
+  auto [command, arguments] = program.add<MetricsArguments>(
+      "metrics", "Ask a metrics view, of recordings or of a table elsewhere",
+      "A condition is such as robot=r7, 'volts<22' or 'mode~auto%', with one of = != < <= > >= ~ "
+      "!~;\nor it is JSON, as for /api/metrics. A period is such as 90s, 1h30m, 7d or 1mo.\n\n"
+      "Example:\n  tailrace metrics battery.yaml run/ --by robot --grain 1m --last 1h");
+  MetricsQuery& query = arguments.query;
+  const auto add = [&app = command](const char* flag, auto& value, const char* type,
+                                    const char* help) {
+    return app.add_option(flag, value, help)->type_name(type)->allow_extra_args(false);
+  };
+  add("VIEW", arguments.view, "", "The view's YAML file")->required();
+  add_sources(command, arguments.sources);
+  command.get_option("SOURCE")->required(false);
+  add("-m,--measure", query.measures, "NAME", "May be repeated (default: all)")->delimiter(',');
+  add("--by", query.dimensions, "NAME", "A dimension to split by; may be repeated")->delimiter(',');
+  add("--grain", query.grain, "GRAIN", "Split time in steps, such as 10s, 1h, day or month");
+  add("--time-zone", query.time_zone, "ZONE", "Such as Europe/Berlin (default: UTC)");
+  add("--where", arguments.where, "CONDITION", "On a dimension; may be repeated");
+  add("--having", arguments.having, "CONDITION", "On a column of the answer; may be repeated");
+  add_time(command, "--start", query.time_range.start, "From this time: ISO 8601, or nanoseconds");
+  add_time(command, "--end", query.time_range.end, "Up to this time, which is left out");
+  add("--last", query.time_range.last, "PERIOD", "The period up to the watermark, or to --end");
+  add("--shift", query.time_range.offset, "PERIOD", "Move the range back by this much");
+  add("--compare", arguments.compare, "RANGE",
+      "Add deltas against 'previous', the range a PERIOD earlier, or START/END");
+  command.add_flag("--fill", query.fill, "Give a row also to each grain that has no data");
+  add("--sort", arguments.sort, "NAME[:desc]", "May be repeated (default: time, then dimensions)");
+  add("--limit", query.limit, "N", "At most this many rows");
+  add("--offset", query.offset, "N", "Skip this many rows");
+  command.add_flag("--sql", arguments.prints_sql, "Print the query's SQL instead");
+  command
+      .add_flag("--time-range", arguments.prints_time_range,
+                "Print the view's first and last time and its watermark instead")
+      ->excludes("--sql");
+  add_choice(command, "--format", arguments.format,
+             "By default table, or what the output's name ends in",
+             {"table", "csv", "json", "jsonl"});
+  add("-o,--output", arguments.output, "FILE", "Write the result to this file")->excludes("--sql");
+  command.add_flag("--raw-csv", arguments.raw_csv,
+                   "Put no ' before text that a spreadsheet would run");
+  add_memory_limit(command, arguments.sources, "For the whole process (default: 90%)");
+  add_labels(command, arguments.sources);
+}
+
 void add_merge(Program& program) {
   auto [command, arguments] = program.add<MergeArguments>(
       "merge", "Join recordings into one file, or cut a clip, without duplicates",
@@ -253,6 +311,7 @@ int parse_and_run(int argc, char** argv) {
   for (const auto add : {add_demo, add_view, add_info, add_cat, add_get, add_query, add_merge}) {
     add(program);
   }
+  add_metrics(program);
   app.footer(
       "Exit status: 0 done, 1 failed, 2 wrong call, 3 done but damaged data was skipped.\n"
       "'tailrace COMMAND --help' describes a command.");

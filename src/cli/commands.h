@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/reader_options.h"
+#include "tailrace/metrics.h"
 
 /// Each command takes its parsed arguments, and returns the exit status.
 namespace tailrace::cli {
@@ -69,9 +70,26 @@ struct MergeArguments {
   bool drop_repeats = false;
 };
 
+struct MetricsArguments {
+  std::string view;  ///< Its file.
+  SourceArguments sources;
+  MetricsQuery query;
+  // These are as they were typed.
+  std::vector<std::string> where;
+  std::vector<std::string> having;
+  std::vector<std::string> sort;
+  std::string compare;
+  bool prints_sql = false;
+  bool prints_time_range = false;
+  std::string format;  ///< As for a query.
+  std::string output;
+  bool raw_csv = false;
+};
+
 struct ViewArguments {
   SourceArguments sources;
   ServerArguments server;
+  std::string project;
 };
 
 struct DemoArguments {
@@ -85,6 +103,7 @@ int run(const CatArguments& arguments);
 int run(const GetArguments& arguments);
 int run(const QueryArguments& arguments);
 int run(const MergeArguments& arguments);
+int run(const MetricsArguments& arguments);
 int run(const ViewArguments& arguments);
 int run(const DemoArguments& arguments);
 

@@ -6,6 +6,7 @@
 #include "cli/output.h"
 #include "cli/terminal.h"
 #include "cli/viewer.h"
+#include "demo/project.h"
 #include "demo/rover.h"
 
 namespace tailrace::cli {
@@ -13,7 +14,10 @@ namespace {
 
 Status drive(Recording& recording, engine::Engine& engine, const DemoArguments& arguments,
              const std::stop_token& stop) {
+  TR_ASSIGN(const auto project, demo::Project::create());
+  TR_TRY(engine.open_project(project->folder()));
   TR_ASSIGN(const auto server, start_viewer(engine, arguments.server));
+  TR_TRY(print(concat("Its metrics view is ", printable(project->view_file()), "\n")));
   std::optional<std::chrono::duration<double>> duration;
   if (arguments.seconds) duration.emplace(*arguments.seconds);
   TR_TRY(demo::drive_rover(recording, duration, stop));

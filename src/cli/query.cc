@@ -7,26 +7,10 @@
 namespace tailrace::cli {
 namespace {
 
-std::string choose_format(const QueryArguments& arguments) {
-  if (!arguments.format.empty()) return arguments.format;
-  const std::string name = ascii_lower(arguments.output);
-  for (const auto* format : {"csv", "json", "jsonl", "parquet"}) {
-    if (name.ends_with(concat(".", format))) return format;
-  }
-  return "table";
-}
-
 Status write_text(engine::Engine& engine, const QueryArguments& arguments, Output output,
                   const std::stop_token& stop) {
-  const std::string format = choose_format(arguments);
-  std::unique_ptr<sql::ResultSink> writer;
-  if (format == "table") {
-    writer = table_writer(output);
-  } else if (format == "csv") {
-    writer = csv_writer(output, arguments.raw_csv);
-  } else {
-    writer = json_writer(output, format == "jsonl");
-  }
+  const auto writer =
+      text_writer(choose_format(arguments.format, arguments.output), output, arguments.raw_csv);
   TR_TRY(engine.sql(arguments.sql, /*trusted=*/true, *writer, stop));
   return output.close();
 }
@@ -42,7 +26,7 @@ Status query(engine::Engine& engine, const QueryArguments& arguments) {
     TR_TRY(engine::check_not_a_source(arguments.output, {&file.path, 1}));
   }
   return engine::replace_file(arguments.output, [&](const std::string& path) -> Status {
-    if (choose_format(arguments) == "parquet")
+    if (choose_format(arguments.format, arguments.output) == "parquet")
       return engine.sql_to_parquet(arguments.sql, path, stop);
     TR_ASSIGN(auto file, create_output(path, IfExists::replace));
     return write_text(engine, arguments, Output(std::move(file)), stop);

@@ -191,4 +191,19 @@ std::unique_ptr<sql::ResultSink> json_writer(Output& output, bool lines) {
   return std::make_unique<JsonRowsWriter>(output, lines);
 }
 
+std::string choose_format(const std::string& format, const std::string& file) {
+  if (!format.empty()) return format;
+  const std::string name = ascii_lower(file);
+  for (const auto* ending : {"csv", "json", "jsonl", "parquet"}) {
+    if (name.ends_with(concat(".", ending))) return ending;
+  }
+  return "table";
+}
+
+std::unique_ptr<sql::ResultSink> text_writer(const std::string& format, Output& output,
+                                             bool raw_csv) {
+  if (format == "table") return table_writer(output);
+  return format == "csv" ? csv_writer(output, raw_csv) : json_writer(output, format == "jsonl");
+}
+
 }  // namespace tailrace::cli

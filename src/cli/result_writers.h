@@ -15,4 +15,10 @@ std::unique_ptr<sql::ResultSink> csv_writer(Output& output, bool raw);
 /// An array of objects, or with `lines` an object on each line.
 std::unique_ptr<sql::ResultSink> json_writer(Output& output, bool lines);
 
+/// `format` unless it is empty, else the one that the file's name ends in, else "table".
+std::string choose_format(const std::string& format, const std::string& file);
+/// For any of those but "parquet".
+std::unique_ptr<sql::ResultSink> text_writer(const std::string& format, Output& output,
+                                             bool raw_csv);
+
 }  // namespace tailrace::cli

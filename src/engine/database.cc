@@ -61,6 +61,7 @@ Result<Database> Database::open(const std::vector<std::string>& sources,
                                                              limit,
                                                              options.limit_whole_process,
                                                              options.hub.value_or(default_hub())});
+  if (!options.project.empty()) TR_TRY(engine->open_project(options.project));
   if (!sources.empty()) {
     TR_TRY(options.follow ? engine->follow() : engine->load());
     if (options.follow) engine->wait_until_read();

@@ -26,6 +26,10 @@
 #include "views/video_asset.h"
 #include "views/video_stream.h"
 
+namespace tailrace::metrics {
+class Service;
+}
+
 namespace tailrace::source {
 class LiveSink;
 }
@@ -145,6 +149,11 @@ class Engine {
   Status sql_to_parquet(const std::string& text, const std::string& path,
                         const std::stop_token& stop);
 
+  /// Offers the metrics views in a folder, or the one in a file.
+  Status open_project(const std::string& path);
+  /// It must not be used once the engine is destroyed.
+  Result<std::shared_ptr<metrics::Service>> metrics() const;
+
  private:
   Status apply(store::Update update);
   Status check_open() const;
@@ -177,6 +186,7 @@ class Engine {
   Subscription<TimeHistograms> histograms_;
   AnySubscription versions_;
   MemoryKeeper keeper_;
+  std::shared_ptr<metrics::Service> metrics_;
   std::jthread follower_;  ///< Last, so that it ends before what it uses.
 };
 

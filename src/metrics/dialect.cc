@@ -8,11 +8,12 @@ namespace {
 
 class DuckDbDialect final : public Dialect {
  public:
-  // Against a coarser column, DuckDB would compare at that column's precision.
   std::string time_literal(Time time, Type column) const override {
-    if (column == Type::timestamp) return concat("TIMESTAMP_NS '", spell_timestamp(time), "'");
-    const Time micros = time / 1000 + (time % 1000 > 0 ? 1 : 0);
-    return concat(column == Type::date ? "make_timestamp(" : "make_timestamptz(", micros, ")");
+    if (column == Type::timestamp && time % 1000 != 0)
+      return concat("TIMESTAMP_NS '", spell_timestamp(time), "'");
+    const Time rounded = saturating_subtract(time, (time % 1000 - 1000) % 1000);
+    return concat(column == Type::zoned_timestamp ? "TIMESTAMPTZ '" : "TIMESTAMP '",
+                  spell_timestamp(rounded), "'");
   }
 
   std::string epoch_nanos(std::string_view sql, Type /*type*/) const override {

@@ -25,5 +25,5 @@ set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/assets.cc" PROPERTIES
 
 tailrace_layer(server
   SOURCES api.cc api_store.cc bundle.cc http.cc media_api.cc request_body.cc server.cc
-          "${CMAKE_CURRENT_BINARY_DIR}/assets.cc"
+          metrics_api.cc "${CMAKE_CURRENT_BINARY_DIR}/assets.cc"
   USES tailrace::engine external::boost)

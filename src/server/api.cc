@@ -2,9 +2,9 @@
 
 #include <arrow/type.h>
 
-#include "base/sleep.h"
 #include "columns/numbers.h"
 #include "engine/json_output.h"
+#include "server/query_limits.h"
 #include "server/request_body.h"
 
 namespace tailrace::server {
@@ -13,9 +13,6 @@ namespace {
 using engine::TimesAs;
 
 constexpr std::chrono::seconds longest_poll{20};
-constexpr std::chrono::seconds longest_query{60};
-constexpr int64_t max_result_rows = 10'000;
-constexpr size_t max_result_bytes = size_t{32} << 20;
 
 std::string_view kind_of(const arrow::DataType& type) {
   if (columns::visit_number_type(type.id(), [](auto) {})) return "number";
@@ -82,24 +79,6 @@ class JsonResult final : public sql::ResultSink {
   std::vector<CollectedSpan> collected_;
   int64_t rows_ = 0;
   bool truncated_ = false;
-};
-
-/// A stop token that follows another, and also fires after a time.
-class Deadline {
- public:
-  Deadline(const std::stop_token& outer, std::chrono::seconds limit)
-      : timer_([this, limit](const std::stop_token& cancelled) {
-          sleep_unless_stopped(limit, cancelled);
-          source_.request_stop();
-        }),
-        forward_(outer, [this] { timer_.request_stop(); }) {}
-
-  std::stop_token token() const { return source_.get_token(); }
-
- private:
-  std::stop_source source_;
-  std::jthread timer_;
-  std::stop_callback<std::function<void()>> forward_;
 };
 
 Result<engine::TopicRef> parse_topic(const Request& request, RequestBody& body) {
@@ -209,11 +188,7 @@ Result<std::string> Api::sql(const Request& request) {
   const std::scoped_lock lock(sql_mutex_);
   const Deadline deadline(request.stop, longest_query);
   JsonResult result;
-  const Status status = engine_.sql(text, /*trusted=*/false, result, deadline.token());
-  if (status.code() == StatusCode::cancelled && !request.stop.stop_requested()) {
-    return cancelled("the query was stopped at the limit of ", longest_query.count(), " seconds");
-  }
-  TR_TRY(status);
+  TR_TRY(explain_stop(engine_.sql(text, /*trusted=*/false, result, deadline.token()), request));
   return std::move(result.text);
 }
 

@@ -21,6 +21,10 @@ class Api {
   Result<std::string> sql(const Request& request);
   Result<std::string> histogram(const Request& request);
   Result<std::string> drop(const Request& request);
+  Result<std::string> metrics(const Request& request);
+  Result<std::string> metrics_sql(const Request& request);
+  Result<std::string> metrics_time_range(const Request& request);
+  Result<std::string> metrics_views(const Request& request);
 
  private:
   engine::Engine& engine_;

@@ -23,6 +23,10 @@ constexpr auto routes = std::to_array<Route>({
     {"POST", "/api/histogram", &Api::histogram},
     {"POST", "/api/fields", &Api::fields},
     {"POST", "/api/message", &Api::message},
+    {"POST", "/api/metrics", &Api::metrics},
+    {"POST", "/api/metrics/sql", &Api::metrics_sql},
+    {"POST", "/api/metrics/time_range", &Api::metrics_time_range},
+    {"GET", "/api/metrics/views", &Api::metrics_views},
     {"POST", "/api/series", &Api::series},
     {"POST", "/api/sql", &Api::sql},
 });

@@ -27,6 +27,10 @@ class Database {
   Handle<duckdb_connection, duckdb_disconnect> connection_;
 };
 
+/// Gives `sink` the result of the last statement in `sql`, and does not end it.
+Status run_statements(const Database& database, const std::string& sql, const Options& options,
+                      ResultSink& sink);
+
 /// DuckDB's message, as one line.
 Status sql_error(const char* message);
 

@@ -1,6 +1,7 @@
 #include "sql/part_reader.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "columns/unify.h"
 #include "sql/vectors.h"
@@ -25,6 +26,18 @@ std::shared_ptr<const store::Rows> without_hidden(std::shared_ptr<const store::R
              : store::select_rows(std::move(rows), std::move(shown));
 }
 
+std::shared_ptr<const store::Rows> only_within(std::shared_ptr<const store::Rows> rows,
+                                               TimeRange window) {
+  const std::span<const store::Row> all = rows->rows();
+  const auto first = std::ranges::lower_bound(all, window.min, {}, &store::Row::log_time);
+  const auto end =
+      std::ranges::upper_bound(first, all.end(), window.max, {}, &store::Row::log_time);
+  if (end - first == std::ssize(all)) return rows;
+  std::vector<uint32_t> inside(end - first);
+  std::iota(inside.begin(), inside.end(), static_cast<uint32_t>(first - all.begin()));
+  return store::select_rows(std::move(rows), std::move(inside));
+}
+
 }  // namespace
 
 Result<PartReader> PartReader::open(const Table& table, const Table::Part& part,
@@ -32,8 +45,11 @@ Result<PartReader> PartReader::open(const Table& table, const Table::Part& part,
   PartReader reader;
   reader.recording_ = &table.recordings[part.recording];
   TR_ASSIGN(reader.rows_, part.chunk->load(store::Keep::no));
-  if (!part.chunk->is_static())
+  if (!part.chunk->is_static()) {
+    if (table.window) reader.rows_ = only_within(reader.rows_, *table.window);
     reader.rows_ = without_hidden(reader.rows_, reader.recording_->statics);
+  }
+  if (reader.done()) return reader;
   for (const TableColumn* column : columns) {
     Input& input = reader.inputs_.emplace_back(column);
     if (column->kind == Kind::timeline) {

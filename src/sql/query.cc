@@ -56,6 +56,23 @@ Status stream(QueryResult& result, ResultSink& sink) {
   return {};
 }
 
+Status with_session(const store::StoreSet& stores, const std::string& sql, const Options& options,
+                    const std::function<Status(const Session&)>& run) {
+  if (sql.find('\0') != std::string::npos || valid_utf8(sql) != sql) {
+    return invalid_argument("the query is not valid UTF-8 text");
+  }
+  TR_ASSIGN(Database database, Database::open(options));
+  Session session(stores, std::move(database), options.progress);
+  const std::stop_callback interrupt(options.stop,
+                                     [&] { duckdb_interrupt(session.database().connection()); });
+  Status status = session.admit(sql);
+  if (status.ok()) status = run(session);
+  if (status.ok()) return status;
+  return options.stop.stop_requested() ? cancelled("interrupted") : session.explain(status);
+}
+
+}  // namespace
+
 Status run_statements(const Database& database, const std::string& sql, const Options& options,
                       ResultSink& sink) {
   Handle<duckdb_extracted_statements, duckdb_destroy_extracted> statements;
@@ -86,23 +103,6 @@ Status run_statements(const Database& database, const std::string& sql, const Op
     if (is_last) return stream(result, sink);
   }
 }
-
-Status with_session(const store::StoreSet& stores, const std::string& sql, const Options& options,
-                    const std::function<Status(const Session&)>& run) {
-  if (sql.find('\0') != std::string::npos || valid_utf8(sql) != sql) {
-    return invalid_argument("the query is not valid UTF-8 text");
-  }
-  TR_ASSIGN(Database database, Database::open(options));
-  Session session(stores, std::move(database), options.progress);
-  const std::stop_callback interrupt(options.stop,
-                                     [&] { duckdb_interrupt(session.database().connection()); });
-  Status status = session.admit(sql);
-  if (status.ok()) status = run(session);
-  if (status.ok()) return status;
-  return options.stop.stop_requested() ? cancelled("interrupted") : session.explain(status);
-}
-
-}  // namespace
 
 Status query(const store::StoreSet& stores, const std::string& sql, const Options& options,
              ResultSink& sink) {

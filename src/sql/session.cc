@@ -5,22 +5,6 @@
 #include <algorithm>
 
 namespace tailrace::sql {
-namespace {
-
-/// The words of `sql` that start with an underscore, in lower case.
-std::set<std::string> underscored_words(const std::string& sql) {
-  constexpr std::string_view word = "abcdefghijklmnopqrstuvwxyz0123456789_";
-  const std::string lower = ascii_lower(sql);
-  std::set<std::string> words;
-  for (size_t start = lower.find_first_of(word); start != std::string::npos;) {
-    const size_t end = lower.find_first_not_of(word, start);
-    if (lower[start] == '_') words.insert(lower.substr(start, end - start));
-    start = lower.find_first_of(word, end);
-  }
-  return words;
-}
-
-}  // namespace
 
 Session::Session(const store::StoreSet& stores, Database database, Progress* progress)
     : stores_(stores),

@@ -4,10 +4,7 @@
 
 #include <algorithm>
 
-#include "store/topic_schema.h"
-
 namespace tailrace::sql {
-namespace {
 
 using Kind = TableColumn::Kind;
 
@@ -33,7 +30,17 @@ std::vector<TableColumn> make_columns(const store::TopicSchema& schema,
   return columns;
 }
 
-}  // namespace
+std::set<std::string> underscored_words(const std::string& sql) {
+  constexpr std::string_view word = "abcdefghijklmnopqrstuvwxyz0123456789_";
+  const std::string lower = ascii_lower(sql);
+  std::set<std::string> words;
+  for (size_t start = lower.find_first_of(word); start != std::string::npos;) {
+    const size_t end = lower.find_first_not_of(word, start);
+    if (lower[start] == '_') words.insert(lower.substr(start, end - start));
+    start = lower.find_first_of(word, end);
+  }
+  return words;
+}
 
 void Table::prune(std::string_view timeline, TimeRange range) {
   std::erase_if(parts,

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "store/snapshot.h"
+#include "store/topic_schema.h"
 
 namespace tailrace::sql {
 
@@ -34,6 +36,8 @@ struct Table {
   std::vector<TableColumn> columns;
   std::vector<Recording> recordings;
   std::vector<Part> parts;  ///< Static rows first, then by ascending start.
+  /// If set, a scan gives only the temporal rows whose log time is in it.
+  std::optional<TimeRange> window;
 
   /// Drops the parts that have no row in `range` on the timeline.
   void prune(std::string_view timeline, TimeRange range);
@@ -43,6 +47,14 @@ struct Table {
 /// exist only if they are among them, or if some channel cannot be decoded.
 Result<Table> make_table(std::span<const store::SnapshotPtr> snapshots, std::string_view topic,
                          const std::set<std::string>& mentioned);
+
+/// The columns that make_table() gives a topic of this schema, in recordings with these labels.
+std::vector<TableColumn> make_columns(const store::TopicSchema& schema,
+                                      const std::set<std::string>& labels,
+                                      const std::set<std::string>& mentioned);
+
+/// The words of `sql` that start with an underscore, in lower case, to pass as `mentioned`.
+std::set<std::string> underscored_words(const std::string& sql);
 
 /// A name that DuckDB accepts for a column or a struct's member.
 std::string column_name(std::string_view name, UniqueNames& taken);

@@ -13,6 +13,7 @@ namespace tailrace::python {
 void define_database(nb::module_& module);
 void define_events(nb::module_& module);
 void define_hub(nb::module_& module);
+void define_metrics(nb::class_<Owned<Database>>& type);
 void define_subscribers(nb::module_& module);
 
 nb::list wrap_stores(const std::vector<Store>& stores);

@@ -47,6 +47,7 @@ void define_database(nb::module_& module) {
   nb::class_<Self> type(module, "Database");
   define_queries(type);
   define_subscribing(type);
+  define_metrics(type);
   const auto define_report = [&](const char* name, auto report) {
     type.def(name, [report](const Self& self) {
       return plain(in_engine([&] { return (self.get().*report)(); }));

@@ -96,6 +96,7 @@ OpenOptions open_options(const nb::dict& arguments) {
   options.time_unit = optional_name(arguments, "time_unit");
   options.date_order = optional_name(arguments, "date_order");
   options.decimal_mark = optional_name(arguments, "decimal_mark");
+  options.project = optional_name(arguments, "project");
   return options;
 }
 

@@ -1,0 +1,133 @@
+#include "metrics/file_connector.h"
+
+#include <fnmatch.h>
+#include <sys/stat.h>
+
+#include <map>
+
+#include "base/errors.h"
+#include "base/sleep.h"
+#include "base/time.h"
+#include "metrics/arrow_rows.h"
+#include "sql/database.h"
+
+namespace tailrace::metrics {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view wildcards = "*?[";
+/// Files' times advance in steps of up to 10 ms.
+constexpr std::chrono::milliseconds clock_step{12};
+
+class Stamps {
+ public:
+  /// May take in more files than DuckDB's glob would, but never fewer.
+  void add_matches(const fs::path& pattern) {
+    add(pattern);
+    fs::path folder;
+    int levels = 0;
+    for (const fs::path& part : pattern) {
+      if (levels > 0 || part.native().find_first_of(wildcards) != std::string::npos) {
+        levels = part == "**" || levels == any_depth ? any_depth : levels + 1;
+      } else {
+        folder /= part;
+      }
+    }
+    std::error_code error;
+    if (levels > 0) {
+      walk(folder.empty() ? "." : folder, levels, pattern.filename());
+    } else if (fs::is_directory(pattern, error)) {
+      walk(pattern, any_depth, "*");
+    }
+  }
+
+  void add(const fs::path& path) {
+    struct stat status{};
+    if (::stat(path.c_str(), &status) != 0 || S_ISDIR(status.st_mode)) return;
+    // Unlike the time of writing, the time of change cannot be set back.
+    const Time changed = status.st_ctim.tv_sec * nanos_per_second + status.st_ctim.tv_nsec;
+    newest_ = std::max(newest_, changed);
+    files_[path] = concat(status.st_dev, ' ', status.st_ino, ' ', status.st_size, ' ', changed);
+  }
+
+  /// Returns once any further write would give another stamp.
+  std::string finish(const std::stop_token& stop) const {
+    const std::chrono::nanoseconds age(saturating_subtract(wall_clock(), newest_));
+    if (age < clock_step && age > -clock_step) sleep_unless_stopped(clock_step, stop);
+    std::string all;
+    for (const auto& [path, stamp] : files_) append(all, path, '\0', stamp, '\0');
+    return all;
+  }
+
+ private:
+  /// Also ends a cycle of links.
+  static constexpr int any_depth = 32;
+
+  void walk(const fs::path& folder, int levels, const fs::path& name) {
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
+         entry.increment(error)) {
+      if (std::error_code unknown; entry->is_directory(unknown)) {
+        if (levels > 1) walk(entry->path(), levels - 1, name);
+      } else if (::fnmatch(name.c_str(), entry->path().filename().c_str(), 0) == 0) {
+        add(entry->path());
+      }
+    }
+  }
+
+  std::map<std::string, std::string> files_;
+  Time newest_ = min_time;
+};
+
+}  // namespace
+
+std::string FileConnector::table_sql(std::string_view table) const {
+  if (format_ == Format::duckdb) return Connector::table_sql(table);
+  const char* format = format_ == Format::parquet ? "parquet" : "csv";
+  fs::path pattern = (path_ / table).lexically_normal();
+  if (std::error_code unknown; fs::is_directory(pattern, unknown))
+    pattern /= concat("**/*.", format);
+  // A folder's name such as robot=007 is text, as a label is.
+  return concat("read_", format, '(', sql::quote_text(pattern.native()),
+                ", union_by_name = true, hive_types_autocast = false)");
+}
+
+Result<Rows> FileConnector::run(const Statement& statement, const std::stop_token& stop) {
+  const std::string path = sql::quote_text(path_.native());
+  const std::string setup = format_ == Format::duckdb
+                                ? concat("ATTACH ", path, " AS tailrace_file (READ_ONLY); ",
+                                         "USE tailrace_file; SET enable_external_access = false")
+                                : concat("SET file_search_path = ", path);
+  const std::string select =
+      statement.as_exact_text ? concat("SELECT COLUMNS(*)::VARCHAR FROM (\n", statement.sql, "\n)")
+                              : statement.sql;
+  Rows rows;
+  TR_TRY(take_turn_(stop, [&](const sql::Options& options) -> Status {
+    TR_ASSIGN(const sql::Database database,
+              sql::Database::open({.trusted = true, .memory_bytes = options.memory_bytes}));
+    if (const Status status = database.execute(setup); !status.ok())
+      return {StatusCode::io_error, status.message()};
+    TR_ASSIGN(rows, fetch_rows(database, select, options));
+    return {};
+  }));
+  return rows;
+}
+
+std::string FileConnector::stamp(const std::set<std::string>& tables,
+                                 const std::stop_token& stop) const {
+  Stamps stamps;
+  if (format_ == Format::duckdb) {
+    stamps.add(path_);
+    stamps.add(path_.native() + ".wal");
+    return stamps.finish(stop);
+  }
+  for (const fs::path table : tables) {
+    stamps.add_matches((path_ / table).lexically_normal());
+    // DuckDB looks in the working folder first.
+    if (table.is_relative()) stamps.add_matches(table);
+  }
+  return stamps.finish(stop);
+}
+
+}  // namespace tailrace::metrics

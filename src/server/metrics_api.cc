@@ -1,0 +1,146 @@
+#include <arrow/type.h>
+
+#include "engine/json_output.h"
+#include "metrics/service.h"
+#include "server/api.h"
+#include "server/query_limits.h"
+#include "server/request_body.h"
+
+namespace tailrace::server {
+namespace {
+
+using engine::TimesAs;
+
+/// Calls `call` with the engine's views and a stop token, under the time limit.
+template <typename T>
+Result<T> ask(engine::Engine& engine, const Request& request, const auto& call) {
+  TR_ASSIGN(const auto service, engine.metrics());
+  const Deadline deadline(request.stop, longest_query);
+  Result<T> result = call(*service, deadline.token());
+  TR_TRY(explain_stop(result.status(), request));
+  return result;
+}
+
+void write_time(JsonWriter& json, std::string_view key, std::optional<Time> time) {
+  if (time) {
+    engine::write_time(json.key(key), *time, TimesAs::strings);
+  } else {
+    json.key(key).null();
+  }
+}
+
+void write_label(JsonWriter& json, std::string_view key, const std::string& text) {
+  text.empty() ? json.key(key).null() : json.member(key, text);
+}
+
+void write_warnings(JsonWriter& json, const std::vector<std::string>& warnings) {
+  json.key("warnings").begin_array();
+  for (const std::string& warning : warnings) json.value(warning);
+  json.end_array();
+}
+
+void write_fields(JsonWriter& json, const std::vector<MetricsField>& fields) {
+  json.begin_array();
+  for (const MetricsField& field : fields) {
+    json.begin_object().member("name", field.name);
+    write_label(json, "display_name", field.display_name);
+    write_label(json, "description", field.description);
+    write_label(json, "format_preset", field.format_preset);
+    write_label(json, "format_d3", field.format_d3);
+    json.end_object();
+  }
+  json.end_array();
+}
+
+void write_view(JsonWriter& json, const MetricsView& view) {
+  json.begin_object().member("name", view.name);
+  write_label(json, "display_name", view.display_name);
+  write_label(json, "description", view.description);
+  write_label(json, "connector", view.connector);
+  write_label(json, "timeseries", view.timeseries);
+  write_label(json, "smallest_time_grain", view.smallest_time_grain);
+  write_fields(json.key("dimensions"), view.dimensions);
+  write_fields(json.key("measures"), view.measures);
+  write_warnings(json, view.warnings);
+  write_label(json, "error", view.error);
+  json.end_object();
+}
+
+void write_report(JsonWriter& json, const MetricsReport& report) {
+  write_time(json.key("time_range").begin_object(), "start", report.start);
+  write_time(json, "end", report.end);
+  json.end_object().key("cache").begin_object();
+  json.member("enabled", report.key_age.has_value()).member("hit", report.is_hit);
+  json.key("key_age_seconds");
+  report.key_age ? json.value(std::chrono::duration<double>(*report.key_age).count()) : json.null();
+  write_warnings(json.end_object(), report.warnings);
+}
+
+}  // namespace
+
+Result<std::string> Api::metrics(const Request& request) {
+  TR_ASSIGN(const MetricsQuery query, MetricsQuery::from_json(request.body));
+  const auto call = [&](auto& views, const auto& stop) { return views.query(query, stop); };
+  TR_ASSIGN(const auto answer, ask<metrics::Answer>(engine_, request, call));
+  const metrics::Outcome& outcome = *answer.outcome;
+  std::string out;
+  JsonWriter json(out);
+  json.begin_object().key("columns").begin_array();
+  for (const auto& field : outcome.fields)
+    json.begin_object()
+        .member("name", field->name())
+        .member("type", field->type()->name())
+        .end_object();
+  json.end_array().key("rows").begin_array();
+  int64_t row = 0;
+  for (; row < std::min(outcome.row_count, max_result_rows) && out.size() <= max_result_bytes;
+       ++row)
+    engine::write_row(json, outcome.fields, outcome.columns, row);
+  json.end_array().member("truncated", row < outcome.row_count);
+  if (!outcome.collected.empty())
+    engine::write_collected(json, outcome.collected, TimesAs::strings);
+  write_report(json, answer);
+  json.end_object();
+  return out;
+}
+
+Result<std::string> Api::metrics_sql(const Request& request) {
+  TR_ASSIGN(const MetricsQuery query, MetricsQuery::from_json(request.body));
+  const auto call = [&](auto& views, const auto& stop) { return views.sql(query, stop); };
+  TR_ASSIGN(const auto text, ask<std::string>(engine_, request, call));
+  std::string out;
+  JsonWriter(out).begin_object().member("sql", text).end_object();
+  return out;
+}
+
+Result<std::string> Api::metrics_time_range(const Request& request) {
+  RequestBody body;
+  TR_TRY(body.parse(request.body));
+  TR_ASSIGN(const std::string view, body.text("view"));
+  const auto call = [&](auto& views, const auto& stop) { return views.time_range(view, stop); };
+  TR_ASSIGN(const auto range, ask<MetricsTimeRange>(engine_, request, call));
+  std::string out;
+  JsonWriter json(out);
+  write_time(json.begin_object(), "min", range.min);
+  write_time(json, "max", range.max);
+  write_time(json, "watermark", range.watermark);
+  json.end_object();
+  return out;
+}
+
+Result<std::string> Api::metrics_views(const Request& request) {
+  std::vector<MetricsView> all;
+  // With no project there are none, which a page need not treat as an error.
+  if (engine_.metrics().status().code() != StatusCode::not_found) {
+    const auto call = [](auto& views, const auto& stop) { return views.views(stop); };
+    TR_ASSIGN(all, ask<std::vector<MetricsView>>(engine_, request, call));
+  }
+  std::string out;
+  JsonWriter json(out);
+  json.begin_object().key("views").begin_array();
+  for (const MetricsView& view : all) write_view(json, view);
+  json.end_array().end_object();
+  return out;
+}
+
+}  // namespace tailrace::server
