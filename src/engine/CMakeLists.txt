@@ -4,5 +4,5 @@ tailrace_layer(engine
           export.cc export/batch.cc export/history.cc export/input.cc export/lake.cc
           export/layout.cc export/tables.cc export/trino_script.cc
           merge/bag_metadata.cc merge/carry.cc merge/extras.cc merge/input.cc merge/repeats.cc
-          merge/row_packer.cc
-  USES tailrace::source tailrace::sql tailrace::types tailrace::views)
+          merge/row_packer.cc metrics.cc
+  USES tailrace::metrics tailrace::source tailrace::sql tailrace::types tailrace::views)
