@@ -1,5 +1,6 @@
 """What `export` writes: its layout, columns and types, and what it refuses."""
 
+import re
 import subprocess
 from collections import Counter
 
@@ -154,6 +155,13 @@ def test_a_wider_type_rewrites_the_old_files(tmp_path):
         {"other": None, "n": 1.0, "at": None, "v": [1.0]},
         {"other": None, "n": 2.5, "at": {"x": 1}, "v": [0.5]},
     ]
+
+
+def test_topics_with_like_names_get_tables_of_their_own(tmp_path, lake):
+    for topic in ["/imu/raw", "/IMU_raw/", "/☃"]:
+        export(lake, write_json(tmp_path / "run.mcap", {"n": 1}, topic=topic))
+    names = re.findall(r"'tailrace', '(\w+)'", (lake / "trino-partitions.sql").read_text())
+    assert sorted(names) == ["imu_raw", "imu_raw_1", "topic"]
 
 
 def test_the_place_for_trino_is_remembered(source, lake):

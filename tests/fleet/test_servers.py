@@ -24,7 +24,14 @@ on_each_server = pytest.mark.parametrize("engine", ["postgres", "trino"])
 READINGS = make_readings()
 TABLES = {"postgres": "public.battery", "trino": "battery"}
 SECRET = "{{ .env.FLEET_SECRET }}"
-ENVIRONMENT = os.environ | {"FLEET_SECRET": PASSWORD, "no_proxy": "127.0.0.1"}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def environment():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FLEET_SECRET", PASSWORD)
+        patch.setenv("no_proxy", "127.0.0.1")
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -70,13 +77,15 @@ def project(folder, postgres, trino):
 
 @pytest.fixture(scope="module")
 def ask(folder, project):
-    with serving(folder / "run", "--project", project.folder, env=ENVIRONMENT) as server:
+    with serving(folder / "run", options=["--project", project.folder]) as server:
         server.wait_for_count(len(READINGS))
+        # So that their checks are in no test's share of the servers' logs.
+        server.ask("/api/metrics/views")
         yield lambda view, **query: server.ask("/api/metrics", {"view": view, **query})
 
 
 def metrics(view, *options, secret=PASSWORD):
-    environment = ENVIRONMENT | {"FLEET_SECRET": secret}
+    environment = os.environ | {"FLEET_SECRET": secret}
     return run("metrics", view, *options, "--format", "jsonl", env=environment)
 
 
@@ -90,7 +99,7 @@ QUERIES = {
     "nulls as keys": {"dimensions": ["robot", "charging", "faults", "level"]},
     "text in byte order": {"dimensions": ["mode"], "sort": ["-mode"], "limit": 9, "offset": 1},
     "having": {"dimensions": ["mode"], "having": {"sag": {"gt": 2.3}}, "sort": ["-all_faults"]},
-    "microseconds": {"grain": "1ms", "time_range": {"last": "20h"}},
+    "milliseconds": {"grain": "1ms", "time_range": {"last": "20h"}},
     "hours": {"grain": "1h", "dimensions": ["robot"]},
     "hours that repeat": {"grain": "1h", "time_zone": "Europe/Berlin"},
     "hours on the quarter": {"grain": "1h", "time_zone": "Asia/Kathmandu"},
@@ -119,14 +128,19 @@ QUERIES = {
 }
 
 
+def up_to_rounding(row):
+    """Engines add floats up in different orders."""
+    floats = {key: value for key, value in row.items() if isinstance(value, float)}
+    return row | {key: pytest.approx(value, abs=1e-11) for key, value in floats.items()}
+
+
 @pytest.mark.parametrize("name", QUERIES)
 def test_one_view_answers_alike_on_every_engine(ask, name):
     expected = ask("recording", **QUERIES[name])
     assert any(row["samples"] for row in expected["rows"]) == (name != "no row")
     for engine in ["parquet", "postgres", "trino"]:
         answer = ask(engine, **QUERIES[name])
-        close = [pytest.approx(row, rel=1e-9, abs=1e-9) for row in expected["rows"]]
-        assert answer["rows"] == close, engine
+        assert answer["rows"] == list(map(up_to_rounding, expected["rows"])), engine
         assert answer["time_range"] == expected["time_range"], engine
 
 
@@ -195,7 +209,7 @@ def test_a_new_export_changes_the_key_and_a_wider_type_the_table(tmp_path, ask, 
     add("a", {"n": 1, "$path": 1, "a,b": {"x-y": [1]}})
     trino.run_script(tmp_path / "lake/trino-tables.sql")
     cache = {"enabled": True, "key_ttl": "1ms"}
-    sql = 'SELECT log_time, robot, n FROM "o\'dd"."a________"'
+    sql = 'SELECT log_time, robot, n FROM "o\'dd".a'
     project.listing("growing", "trino", sql, "robot", timeseries="log_time", cache=cache)
     assert [ask("growing")["cache"]["hit"] for _ in range(2)] == [False, True]
 
@@ -205,7 +219,7 @@ def test_a_new_export_changes_the_key_and_a_wider_type_the_table(tmp_path, ask, 
 
     add("grüße '☃'", {"n": 2.5, "a,b": {"z": True}})
     trino.run_script(tmp_path / "lake/trino-tables.sql")
-    assert trino.execute('SELECT robot, n, _path, a_b FROM "o\'dd"."a________" ORDER BY n') == [
+    assert trino.execute('SELECT robot, n, _path, a_b FROM "o\'dd".a ORDER BY n') == [
         ["a", 1, 1, [[1], None]],
         ["b=/%", 2, None, None],
         ["grüße '☃'", 2.5, None, [None, True]],
@@ -233,7 +247,7 @@ VALUES = {
     "CAST(12 AS decimal(9, 2))": 12,
     "CAST(1.25 AS decimal(9, 2))": 1.25,
     "9223372036854775807": 2**63 - 1,
-    "DATE '1969-07-20'": "1969-07-20",
+    "DATE '1969-07-20'": "1969-07-20T00:00:00Z",
     "TIMESTAMP '1969-12-31 23:59:59.999999'": "1969-12-31T23:59:59.999999Z",
 }
 
@@ -299,7 +313,7 @@ def test_an_interrupt_stops_the_servers_work(project, engine, database):
     def is_running():
         return any("endless" in q and "LIMIT 0" not in q for q in database.running_queries())
 
-    with subprocess.Popen(command("metrics", view), env=ENVIRONMENT) as process:
+    with subprocess.Popen(command("metrics", view)) as process:
         try:
             wait_until(is_running)
         finally:
@@ -321,6 +335,11 @@ def test_postgres_is_only_read(project, postgres):
     postgres.execute("CREATE SEQUENCE serial")
     view = project.listing("writer", "postgres", "SELECT nextval('serial') AS n", "n")
     assert "read-only" in metrics(view, *by("n")).one_line(1)
+
+
+def test_postgres_gives_no_more_rows_than_can_be_held(project):
+    view = project.listing("vast", "postgres", numbers_up_to("postgres", 1001), "n")
+    assert "over 1000000 rows" in metrics(view, *by("n")).one_line(1)
 
 
 def test_a_connection_that_postgres_ended_is_replaced(ask, postgres):

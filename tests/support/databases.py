@@ -81,6 +81,10 @@ class Postgres:
 
     def queries(self):
         """The statements that Tailrace sent, as the server logged them."""
+        # The log is written a little later, but in order.
+        mark = f"SELECT {time.monotonic_ns()}"
+        self.execute(mark)
+        wait_until(lambda: mark.encode() in self.log.read_bytes())
         entries = [json.loads(line) for line in self.log.read_text().split("\n")[:-1]]
         sent = [e["message"] for e in entries if e.get("application_name") == "tailrace"]
         return [text for text in sent if re.match("execute |statement: ", text)]

@@ -30,6 +30,17 @@ std::string plain_name(std::string_view name) {
   return plain;
 }
 
+/// The topic's words in lower case, with an underscore between them.
+std::string table_name(std::string_view topic) {
+  constexpr size_t longest = 120;  // Leaves room for a suffix in Hive's 128.
+  std::string name;
+  for (const char c : ascii_lower(plain_name(topic.substr(0, longest)))) {
+    if (c != '_' || !(name.empty() || name.ends_with('_'))) name += c;
+  }
+  if (name.ends_with('_')) name.pop_back();
+  return name.empty() ? "topic" : name;
+}
+
 /// Hive takes no comma in a column's name, and no space at its ends; $ starts its own names.
 std::string column_name(std::string_view name) {
   std::string accepted = valid_utf8(name.empty() ? "_" : name);
@@ -221,9 +232,7 @@ Table& Tables::find_or_add(const std::string& topic) {
   if (const auto found = by_topic.find(topic); found != by_topic.end()) return found->second;
   UniqueNames taken;
   for (const auto& [other, table] : by_topic) taken.take(table.name);
-  // Hive's limit is 128.
-  const std::string path = topic.substr(topic.starts_with('/') ? 1 : 0, 120);
-  return by_topic[topic] = {taken.take(ascii_lower(plain_name(path)))};
+  return by_topic[topic] = {taken.take(table_name(topic))};
 }
 
 }  // namespace tailrace::engine::exporting
