@@ -1,4 +1,4 @@
-"""The metrics workload: a view's answer after one more second of data, beside computing it whole."""
+"""The metrics workload: a refresh after one more second of data, beside computing it whole."""
 
 from collections import defaultdict
 from statistics import mean, median
@@ -13,7 +13,12 @@ REFRESHES_IN_A_ROUND = 50
 
 def metrics(rounds: int, scale: float) -> Targets:
     rows = round(10_000_000 * scale)
-    command = [BIN / "refresh_metrics", BENCH / "imu_view.yaml", rows, rounds * REFRESHES_IN_A_ROUND]
+    command = [
+        BIN / "refresh_metrics",
+        BENCH / "imu_view.yaml",
+        rows,
+        rounds * REFRESHES_IN_A_ROUND,
+    ]
     figures: dict[str, list[float]] = defaultdict(list)
     for name, value in map(str.split, measure(list(map(str, command))).output.splitlines()):
         figures[name].append(float(value))

@@ -162,7 +162,7 @@ int run(const MetricsArguments& arguments) {
 void note_faults_of_views(engine::Engine& engine, const std::stop_token& stop) {
   const auto service = engine.metrics();
   if (!service.ok()) return;
-  engine.wait_until_read();
+  engine.wait_until_read(stop);
   const auto views = (*service)->views(stop);
   if (!views.ok()) return;
   if (views->empty()) print_note("the project has no metrics view yet");

@@ -109,9 +109,9 @@ Status Engine::follow(std::function<void(const std::string&)> on_delay) {
   return {};
 }
 
-void Engine::wait_until_read() const {
+void Engine::wait_until_read(const std::stop_token& stop) const {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return has_been_idle_; });
+  changed_.wait(lock, stop, [this] { return has_been_idle_; });
 }
 
 Status Engine::cat(const CatOptions& options, CatOutput& output) {

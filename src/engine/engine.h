@@ -92,7 +92,7 @@ class Engine {
   /// `on_delay` hears a line about why nothing comes.
   Status follow(std::function<void(const std::string&)> on_delay = {});
   /// After follow(): returns once all that the sources held then has been read.
-  void wait_until_read() const;
+  void wait_until_read(const std::stop_token& stop = {}) const;
   /// Gives the sources' messages to `output`, and stores none.
   Status cat(const CatOptions& options, CatOutput& output);
   /// Writes the sources' messages to one file, and stores none.

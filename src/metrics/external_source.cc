@@ -106,9 +106,11 @@ class ExternalSource final : public Source {
   CachePolicy policy() const { return {view().cache, files_ != nullptr}; }
   std::string table_sql() const { return connector_->table_sql(view().table.text); }
 
+  Relation::Run runner(const std::stop_token& stop) const {
+    return [this, stop](const std::string& sql) { return connector_->run({sql}, stop); };
+  }
   Result<Relation> bind(const std::stop_token& stop) const {
-    return Relation::bind(view(), connector_->dialect(), table_sql(),
-                          [&](const std::string& sql) { return connector_->run({sql}, stop); });
+    return Relation::bind(view(), connector_->dialect(), table_sql(), runner(stop));
   }
 
   /// Runs `probe` once in a term, however many ask.
@@ -213,6 +215,7 @@ Status ExternalSource::check(const std::stop_token& stop) {
   if (policy().is_enabled && policy().keys_on_watermark && view().timeseries.empty())
     return cache.place.error("with no timeseries there is no watermark, so key_sql is needed");
   TR_ASSIGN(Relation relation, bind(stop));
+  TR_TRY(relation.check_derived(runner(stop)));
   relation_ = std::make_shared<const Relation>(std::move(relation));
   if (policy().has_key_sql) {
     const std::string sql = concat("SELECT 1 FROM (\n", cache.key_sql.text, "\n) AS t LIMIT 0");

@@ -45,6 +45,17 @@ std::vector<std::string> Project::names() const {
   return {names.begin(), names.end()};
 }
 
+std::vector<std::string> Project::refresh_names() {
+  std::vector<std::shared_ptr<Slot>> gone;  // Before the lock, as in find().
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(slots_, [&](const auto& entry) {
+    if (path_of(entry.first).ok()) return false;
+    gone.push_back(entry.second);
+    return true;
+  });
+  return names();
+}
+
 Result<fs::path> Project::path_of(const std::string& name) const {
   if (name == path_.stem() && is_file(path_)) return path_;
   std::vector<fs::path> found;

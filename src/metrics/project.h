@@ -24,8 +24,8 @@ class Project {
   Project(Context& context, std::filesystem::path path, std::vector<Driver> drivers)
       : context_(context), path_(std::move(path)), loader_(context, std::move(drivers)) {}
 
-  /// Other kinds of YAML files are left out.
-  std::vector<std::string> names() const;
+  /// Other kinds of YAML files are left out. Forgets the views whose files are gone.
+  std::vector<std::string> refresh_names();
   /// Fails if there is no such view.
   Result<Version> find(const std::string& name, const std::stop_token& stop);
 
@@ -39,6 +39,7 @@ class Project {
   };
 
   std::vector<std::filesystem::path> folders() const;
+  std::vector<std::string> names() const;
   Result<std::filesystem::path> path_of(const std::string& name) const;
   bool needs_loading(const Slot& slot, const std::filesystem::path& path,
                      uint64_t loads_seen) const;

@@ -57,6 +57,8 @@ class RecordingReading final : public Reading {
     return {};
   }
 
+  Status check_derived() { return relation().check_derived(describer(scope())); }
+
   Result<std::optional<Time>> watermark() override {
     if (!key_age() || !view_.watermark.empty() || !is_on_log_time()) return Reading::watermark();
     std::optional<Time> last;
@@ -219,7 +221,9 @@ class RecordingSource final : public Source {
       const Status status = context().syntax.add_mentions(key.text, unused, stop);
       if (!status.ok()) return within(key.place.text, status);
     }
-    return read(/*use_cache=*/false, stop).status();
+    RecordingReading reading(context(), view(), stop);
+    TR_TRY(reading.open(nullptr, mentions_, words_));
+    return reading.check_derived();
   }
 
   Result<std::unique_ptr<Reading>> read(bool use_cache, const std::stop_token& stop) override {

@@ -67,25 +67,42 @@ Relation::Relation(const View& view, const Dialect& dialect, const std::string& 
 
 // The WHERE makes an aggregate an error.
 std::string Relation::row_check(std::span<const Term> terms) const {
+  std::vector<std::string> columns;
   std::vector<std::string> tests;
-  for (const Term& term : terms) tests.push_back(term.sql + " IS NULL");
-  return concat("SELECT ", select_list(terms, dialect()), " FROM ", from_, " WHERE ",
-                join(tests, " AND "), " LIMIT 0");
+  for (const Term& term : terms) {
+    columns.push_back(concat(term.sql, " AS ", dialect().quote_name(concat('_', columns.size()))));
+    tests.push_back(term.sql + " IS NULL");
+  }
+  return concat("SELECT ", join(columns, ", "), " FROM ", from_, " WHERE ", join(tests, " AND "),
+                " LIMIT 0");
 }
 
-// The count makes what is no aggregate an error.
+// The count makes what is no aggregate an error. The names come a level later, or DuckDB would let
+// one aggregate use another's, which a query need not ask for.
 std::string Relation::measure_check(std::span<const size_t> measures, bool with_watermark) const {
-  Aggregation aggregation{.aggregates = {{"_rows", "count(*)"}}};
-  add_measures(measures, aggregation);
-  std::vector<std::string> columns = {dialect().quote_name("_rows")};
-  if (with_watermark) {
-    aggregation.aggregates.push_back(watermark_);
-    columns[0] = dialect().quote_name(watermark_.name);
+  Aggregation named{.aggregates = {{"_rows", "count(*)"}}};
+  if (with_watermark) named.aggregates.push_back(watermark_);
+  std::vector<std::string> columns = {dialect().quote_name(named.aggregates.back().name)};
+  for (const size_t i : measures) columns.push_back(dialect().quote_name(measures_[i].name));
+  add_measures(measures, named);
+  named.wrapping.select(join(columns, ", "), " LIMIT 0");
+  Aggregation nameless;
+  for (Term& term : named.aggregates) {
+    const std::string name = concat('_', nameless.aggregates.size());
+    nameless.aggregates.push_back({name, std::exchange(term.sql, dialect().quote_name(name))});
   }
-  for (const size_t index : measures)
-    columns.push_back(dialect().quote_name(measures_[index].name));
-  aggregation.wrapping.select(join(columns, ", "), " LIMIT 0");
-  return sql(aggregation);
+  nameless.wrapping.select(select_list(named.aggregates, dialect()));
+  return named.wrapping.around(sql(nameless));
+}
+
+Status Relation::check_derived(const Run& run) const {
+  for (size_t i = 0; i < measures_.size(); ++i) {
+    const Measure& measure = view().measures[i];
+    if (measure.required.empty()) continue;
+    if (const Status status = run(measure_check({&i, 1}, false)).status(); !status.ok())
+      return within(measure.expression.place.text, status);
+  }
+  return {};
 }
 
 std::vector<Placed> Relation::checks() const {

@@ -50,6 +50,9 @@ class Relation {
   static std::vector<Placed> statements(const View& view, const Dialect& dialect,
                                         const std::string& table);
 
+  /// Fails if a derived measure uses one that it does not require, which bind() lets pass.
+  Status check_derived(const Run& run) const;
+
   const View& view() const { return *view_; }
   const Dialect& dialect() const { return *dialect_; }
   /// In the view's order. One of Type::other has become text.

@@ -144,7 +144,7 @@ Result<MetricsTimeRange> Service::time_range(const std::string& view, const std:
 
 Result<std::vector<MetricsView>> Service::views(const std::stop_token& stop) {
   std::vector<MetricsView> all;
-  for (const std::string& name : state_->project.names()) {
+  for (const std::string& name : state_->project.refresh_names()) {
     const Result<Project::Version> version = state_->project.find(name, stop);
     if (version.status().code() == StatusCode::cancelled) return version.status();
     all.push_back(describe(name, version.ok() ? *version : Project::Version{{}, version.status()}));

@@ -205,7 +205,9 @@ def test_a_wrong_call(arguments, cause):
     assert cause in run(*arguments).one_line(2)
 
 
-@pytest.mark.parametrize("name", ["demo", "view", "info", "cat", "get", "query", "merge"])
+@pytest.mark.parametrize(
+    "name", ["demo", "view", "info", "cat", "get", "query", "merge", "metrics"]
+)
 def test_each_command_has_help(name):
     assert name in succeed("--help").out
     assert f"tailrace {name} [OPTIONS]" in succeed(name, "--help").out

@@ -39,8 +39,8 @@ class Server:
 
 
 @contextmanager
-def serving(path, status=0):
-    arguments = command("view", path, "--no-open", "--port", 0)
+def serving(path, status=0, options=()):
+    arguments = command("view", path, "--no-open", "--port", 0, *options)
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield Server(int(re.search(r"127\.0\.0\.1:(\d+)", process.stdout.readline())[1]))
