@@ -79,6 +79,14 @@ Result<MetricsRange> parse_comparison(const std::string& text) {
 Result<MetricsQuery> query_of(const MetricsArguments& arguments) {
   if (choose_format(arguments.format, arguments.output) == "parquet")
     return invalid_argument("the output can be a table, CSV, JSON or JSON Lines, but not Parquet");
+  const auto is_yaml = [](const std::string& path) {
+    return path.ends_with(".yaml") || path.ends_with(".yml");
+  };
+  if (std::error_code unknown;
+      std::filesystem::is_directory(arguments.view, unknown) ||
+      (!is_yaml(arguments.view) && std::ranges::any_of(arguments.sources.paths, is_yaml))) {
+    return invalid_argument("give the view's YAML file first, and then the sources");
+  }
   MetricsQuery query = arguments.query;
   query.view = std::filesystem::path(arguments.view).stem();
   query.use_cache = false;  // There will be no second question.
@@ -122,8 +130,6 @@ Status write(const metrics::Columns& result, const MetricsArguments& arguments, 
 }
 
 Status ask(engine::Engine& engine, const MetricsArguments& arguments, const MetricsQuery& query) {
-  if (std::error_code unknown; std::filesystem::is_directory(arguments.view, unknown))
-    return invalid_argument(arguments.view, " is a folder: give the view's YAML file first");
   const ProgressLine progress(engine.progress());
   TR_TRY(engine.open_project(arguments.view));
   if (!arguments.sources.paths.empty()) TR_TRY(engine.load());

@@ -229,6 +229,7 @@ Status ExternalSource::check(const std::stop_token& stop) {
 }
 
 Result<std::unique_ptr<Reading>> ExternalSource::read(bool use_cache, const std::stop_token& stop) {
+  if (files_ != nullptr) TR_TRY(files_->check_unshadowed(mentions_.tables));
   const CachePolicy now = policy();
   const bool caches = use_cache && now.is_enabled && mentions_.is_complete;
   ProbePtr probe;

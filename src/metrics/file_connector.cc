@@ -36,7 +36,7 @@ class Stamps {
     }
     std::error_code error;
     if (levels > 0) {
-      walk(folder.empty() ? "." : folder, levels, pattern.filename());
+      walk(folder, levels, pattern.filename());
     } else if (fs::is_directory(pattern, error)) {
       walk(pattern, any_depth, "*");
     }
@@ -114,6 +114,19 @@ Result<Rows> FileConnector::run(const Statement& statement, const std::stop_toke
   return rows;
 }
 
+Status FileConnector::check_unshadowed(const std::set<std::string>& tables) const {
+  for (const fs::path table : tables) {
+    std::error_code unknown;
+    if (format_ != Format::duckdb && table.has_extension() && fs::is_regular_file(table, unknown) &&
+        !fs::equivalent(table, path_ / table, unknown)) {
+      return invalid_argument("the working folder's ", table.native(),
+                              " would be read in place of ", (path_ / table).native(),
+                              ": give the whole path, or run elsewhere");
+    }
+  }
+  return {};
+}
+
 std::string FileConnector::stamp(const std::set<std::string>& tables,
                                  const std::stop_token& stop) const {
   Stamps stamps;
@@ -122,11 +135,7 @@ std::string FileConnector::stamp(const std::set<std::string>& tables,
     stamps.add(path_.native() + ".wal");
     return stamps.finish(stop);
   }
-  for (const fs::path table : tables) {
-    stamps.add_matches((path_ / table).lexically_normal());
-    // DuckDB looks in the working folder first.
-    if (table.is_relative()) stamps.add_matches(table);
-  }
+  for (const std::string& table : tables) stamps.add_matches((path_ / table).lexically_normal());
   return stamps.finish(stop);
 }
 

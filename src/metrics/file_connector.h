@@ -23,6 +23,9 @@ class FileConnector final : public Connector {
   std::string table_sql(std::string_view table) const override;
   Result<Rows> run(const Statement& statement, const std::stop_token& stop) override;
 
+  /// Fails if a relative path also names another file in the working folder, where DuckDB looks
+  /// first.
+  Status check_unshadowed(const std::set<std::string>& tables) const;
   /// Changes whenever a file behind these tables or paths is written, added, replaced or removed.
   std::string stamp(const std::set<std::string>& tables, const std::stop_token& stop) const;
 

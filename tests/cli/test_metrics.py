@@ -207,6 +207,21 @@ def test_files_give_what_the_recording_does(view, path, tmp_path, connector):
     assert ask(other, *flags) == ask(view, path, *flags) != []
 
 
+def test_a_file_in_the_working_folder_is_not_taken_for_the_projects(tmp_path):
+    for folder, number in (("project", 1), ("elsewhere", 2)):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "n.csv").write_text(f"n\n{number}\n")
+    (tmp_path / "project/m.sql").write_text("FROM 'n.csv'")
+    view = tmp_path / "project/v.yaml"
+    view.write_text("connector: csv\nmodel: m\nmeasures: [{name: s, expression: sum(n)}]")
+    assert ask(view) == [(1,)]
+    assert "in place of" in run("metrics", view, cwd=tmp_path / "elsewhere").one_line(1)
+
+
+def test_the_view_comes_before_the_sources(view, path):
+    assert "YAML file first" in run("metrics", path, view).one_line(2)
+
+
 def test_a_project_has_folders_for_views_and_models(path, tmp_path):
     (tmp_path / "models").mkdir()
     (tmp_path / "models/low.sql").write_text(
