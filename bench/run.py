@@ -8,6 +8,7 @@ from latency import follow
 from long_run import day
 from memory import live, scrub
 from querying import imu
+from refreshing import metrics
 from report import Targets, print_targets
 from serving import serve
 from store import latest, rows
@@ -15,7 +16,7 @@ from writing import large, scalar, small
 
 WORKLOADS = {
     workload.__name__: workload
-    for workload in (small, scalar, large, day, imu, latest, rows, live, scrub, follow, serve)
+    for workload in (small, scalar, large, day, imu, latest, rows, live, scrub, follow, serve, metrics)
 }
 
 

@@ -13,6 +13,7 @@ from ._delivery import may_wait_for_subscribers
 from ._errors import SourceWarning, warn_caller
 from ._hub import Hub, default_hub
 from ._load import engine
+from ._metrics import Metrics
 from ._queries import Queries
 from ._sink import DatabaseSink
 from ._store import require
@@ -47,6 +48,7 @@ def open(
     decimal_mark: str | None = None,
     latch: str | Iterable[str] | None = None,
     listen: Duration = 1.0,
+    project: Source | None = None,
 ) -> Database:
     """Opens files, folders, globs, ws:// addresses or "-", or nothing.
 
@@ -62,7 +64,9 @@ def open(
         as the command line's flags of these names.
     latch: the latched topics of a server that does not say. By default, ROS's usual ones.
     listen: how long to take a server's messages for, unless it is followed.
+    project: a folder of metrics views, or one view's file.
     """
+    project = None if project is None else os.fsdecode(project)
     msg_paths = [os.fsdecode(path) for path in _paths([msg_paths])]
     hub = default_hub() if hub is None else hub
     require(hub, Hub, "hub")
@@ -82,7 +86,7 @@ def _paths(sources: Iterable[object]) -> Iterator[bytes]:
             yield encoded
 
 
-class Database(Queries, Counting, Publisher):
+class Database(Queries, Metrics, Counting, Publisher):
     """Recordings from files and from this program, in bounded memory. Any thread may use it.
 
     open() makes one. It is closed by close(), at the end of a `with` block, when nothing refers to

@@ -10,6 +10,7 @@
 #include "engine/reader_options.h"
 #include "live/gate.h"
 #include "tailrace/sink.h"
+#include "tailrace/metrics.h"
 
 /// Each command takes its parsed arguments, and returns the exit status.
 namespace tailrace::cli {
@@ -73,10 +74,35 @@ struct MergeArguments {
   bool drop_repeats = false;
 };
 
+struct MetricsArguments {
+  std::string view;  ///< Its file.
+  SourceArguments sources;
+  MetricsQuery query;
+  // These are as they were typed.
+  std::vector<std::string> where;
+  std::vector<std::string> having;
+  std::vector<std::string> sort;
+  std::string compare;
+  bool prints_sql = false;
+  bool prints_time_range = false;
+  std::string format;  ///< As for a query.
+  std::string output;
+  bool raw_csv = false;
+};
+
+struct ExportArguments {
+  SourceArguments sources;
+  std::string output;
+  std::vector<std::string> topics;
+  std::string trino_location;
+  std::string trino_schema;
+};
+
 struct ViewArguments {
   SourceArguments sources;
   std::optional<std::chrono::nanoseconds> idle_exit;
   ServerArguments server;
+  std::string project;
 };
 
 struct RecordArguments {
@@ -111,6 +137,8 @@ int run(const CatArguments& arguments);
 int run(const GetArguments& arguments);
 int run(const QueryArguments& arguments);
 int run(const MergeArguments& arguments);
+int run(const MetricsArguments& arguments);
+int run(const ExportArguments& arguments);
 int run(const ViewArguments& arguments);
 int run(const RecordArguments& arguments);
 int run(const ServeArguments& arguments);

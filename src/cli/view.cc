@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/sleep.h"
+#include "cli/metrics.h"
 #include "cli/outcome.h"
 #include "cli/terminal.h"
 #include "cli/viewer.h"
@@ -10,7 +11,9 @@ namespace {
 
 Status view(engine::Engine& engine, const ViewArguments& arguments) {
   const std::stop_token stop = stop_on_interrupt();
+  if (!arguments.project.empty()) TR_TRY(engine.open_project(arguments.project));
   TR_ASSIGN(const auto server, start_viewer(engine, arguments.server));
+  if (!arguments.project.empty()) note_faults_of_views(engine, stop);
   const auto is_idle = [&] {
     return arguments.idle_exit &&
            std::chrono::steady_clock::now() > server->last_used() + *arguments.idle_exit &&

@@ -109,9 +109,9 @@ Status Engine::follow(std::function<void(const std::string&)> on_delay) {
   return {};
 }
 
-void Engine::wait_until_read() const {
+void Engine::wait_until_read(const std::stop_token& stop) const {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return has_been_idle_; });
+  changed_.wait(lock, stop, [this] { return has_been_idle_; });
 }
 
 Status Engine::cat(const CatOptions& options, CatOutput& output) {
@@ -127,6 +127,11 @@ Result<MergeReport> Engine::merge(const MergeOptions& options) {
 Status Engine::serve(const PlaybackOptions& options) {
   context_.residency->budget().reserve_for_caches(streaming_cache_bytes);
   return engine::serve(sources_, options);
+}
+
+Result<ExportReport> Engine::export_parquet(const ExportOptions& options) {
+  context_.residency->budget().reserve_for_caches(streaming_cache_bytes);
+  return engine::export_parquet(sources_, *context_.problems, options, progress_);
 }
 
 std::shared_ptr<Sink> Engine::sink() {

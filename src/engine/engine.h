@@ -13,6 +13,7 @@
 
 #include "cache/resolver.h"
 #include "engine/cat.h"
+#include "engine/export.h"
 #include "engine/memory_keeper.h"
 #include "engine/merge.h"
 #include "engine/relay/serve.h"
@@ -26,6 +27,10 @@
 #include "views/tensor.h"
 #include "views/video_asset.h"
 #include "views/video_stream.h"
+
+namespace tailrace::metrics {
+class Service;
+}
 
 namespace tailrace::source {
 class LiveSink;
@@ -75,7 +80,7 @@ struct VideoStream {
 };
 
 /// The one API under the command line, the server and Database. Call at most one of load(),
-/// follow(), cat(), merge() and serve(), once. All else is thread-safe.
+/// follow(), cat(), merge(), serve() and export_parquet(), once. All else is thread-safe.
 class Engine {
  public:
   explicit Engine(EngineOptions options);
@@ -89,13 +94,15 @@ class Engine {
   /// `on_delay` hears a line about why nothing comes.
   Status follow(std::function<void(const std::string&)> on_delay = {});
   /// After follow(): returns once all that the sources held then has been read.
-  void wait_until_read() const;
+  void wait_until_read(const std::stop_token& stop = {}) const;
   /// Gives the sources' messages to `output`, and stores none.
   Status cat(const CatOptions& options, CatOutput& output);
   /// Writes the sources' messages to one file, and stores none.
   Result<MergeReport> merge(const MergeOptions& options);
   /// Offers the sources' messages to live clients, and stores none.
   Status serve(const PlaybackOptions& options);
+  /// Adds the sources' new messages to a folder of Parquet files, and stores none.
+  Result<ExportReport> export_parquet(const ExportOptions& options);
 
   // As Database's.
   std::shared_ptr<Sink> sink();
@@ -148,6 +155,11 @@ class Engine {
   Status sql_to_parquet(const std::string& text, const std::string& path,
                         const std::stop_token& stop);
 
+  /// Offers the metrics views in a folder, or the one in a file.
+  Status open_project(const std::string& path);
+  /// It must not be used once the engine is destroyed.
+  Result<std::shared_ptr<metrics::Service>> metrics() const;
+
  private:
   Status apply(store::Update update);
   Status check_open() const;
@@ -180,6 +192,7 @@ class Engine {
   Subscription<TimeHistograms> histograms_;
   AnySubscription versions_;
   MemoryKeeper keeper_;
+  std::shared_ptr<metrics::Service> metrics_;
   std::jthread follower_;  ///< Last, so that it ends before what it uses.
 };
 

@@ -98,6 +98,7 @@ OpenOptions open_options(const nb::dict& arguments) {
   options.decimal_mark = optional_name(arguments, "decimal_mark");
   options.latch = to_optional(to_texts, arguments["latch"], "latch");
   options.listen = to_duration(arguments["listen"], "listen");
+  options.project = optional_name(arguments, "project");
   return options;
 }
 
