@@ -5,8 +5,9 @@
 namespace tailrace::metrics {
 
 Status too_many_rows() {
-  return unsupported("the answer has over ", max_rows,
-                     " rows: ask for a coarser grain, a shorter range, fewer dimensions or a limit");
+  return unsupported(
+      "the answer has over ", max_rows,
+      " rows: ask for a coarser grain, a shorter range, fewer dimensions or a limit");
 }
 
 std::string Connector::table_sql(std::string_view table) const {
