@@ -12,7 +12,7 @@ Status too_many_rows() {
 
 std::string Connector::table_sql(std::string_view table) const {
   const size_t dot = table.find('.');
-  const std::string first = dialect().quote_name(table.substr(0, dot));
+  std::string first = dialect().quote_name(table.substr(0, dot));
   if (dot == std::string_view::npos) return first;
   return concat(first, '.', Connector::table_sql(table.substr(dot + 1)));
 }

@@ -105,7 +105,7 @@ class FilterWriter {
     const auto& pattern = std::get<std::string>(value);
     if ((pattern.size() - (pattern.find_last_not_of('\\') + 1)) % 2 == 1)
       return invalid_argument("the pattern for ", field.name, " ends in a lone backslash");
-    const std::string test = dialect_.ilike(field.sql, pattern);
+    std::string test = dialect_.ilike(field.sql, pattern);
     if (filter.op == Op::ilike) return test;
     return concat("(NOT ", test, " OR ", field.sql, " IS NULL)");
   }

@@ -23,6 +23,7 @@ std::string cast(std::string_view sql, std::string_view type) {
 Result<std::vector<std::string>> types_of(const std::string& sql, const Relation::Run& describe) {
   TR_ASSIGN(const Rows described, describe("DESCRIBE " + sql));
   std::vector<std::string> types;
+  types.reserve(described.rows.size());
   for (const Row& row : described.rows) types.push_back(std::get<std::string>(row.at(1)));
   return types;
 }
@@ -60,6 +61,7 @@ Status compose(const Relation& relation, const Aggregation& whole, const std::ve
   TR_ASSIGN(recipe.no_rows, describe(relation.sql(partial) + " LIMIT 0"));
 
   std::vector<Term> columns;
+  columns.reserve(keys + results.size());
   for (size_t i = 0; i < keys; ++i) columns.push_back({whole.keys[i].name, merged[i].name});
   for (size_t i = 0; i < results.size(); ++i)
     columns.push_back({whole.aggregates[i].name, cast(results[i], final_types.at(keys + i))});

@@ -240,8 +240,8 @@ TEST_F(External, ACredentialComesFromTheEnvironmentAndShowsInNoError) {
         "type: connector\ndriver: server\npassword: '{{ .env.TAILRACE_TEST_SECRET }}'\n");
   EXPECT_THAT(rows(),
               HasSubstr("db.yaml:3: password: the variable TAILRACE_TEST_SECRET is not set"));
-  ::setenv("TAILRACE_TEST_SECRET", "hunter2",
-           1);  // NOLINT(concurrency-mt-unsafe): nothing reads now
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing reads it now
+  ::setenv("TAILRACE_TEST_SECRET", "hunter2", 1);
   server.before_each = [](auto&) {
     return Status(StatusCode::io_error, "hunter2 is not hunter2!");
   };
