@@ -16,7 +16,20 @@ from writing import large, scalar, small
 
 WORKLOADS = {
     workload.__name__: workload
-    for workload in (small, scalar, large, day, imu, latest, rows, live, scrub, follow, serve, metrics)
+    for workload in (
+        small,
+        scalar,
+        large,
+        day,
+        imu,
+        latest,
+        rows,
+        live,
+        scrub,
+        follow,
+        serve,
+        metrics,
+    )
 }
 
 

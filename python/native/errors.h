@@ -6,7 +6,7 @@
 
 namespace tailrace::python {
 
-/// A ValueError for an invalid argument or damaged input, and otherwise an OSError.
+/// An OSError if the system refused or the call was interrupted, and otherwise a ValueError.
 nb::object exception_of(const Status& error);
 
 [[noreturn]] void raise(const Status& error);

@@ -9,6 +9,7 @@
 #include "engine/replace_file.h"
 #include "metrics/filter.h"
 #include "metrics/service.h"
+#include "sql/parquet.h"
 
 namespace tailrace::cli {
 namespace {
@@ -77,8 +78,8 @@ Result<MetricsRange> parse_comparison(const std::string& text) {
 }
 
 Result<MetricsQuery> query_of(const MetricsArguments& arguments) {
-  if (choose_format(arguments.format, arguments.output) == "parquet")
-    return invalid_argument("the output can be a table, CSV, JSON or JSON Lines, but not Parquet");
+  if (arguments.format == "parquet" && arguments.output.empty())
+    return invalid_argument("--format parquet needs a file: add -o FILE");
   const auto is_yaml = [](const std::string& path) {
     return path.ends_with(".yaml") || path.ends_with(".yml");
   };
@@ -146,6 +147,8 @@ Status ask(engine::Engine& engine, const MetricsArguments& arguments, const Metr
   for (const source::FileStatus& file : engine.overview().files) inputs.push_back(file.path);
   TR_TRY(engine::check_not_a_source(arguments.output, inputs));
   return engine::replace_file(arguments.output, [&](const std::string& path) -> Status {
+    if (choose_format(arguments.format, arguments.output) == "parquet")
+      return sql::ParquetWriter().write(result.fields, {&result.columns, 1}, path);
     TR_ASSIGN(auto file, create_output(path, IfExists::replace));
     return write(result, arguments, Output(std::move(file)));
   });

@@ -22,8 +22,8 @@ struct ReaderOptions {
 
   // For connections.
   std::optional<std::vector<std::string>> latch;  ///< Patterns; by default, ROS's usual topics.
-  /// How long to take messages for, if the sources are not followed.
-  std::chrono::nanoseconds listen = std::chrono::seconds(1);
+  /// How long to take messages for, if the sources are not followed. By default, a second.
+  std::optional<std::chrono::nanoseconds> listen;
   bool reconnects = true;
   std::vector<std::string> only_topics;  ///< The others need not be sent.
 };

@@ -127,6 +127,20 @@ class Attempt {
     return {};
   }
 
+  /// After connect(). Returns whether to connect again; an error is the receiver's.
+  Result<bool> run() {
+    receiver_.on_news({Kind::connected});
+    const Status end = converse();
+    TR_TRY(receiver_failure_);
+    const bool was_ours = end.code() == StatusCode::cancelled;
+    was_ours ? say_goodbye()
+             : receiver_.on_news({end.ok() ? Kind::closed : Kind::lost, end.message()});
+    TR_TRY(receiver_.on_pause());
+    return !was_ours && options_.reconnect != Reconnect::never &&
+           (!end.ok() || options_.reconnect == Reconnect::always);
+  }
+
+ private:
   /// Ok if the server has closed in order, and `cancelled` if it was time to end.
   Status converse() {
     conversation_.begin_connection();
@@ -147,9 +161,6 @@ class Attempt {
     std::ignore = link_.write(std::as_bytes(std::span(normal_close)), Clock::now());
   }
 
-  const Status& receiver_failure() const { return receiver_failure_; }
-
- private:
   static Status refusal_in(const websocket::response_type& response) {
     const unsigned code = response.result_int();
     const std::string& body = response.body();
@@ -259,29 +270,20 @@ Status receive(const Address& address, const ClientOptions& options, Receiver& r
   for (auto delay = first_retry; !stop.stop_requested();
        delay = std::min(2 * delay, slowest_retry)) {
     Attempt attempt(address, options, conversation, receiver, stop);
-    if (const Status refused = attempt.connect(); !refused.ok()) {
-      if (refused.code() == StatusCode::cancelled) break;
-      const bool is_final = !has_connected && refused.code() != StatusCode::io_error;
-      if (is_final || options.reconnect == Reconnect::never) {
-        return within("cannot connect to " + address.shown, refused);
-      }
-      receiver.on_news({Kind::unreachable, refused.message()});
-    } else {
+    const Status refusal = attempt.connect();
+    if (refusal.code() == StatusCode::cancelled) break;
+    const bool is_final = !has_connected && refusal.code() != StatusCode::io_error;
+    if (refusal.ok()) {
       has_connected = true;
-      receiver.on_news({Kind::connected});
       const Clock::time_point start = Clock::now();
-      const Status end = attempt.converse();
-      TR_TRY(attempt.receiver_failure());
-      const bool was_ours = end.code() == StatusCode::cancelled;
-      if (was_ours) attempt.say_goodbye();
-      if (!was_ours) receiver.on_news({end.ok() ? Kind::closed : Kind::lost, end.message()});
-      TR_TRY(receiver.on_pause());
-      if (was_ours || options.reconnect == Reconnect::never ||
-          (end.ok() && options.reconnect == Reconnect::unless_closed)) {
-        break;
-      }
+      TR_ASSIGN(const bool is_to_go_on, attempt.run());
+      if (!is_to_go_on) break;
       // A server that fails each connection at once is not asked any faster for it.
       if (Clock::now() - start > slowest_retry) delay = first_retry;
+    } else if (is_final || options.reconnect == Reconnect::never) {
+      return within("cannot connect to " + address.shown, refusal);
+    } else {
+      receiver.on_news({Kind::unreachable, refusal.message()});
     }
     // At random, so that a robot's viewers do not all come back at one moment.
     sleep_unless_stopped(delay / 2 + delay * static_cast<int>(random_id() % 51) / 100, stop);

@@ -58,8 +58,8 @@ class Receiver {
   /// server's messages get an identity here.
   virtual Status on_channel(const mcap::ChannelSpec& spec, const RecordingInfo& recording) = 0;
   virtual Status on_row(const mcap::Row& row) = 0;
-  virtual Status on_attachment(Attachment /*attachment*/) { return {}; }
-  virtual Status on_metadata(Metadata /*metadata*/) { return {}; }
+  virtual Status on_attachment(Attachment&& /*attachment*/) { return {}; }
+  virtual Status on_metadata(Metadata&& /*metadata*/) { return {}; }
   /// Once for each connection: its first channels have come, and from a Tailrace server all that
   /// was retained.
   virtual Status on_ready() { return {}; }

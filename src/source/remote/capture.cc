@@ -71,7 +71,7 @@ Result<std::shared_ptr<const InputFile>> capture(const live::Address& address,
                                                  const std::shared_ptr<Problems>& problems,
                                                  const std::stop_token& stop) {
   live::ClientOptions once = client_options(options, live::Reconnect::never);
-  once.listen = options.listen;
+  once.listen = options.listen.value_or(std::chrono::seconds(1));
   once.is_recording = true;
   const auto fill = [&](OutputFile& file) -> Status {
     Capture receiver(file, {address.shown, problems});

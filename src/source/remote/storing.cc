@@ -46,12 +46,12 @@ Status StoringReceiver::on_row(const mcap::Row& row) {
   return store(own);
 }
 
-Status StoringReceiver::on_attachment(Attachment attachment) {
+Status StoringReceiver::on_attachment(Attachment&& attachment) {
   TR_TRY(begin());
   return store(std::move(attachment));
 }
 
-Status StoringReceiver::on_metadata(Metadata metadata) {
+Status StoringReceiver::on_metadata(Metadata&& metadata) {
   TR_TRY(begin());
   return store(std::move(metadata));
 }

@@ -13,8 +13,8 @@ class StoringReceiver : public live::Receiver {
  public:
   Status on_channel(const mcap::ChannelSpec& spec, const RecordingInfo& recording) final;
   Status on_row(const mcap::Row& row) final;
-  Status on_attachment(Attachment attachment) final;
-  Status on_metadata(Metadata metadata) final;
+  Status on_attachment(Attachment&& attachment) final;
+  Status on_metadata(Metadata&& metadata) final;
 
  protected:
   bool has_channels() const { return !channels_.empty(); }
