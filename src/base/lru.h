@@ -40,12 +40,6 @@ class Lru {
   /// There must be an entry.
   const Key& least_recent() const { return *by_use_.front(); }
 
-  /// The first key that is not less than `key`, or null.
-  const Key* lower_bound(const Key& key) const {
-    const auto found = entries_.lower_bound(key);
-    return found == entries_.end() ? nullptr : &found->first;
-  }
-
  private:
   struct Entry {
     Value value;

@@ -44,10 +44,15 @@ class Unpacker {
   Unpacked run(Buffer records) && {
     mcap::RecordCursor cursor(records.bytes(), provenance_.offset);
     uint64_t offset = provenance_.offset;
+    bool chunk_was_skipped = false;
     for (mcap::Record record; cursor.next(record); offset = record.end()) {
       arrival_ = record.offset << index_bits;
       if (record.opcode == mcap::Opcode::chunk) {
-        note(record.offset, "skipped the chunk", add_chunk(record.body));
+        const Status added = add_chunk(record.body);
+        note(record.offset, "skipped the chunk", added);
+        chunk_was_skipped = !added.ok();
+      } else if (record.opcode == mcap::Opcode::message_index && chunk_was_skipped) {
+        count_skipped(record.body);
       } else {
         points_into_records_ |= record.opcode == mcap::Opcode::message;
         note(record.offset, "skipped the record", add_record(record));
@@ -113,6 +118,14 @@ class Unpacker {
       note(offset, "skipped the end of the chunk", damaged("a record's length is wrong"));
     }
     return {};
+  }
+
+  /// So that the later messages have the identities that they have in a sound copy of the file.
+  void count_skipped(Bytes message_index) {
+    mcap::MessageIndex index;
+    if (!mcap::parse_into(index, message_index)) return;
+    target_of(index.channel_id).next_ordinal +=
+        index.entries.size() / sizeof(mcap::MessageIndex::Entry);
   }
 
   Status add_record(const mcap::Record& record) {

@@ -207,6 +207,14 @@ def test_files_give_what_the_recording_does(view, path, tmp_path, connector):
     assert ask(other, *flags) == ask(view, path, *flags) != []
 
 
+def test_an_answer_as_parquet(view, path, tmp_path):
+    flags = ("--by", "robot", "--grain", "1m")
+    succeed("metrics", view, path, *flags, "-o", tmp_path / "out.parquet")
+    written = sql(path, f"FROM '{tmp_path}/out.parquet'")
+    assert [tuple(row.values()) for row in written] == ask(view, path, *flags) != []
+    assert "needs a file" in run("metrics", view, path, "--format", "parquet").one_line(2)
+
+
 def test_a_file_in_the_working_folder_is_not_taken_for_the_projects(tmp_path):
     for folder, number in (("project", 1), ("elsewhere", 2)):
         (tmp_path / folder).mkdir()

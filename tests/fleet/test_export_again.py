@@ -135,13 +135,21 @@ def test_equal_messages_are_two_and_each_robot_has_its_own(folder, lake):
     assert column(lake, "/n", "robot") == ["r1", "r1", "r2", "r2"]
 
 
-def test_a_sound_copy_brings_what_damage_cost(folder, lake):
+@pytest.mark.parametrize("is_ours", [True, False])
+def test_a_sound_copy_brings_what_damage_cost(folder, lake, is_ours):
     """The file is large, so that it is damaged far from the ends by which it is known."""
     path, noise = folder / "a.mcap", random.Random(1)
-    with scripted(path) as script:
-        for n in range(20):
-            script.log("/n", n, {"n": n, "pad": noise.randbytes(30_000).hex()})
-            script.call("flush")
+    messages = [{"n": n, "pad": noise.randbytes(30_000).hex()} for n in range(20)]
+    if is_ours:
+        with scripted(path) as script:
+            for n, message in enumerate(messages):
+                script.log("/n", n, message)
+                script.call("flush")
+    else:
+        with record(path, chunk_size=1000) as recorder:
+            channel = recorder.channel("/n")
+            for n, message in enumerate(messages):
+                recorder.log(channel, n, message)
     sound, chunks = path.read_bytes(), chunk_indexes(path)
     damage_chunk(path, chunks[10])
     assert run("export", path, "-o", lake).status == 3
