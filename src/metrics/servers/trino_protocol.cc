@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/base64.h"
 #include "base/json_writer.h"
 #include "base/sleep.h"
 #include "metrics/servers/http_client.h"
