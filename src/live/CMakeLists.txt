@@ -1,5 +1,5 @@
 tailrace_layer(live
-  SOURCES broadcast.cc catalog.cc detached.cc frames.cc gate.cc listener.cc outbox.cc protocol.cc
+  SOURCES broadcast.cc catalog.cc detached.cc frames.cc gate.cc listener.cc outbox.cc packet.cc protocol.cc
           requests.cc server.cc session.cc spawn.cc
   USES tailrace::log)
 target_link_libraries(tailrace_live PRIVATE external::boost external::json)

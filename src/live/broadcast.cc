@@ -196,7 +196,7 @@ void Broadcast::attend(std::vector<Inbox::Letter> letters, const detail::Interlu
   }
   if (std::exchange(requests_changed_, false)) interlude.set_requests(list_requests());
   if (!clients_.empty() && std::exchange(told_time_, interlude.clock) != interlude.clock) {
-    const PacketPtr time = binary_packet(encode_time(interlude.clock));
+    const PacketPtr time = make_packet(encode_time(interlude.clock).bytes());
     for (auto& [peer, client] : clients_) client.outbox().tell_time(time);
   }
   if (letters.empty()) return;
@@ -222,7 +222,7 @@ void Broadcast::replay(const detail::Interlude& interlude) {
   };
   RowDecoder decoder;
   for (const auto& [key, clear] : clears_) {
-    mcap::Row row = decoder.decode(clear.second->bytes.bytes())->row;
+    mcap::Row row = decoder.decode(clear.second->bytes)->row;
     row.channel = clear.first;
     give(row);
   }
@@ -239,7 +239,7 @@ void Broadcast::welcome(const Client& client, const detail::Backlog& backlog) {
       outbox.tell(text_packet(describe_metadata(metadata)));
     }
     for (const auto& [name, dated] : backlog.attachments) {
-      outbox.tell(binary_packet(encode_attachment(dated.attachment)));
+      outbox.tell(make_packet(encode_attachment(dated.attachment).bytes()));
     }
   }
   outbox.tell_after_replay(text_packet(ready_message));
@@ -260,7 +260,7 @@ bool Broadcast::write(const mcap::Row& row) {
 }
 
 void Broadcast::write(const Attachment& attachment) {
-  share([&] { return binary_packet(encode_attachment(attachment)); });
+  share([&] { return make_packet(encode_attachment(attachment).bytes()); });
 }
 
 void Broadcast::write(const Metadata& metadata) {

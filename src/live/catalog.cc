@@ -27,11 +27,11 @@ Channel* Catalog::channel_of(const mcap::ChannelSpec& stream) {
 
 PacketPtr Catalog::pack(const mcap::Row& row, bool is_replayed) {
   const mcap::ChannelSpec& spec = *row.channel;
-  auto packet = std::make_shared<Packet>();
-  packet->bytes.extend(encoded_size(row));  // For one allocation, with nothing to spare.
-  packet->bytes.clear();
-  encode_row(row, spec.number, packet->bytes);
-  packet->payload_size = row.payload.size();
+  mcap::Row without_payload = row;
+  without_payload.payload = {};
+  head_.clear();
+  encode_row(without_payload, spec.number, head_);
+  std::shared_ptr<Packet> packet = make_packet(head_.bytes(), row.payload);
   packet->log_time = row.log_time;
   packet->serial = ++last_serial_;
   packet->made_at = Clock::now();

@@ -48,6 +48,7 @@ class Catalog {
   std::map<Format, Channel*> by_format_;
   std::vector<Stream> streams_;  ///< By number.
   uint64_t last_serial_ = 0;
+  Buffer head_;
 };
 
 }  // namespace tailrace::live

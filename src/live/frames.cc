@@ -19,7 +19,7 @@ void Frames::reset(Bytes first) {
 // RFC 6455, section 5.2: final, and not masked.
 Bytes Frames::add_header(const Outbox::Parcel& parcel) {
   const Packet& packet = *parcel.packet;
-  const Bytes rest = parcel.subscription ? packet.payload() : packet.bytes.bytes();
+  const Bytes rest = parcel.subscription ? packet.payload() : packet.bytes;
   constexpr size_t message_header_size = sizeof(Opcode) + sizeof(uint32_t) + sizeof(Time);
   const uint64_t size = rest.size() + (parcel.subscription ? message_header_size : 0);
 

@@ -33,19 +33,6 @@ class State {
 
 }  // namespace
 
-PacketPtr text_packet(std::string_view text) {
-  auto packet = std::make_shared<Packet>();
-  packet->bytes.append(to_bytes(text));
-  packet->is_text = true;
-  return packet;
-}
-
-PacketPtr binary_packet(Buffer bytes) {
-  auto packet = std::make_shared<Packet>();
-  packet->bytes = std::move(bytes);
-  return packet;
-}
-
 void Outbox::be_patient() {
   const std::scoped_lock lock(mutex_);
   is_patient_ = true;
@@ -77,6 +64,7 @@ void Outbox::push(ChannelId channel, PacketPtr row) {
   lane.bytes += cost_of(*row);
   row_bytes_ += cost_of(*row);
   if (row->is_replayed) ++replayed_rows_;
+  lane.is_plain = lane.is_plain && row->keep == 0 && !row->is_video && !row->is_replayed;
   lane.rows.push_back(std::move(row));
   if (row_bytes_ > bytes_to_shed_at_) shed_fullest();
 }
@@ -134,6 +122,18 @@ void Outbox::count_drops(const Lane& lane, uint64_t count) {
 
 void Outbox::shed(Lane& lane, size_t most_bytes, Clock::time_point oldest) {
   const size_t count = lane.rows.size();
+  if (lane.is_plain) {
+    while (lane.rows.size() > 1 && (lane.bytes > most_bytes || lane.rows[0]->made_at < oldest)) {
+      pop(lane);
+    }
+  } else {
+    shed_with_care(lane, most_bytes, oldest);
+  }
+  count_drops(lane, count - lane.rows.size());
+}
+
+void Outbox::shed_with_care(Lane& lane, size_t most_bytes, Clock::time_point oldest) {
+  const size_t count = lane.rows.size();
   std::vector<bool> stays(count);
   State state;
   size_t bytes = 0;
@@ -160,7 +160,6 @@ void Outbox::shed(Lane& lane, size_t most_bytes, Clock::time_point oldest) {
   }
   lane.rows.resize(kept);
   lane.awaits_keyframe = lane.awaits_keyframe || video_is_broken;
-  count_drops(lane, count - kept);
 }
 
 // Cuts the lanes down to one level, a quarter below the limit in all, so that this is seldom

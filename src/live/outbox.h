@@ -9,35 +9,10 @@
 #include <unordered_map>
 #include <vector>
 
+#include "live/packet.h"
 #include "live/protocol.h"
 
 namespace tailrace::live {
-
-using Clock = std::chrono::steady_clock;
-
-/// A WebSocket message, which all the clients that it is for share.
-struct Packet {
-  Buffer bytes;
-  bool is_text = false;
-
-  // The rest is for a row, whose bytes are encode_row()'s.
-  size_t payload_size = 0;
-  Time log_time = 0;
-  uint64_t serial = 0;  ///< Ascends as they are made.
-  Clock::time_point made_at;
-  uint32_t stream = 0;
-  uint32_t keep = 0;  ///< This many of the last of its stream and key are never dropped.
-  uint64_t key = 0;
-  const std::vector<std::string>* fields = nullptr;
-  bool is_video = false;
-  bool is_replayed = false;  ///< It was retained, and is never dropped.
-
-  Bytes payload() const { return bytes.bytes().last(payload_size); }
-};
-using PacketPtr = std::shared_ptr<const Packet>;
-
-PacketPtr text_packet(std::string_view text);
-PacketPtr binary_packet(Buffer bytes);
 
 /// What waits to be sent to one client: a lane for each of its channels, and notices, which go
 /// first. Rows leave in the order that they came for as long as the client keeps up. Once it lags,
@@ -96,12 +71,14 @@ class Outbox {
     uint64_t served = 0;  ///< In bytes, on the clock that the lanes share while they lag.
     bool is_waiting = false;
     bool awaits_keyframe = false;
+    bool is_plain = true;  ///< It has had no row that others depend on, or that must stay.
   };
 
   void count_drops(const Lane& lane, uint64_t count);
   PacketPtr pop(Lane& lane);
   void remove(ChannelId channel, bool sends_rest);
   void shed(Lane& lane, size_t most_bytes, Clock::time_point oldest);
+  void shed_with_care(Lane& lane, size_t most_bytes, Clock::time_point oldest);
   void shed_fullest();
   Clock::time_point oldest_row() const;
   void take_rows(size_t bytes, bool lags, std::vector<Parcel>& out);

@@ -47,7 +47,7 @@ class OutboxTest : public testing::Test {
         all.push_back(packet->log_time);
         bytes_got += packet->bytes.size();
       } else {
-        notices.emplace_back(to_text(packet->bytes.bytes()));
+        notices.emplace_back(to_text(packet->bytes));
       }
     }
   }

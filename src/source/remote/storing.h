@@ -21,6 +21,7 @@ class StoringReceiver : public live::Receiver {
   /// Calls open(), unless that has been done.
   Status begin();
 
+ private:
   /// The profile is a ROS one if all the channels so far are of that ROS.
   virtual Status open(const std::string& profile, const RecordingInfo& first) = 0;
   /// In the order of their numbers, each with the metadata that the profile asks for.
@@ -29,7 +30,6 @@ class StoringReceiver : public live::Receiver {
   virtual Status store(Attachment attachment) = 0;
   virtual Status store(Metadata metadata) = 0;
 
- private:
   Status store_channel(size_t index);
 
   std::string profile_;  ///< Empty until it has begun.
