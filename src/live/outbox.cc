@@ -175,6 +175,16 @@ void Outbox::shed_fullest() {
   bytes_to_shed_at_ = std::max(limits_.bytes, row_bytes_ + limits_.bytes / 4);
 }
 
+// A small backlog is sent in a moment, and is often old only from waiting behind one large row.
+void Outbox::shed_older_than(Clock::time_point oldest) {
+  const size_t spared = std::min(limits_.bytes / 128, size_t{256} << 10);
+  std::ranges::sort(waiting_, {}, &Lane::bytes);
+  for (size_t bytes = 0; Lane* lane : waiting_) {
+    bytes += lane->bytes;
+    if (bytes > spared) shed(*lane, SIZE_MAX, oldest);
+  }
+}
+
 void Outbox::hurry() {
   const std::scoped_lock lock(mutex_);
   for (Lane* lane : waiting_) shed(*lane, 0, Clock::time_point::max());
@@ -231,7 +241,7 @@ void Outbox::take(size_t bytes, Clock::time_point now, bool is_closing, std::vec
   const Clock::time_point oldest = oldest_row();
   if (!is_patient_ && oldest < now - limits_.delay && last_aged_ < now - limits_.delay / 8) {
     last_aged_ = now;
-    for (Lane* lane : waiting_) shed(*lane, SIZE_MAX, now - limits_.delay);
+    shed_older_than(now - limits_.delay);
   }
 
   size_t taken = 0;

@@ -80,6 +80,7 @@ class Outbox {
   void shed(Lane& lane, size_t most_bytes, Clock::time_point oldest);
   void shed_with_care(Lane& lane, size_t most_bytes, Clock::time_point oldest);
   void shed_fullest();
+  void shed_older_than(Clock::time_point oldest);
   Clock::time_point oldest_row() const;
   void take_rows(size_t bytes, bool lags, std::vector<Parcel>& out);
 

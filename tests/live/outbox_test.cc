@@ -121,6 +121,18 @@ TEST_F(OutboxTest, OnlyTheNewestOfWhatHasWaitedTooLongStays) {
   EXPECT_THAT(all, ElementsAre(4, 5, 6, 7));
 }
 
+TEST_F(OutboxTest, ASmallBacklogIsNotDroppedForHavingWaitedBehindALargeRow) {
+  const ChannelId images = open({.topic = "/image"});
+  const ChannelId status = open({.topic = "/status"});
+  for (Time n = 0; n < 2; ++n) {
+    push(images, n, 10'000);
+    push(status, n, 2);
+  }
+  take(SIZE_MAX, 2h);
+  EXPECT_THAT(got[images], ElementsAre(1));
+  EXPECT_THAT(got[status], ElementsAre(0, 1));
+}
+
 TEST_F(OutboxTest, ARowLargerThanTheWholeQueueStillGoes) {
   const ChannelId channel = open({.topic = "/map"});
   for (Time n = 0; n < 3; ++n) push(channel, n, 4 * limit);
