@@ -21,7 +21,7 @@ export class Viewer {
 
   constructor(page: Page) {
     this.page = page;
-    this.status = page.getByRole("status");
+    this.status = page.getByRole("banner").getByRole("status");
     this.tree = page.getByRole("tree");
     this.chart = page.getByRole("img", { name: /^Plot of/ });
     this.legend = page.getByRole("list", { name: "Series" }).getByRole("listitem");

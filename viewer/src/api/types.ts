@@ -32,7 +32,8 @@ export interface Recording {
   topics: Topic[];
 }
 
-export type SourceState = "connecting" | "reconnecting" | "dropping" | "following" | "finished" | "unfinished" | "failed";
+export type SourceState =
+  "connecting" | "reconnecting" | "dropping" | "following" | "finished" | "unfinished" | "failed";
 
 export interface Source {
   path: string;

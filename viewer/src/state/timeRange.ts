@@ -27,6 +27,11 @@ export function slideToHold(range: TimeRange, time: Time): TimeRange {
   return { start: range.start + shift, end: range.end + shift };
 }
 
+export function stretchToHold(range: TimeRange, other: TimeRange): TimeRange {
+  const [startsEarlier, endsLater] = [other.start < range.start, other.end > range.end];
+  return { start: (startsEarlier ? other : range).start, end: (endsLater ? other : range).end };
+}
+
 /** Multiplies the length of `range` by `factor`, keeping the time at the fraction `anchor` still. */
 export function scaleRange(range: TimeRange, factor: number, anchor: number): TimeRange {
   const span = Number(spanOf(range)) * factor;

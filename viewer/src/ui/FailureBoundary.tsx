@@ -12,7 +12,7 @@ export class FailureBoundary extends Component<{ children: ReactNode }, { failur
   override render() {
     if (this.state.failure === undefined) return this.props.children;
     return (
-      <div className="panel" role="alert">
+      <div className="panel-content" role="alert">
         <Notice icon="warning" title="This panel failed">
           {this.state.failure}{" "}
           <button

@@ -1,21 +1,18 @@
 import type { ReactNode } from "react";
 
 interface Props {
-  title: string;
   className: string;
-  /** What stands beside the title. */
+  /** A row of controls above the content. */
   tools?: ReactNode;
   children: ReactNode;
 }
 
-export function Panel({ title, className, tools, children }: Props) {
+/** Fills a tab of the dock, which gives it its name and its frame. */
+export function Panel({ className, tools, children }: Props) {
   return (
-    <section className={`panel ${className}`} aria-label={title}>
-      <div className="panel-head">
-        <h2>{title}</h2>
-        {tools}
-      </div>
+    <div className={`panel-content ${className}`}>
+      {tools && <div className="panel-tools">{tools}</div>}
       {children}
-    </section>
+    </div>
   );
 }

@@ -1,4 +1,5 @@
 import "./header.css";
+import type { ReactNode } from "react";
 import type { Recording } from "../../api/types";
 import type { Server } from "../../state/useServer";
 import { Problems } from "./Problems";
@@ -8,9 +9,11 @@ interface Props {
   server: Server;
   recording: Recording | undefined;
   onPickRecording: (id: string) => void;
+  /** The controls at the right. */
+  children?: ReactNode;
 }
 
-export function Header({ server, recording, onPickRecording }: Props) {
+export function Header({ server, recording, onPickRecording, children }: Props) {
   const recordings = server.state?.recordings ?? [];
   const problems = server.state?.problems ?? [];
   return (
@@ -42,6 +45,7 @@ export function Header({ server, recording, onPickRecording }: Props) {
       </span>
       {problems.length > 0 && <Problems problems={problems} />}
       <SourceStatus server={server} />
+      {children}
     </header>
   );
 }

@@ -15,7 +15,7 @@ export function Problems({ problems }: { problems: Problem[] }) {
         <Icon name="warning" />
         {countOf(problems.length, "problem")}
       </button>
-      <ul id={listId} className="problems" popover="auto" aria-label="Problems">
+      <ul id={listId} className="sheet problems" popover="auto" aria-label="Problems">
         {problems.slice(0, PROBLEMS_LISTED).map(({ subject, message, count }) => (
           <li key={`${subject}\n${message}`}>
             <strong>{subject}</strong>{" "}

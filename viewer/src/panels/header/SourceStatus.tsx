@@ -13,7 +13,15 @@ const STATUSES = {
 };
 
 /** Of several sources, the one that most needs attention speaks for all. */
-const BY_URGENCY: SourceState[] = ["failed", "reconnecting", "dropping", "connecting", "following", "unfinished", "finished"];
+const BY_URGENCY: SourceState[] = [
+  "failed",
+  "reconnecting",
+  "dropping",
+  "connecting",
+  "following",
+  "unfinished",
+  "finished",
+];
 
 const SOURCES_LISTED = 20;
 

@@ -1,19 +1,19 @@
 import "./message.css";
 import { fetchMessage } from "../../api/client";
 import type { Field, MessageAnswer, Topic } from "../../api/types";
+import type { PanelProps } from "../../state/panelKind";
 import { formatPosition } from "../../state/timeFormat";
-import type { TimeView } from "../../state/timeView";
+import { useFields } from "../../state/useFields";
 import { useQuery } from "../../state/useQuery";
 import { ErrorText, Notice } from "../../ui/Notice";
 import { Panel } from "../../ui/Panel";
+import { Picker } from "../../ui/Picker";
 import { Bytes } from "./Scalar";
 import { Members } from "./ValueTree";
 
-interface Props {
-  recording: string;
-  topic: Topic | undefined;
-  fields: Field[] | undefined;
-  view: TimeView | undefined;
+export interface MessageSettings {
+  /** Left out for the topic that is selected in the tree. */
+  topic?: string;
 }
 
 interface ContentProps {
@@ -44,8 +44,15 @@ function Content({ topic, answer, fields, live }: ContentProps) {
   );
 }
 
-/** The selected topic's last message at or before the cursor. */
-export function MessagePanel({ recording, topic, fields, view }: Props) {
+/** A topic's last message at or before the cursor. */
+export function MessagePanel(props: PanelProps<MessageSettings>) {
+  const { settings, onSettings, selection, view } = props;
+  const { id: recording, topics } = props.recording;
+  const topic =
+    settings.topic === undefined
+      ? selection.topic
+      : topics.find(({ name }) => name === settings.topic);
+  const fields = useFields(recording, topic);
   const timeline = view?.timeline.name ?? "log_time";
   const at = view?.live === false && !topic?.static ? view.cursor : undefined;
   const latest = useQuery(
@@ -53,12 +60,27 @@ export function MessagePanel({ recording, topic, fields, view }: Props) {
     ({ query }, signal) => fetchMessage(query, signal),
   );
 
+  const picker = (
+    <Picker
+      label="Topic"
+      value={settings.topic}
+      none={selection.topic ? `${selection.topic.name} (selected)` : "The selected topic"}
+      options={topics.map(({ name }) => ({ value: name }))}
+      onChange={(name) => onSettings({ topic: name })}
+    />
+  );
   if (!topic) {
     return (
-      <Panel title="Message" className="message">
-        <Notice icon="message" title="No topic is selected">
-          Select one to see its message at the cursor.
-        </Notice>
+      <Panel className="message" tools={picker}>
+        {settings.topic === undefined ? (
+          <Notice icon="message" title="No topic is selected">
+            Select one to see its message at the cursor.
+          </Notice>
+        ) : (
+          <Notice icon="message" title={`This recording has no ${settings.topic}`}>
+            It shows here once it is logged.
+          </Notice>
+        )}
       </Panel>
     );
   }
@@ -69,11 +91,13 @@ export function MessagePanel({ recording, topic, fields, view }: Props) {
     ? "static"
     : view && time !== null && formatPosition(time, view.timeline);
   return (
-    <Panel title="Message" className="message" tools={when && <span className="tag">{when}</span>}>
-      <div className="message-topic">
-        <strong>{topic.name}</strong>
-        <p className="soft">{[topic.schema, topic.encoding].filter(Boolean).join(" · ")}</p>
-      </div>
+    <Panel className="message" tools={picker}>
+      <p className="message-about">
+        <span className="spacer soft clipped" title={topic.schema}>
+          {[topic.schema, topic.encoding].filter(Boolean).join(" · ")}
+        </span>
+        {when && <span className="tag">{when}</span>}
+      </p>
       <div key={topic.name} className="message-body">
         {error !== undefined && <ErrorText>{error}</ErrorText>}
         {answer && (

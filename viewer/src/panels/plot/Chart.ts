@@ -1,6 +1,6 @@
 import "uplot/dist/uPlot.min.css";
 import uPlot from "uplot";
-import type { Series } from "../../state/workspace";
+import type { Series } from "../../state/series";
 import type { CanvasTheme } from "../../ui/theme";
 import type { Size } from "../../ui/useSize";
 import { heightOf, type Line } from "./scene";

@@ -1,5 +1,5 @@
 import { memo, useLayoutEffect, useRef } from "react";
-import type { Series } from "../../state/workspace";
+import type { Series } from "../../state/series";
 import { useCanvasTheme } from "../../ui/theme";
 import { Chart, type Frame } from "./Chart";
 

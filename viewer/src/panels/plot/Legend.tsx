@@ -1,5 +1,5 @@
 import { formatPath } from "../../state/fields";
-import type { Series } from "../../state/workspace";
+import { type Series, seriesId } from "../../state/series";
 import { formatReading } from "../../ui/format";
 import { IconButton } from "../../ui/IconButton";
 import { seriesColor } from "../../ui/theme";
@@ -22,10 +22,10 @@ export function Legend({ lines, pointOf, onRemove }: Props) {
   return (
     <ul className="legend" aria-label="Series">
       {lines.map((line) => {
-        const { id, topic, path, color } = line.series;
+        const { topic, path, color } = line.series;
         const field = formatPath(path);
         return (
-          <li key={id} title={line.error ?? `${topic} ${field}`}>
+          <li key={seriesId(line.series)} title={line.error ?? `${topic} ${field}`}>
             <span className="dot" style={{ color: seriesColor(color) }} />
             <span className="legend-topic soft clipped">{topic}</span>{" "}
             <span className="legend-field clipped">{field}</span>{" "}

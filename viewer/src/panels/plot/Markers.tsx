@@ -1,3 +1,4 @@
+import { seriesId } from "../../state/series";
 import { formatPosition } from "../../state/timeFormat";
 import { fractionOf, spanOf, timeAt } from "../../state/timeRange";
 import type { TimeView } from "../../state/timeView";
@@ -40,7 +41,7 @@ export function Markers({ view, frame, hover }: Props) {
           top: percent(1 - heightOf(point.value, frame.extent)),
           color: seriesColor(line.series.color),
         };
-        return <span key={line.series.id} className="dot plot-point" style={style} />;
+        return <span key={seriesId(line.series)} className="dot plot-point" style={style} />;
       })}
     </>
   );

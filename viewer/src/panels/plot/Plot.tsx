@@ -1,9 +1,10 @@
 import { useMemo, useRef, useState } from "react";
 import { MAX_BUCKETS } from "../../api/client";
-import type { Recording } from "../../api/types";
+import type { PanelProps } from "../../state/panelKind";
+import { type Series, seriesId, toggleSeries } from "../../state/series";
 import { fractionOf, scaleRange, timeAt } from "../../state/timeRange";
-import { seek, showEverything, type TimeChoice, type TimeView, zoomTo } from "../../state/timeView";
-import type { Dispatch, Series } from "../../state/workspace";
+import { seek, showEverything, type TimeView, zoomTo } from "../../state/timeView";
+import { useStable } from "../../state/useStable";
 import { Notice } from "../../ui/Notice";
 import { useSize } from "../../ui/useSize";
 import { type Frame, MARGIN } from "./Chart";
@@ -15,19 +16,14 @@ import { Markers } from "./Markers";
 import { type Line, latestPoint, layOut, nearestPoint } from "./scene";
 import { useTraces } from "./useTraces";
 
-interface Props {
-  recording: Recording;
-  /** Not empty. */
-  series: Series[];
+interface Props extends PanelProps<{ series: Series[] }> {
   view: TimeView;
-  /** Whether the data may still grow. */
-  following: boolean;
-  dispatch: Dispatch;
 }
 
-/** Fetches the series and draws them. */
+/** Fetches the series, of which there must be one, and draws them. */
 export function Plot(props: Props) {
-  const { recording, series, view, dispatch } = props;
+  const { recording, view, onSettings } = props;
+  const series = useStable(props.settings.series);
   const area = useRef<HTMLDivElement>(null);
   const size = useSize(area);
   const [hover, setHover] = useState<number>();
@@ -35,7 +31,7 @@ export function Plot(props: Props) {
   const buckets = Math.min(MAX_BUCKETS, size.width - MARGIN.leastLeft - MARGIN.right);
   const traces = useTraces(recording, series, view, buckets);
   const { frame, description } = useMemo(() => {
-    const lines = series.map((one) => layOut(one, traces?.get(one.id), view));
+    const lines = series.map((one) => layOut(one, traces?.get(seriesId(one)), view));
     return { frame: composeFrame(lines, view, size), description: describePlot(lines, view) };
   }, [series, traces, view, size]);
 
@@ -54,7 +50,7 @@ export function Plot(props: Props) {
       <Legend
         lines={frame.lines}
         pointOf={pointOf}
-        onRemove={(source) => dispatch({ type: "toggleSeries", source })}
+        onRemove={(source) => onSettings({ series: toggleSeries(series, source) })}
       />
     </>
   );
@@ -66,11 +62,10 @@ interface OverlayProps extends Props {
   onHover: (x: number | undefined) => void;
 }
 
-function Overlay({ view, following, dispatch, frame, hover, onHover }: OverlayProps) {
+function Overlay({ view, following, onTime, frame, hover, onHover }: OverlayProps) {
   const { range } = view;
-  const choose = (time: TimeChoice) => dispatch({ type: "chooseTime", time });
   const show = (from: number, to: number) =>
-    choose(zoomTo(view, { start: timeAt(from, range), end: timeAt(to, range) }));
+    onTime(zoomTo(view, { start: timeAt(from, range), end: timeAt(to, range) }));
   // Zooming about the pointer would let go of the live edge that the user is watching.
   const holdsEdge = view.live && following;
   const blank = frame.valueTicks.length === 0 && !frame.lines.some((line) => line.loading);
@@ -85,11 +80,11 @@ function Overlay({ view, following, dispatch, frame, hover, onHover }: OverlayPr
       )}
       <Gestures
         onHover={onHover}
-        onPick={(x) => choose(seek(view, timeAt(x, range)))}
+        onPick={(x) => onTime(seek(view, timeAt(x, range)))}
         onSelect={show}
-        onZoom={(factor, x) => choose(zoomTo(view, scaleRange(range, factor, holdsEdge ? 1 : x)))}
+        onZoom={(factor, x) => onTime(zoomTo(view, scaleRange(range, factor, holdsEdge ? 1 : x)))}
         onPan={(distance) => show(distance, 1 + distance)}
-        onReset={() => choose(showEverything(view))}
+        onReset={() => onTime(showEverything(view))}
       >
         <Markers view={view} frame={frame} hover={hover} />
       </Gestures>

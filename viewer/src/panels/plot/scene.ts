@@ -1,6 +1,6 @@
+import type { Series } from "../../state/series";
 import { fractionOf, spanOf } from "../../state/timeRange";
 import type { TimeView } from "../../state/timeView";
-import type { Series } from "../../state/workspace";
 import type { Extent } from "./ticks";
 import type { Trace } from "./useTraces";
 

@@ -1,9 +1,9 @@
 import { describeError, fetchSamples } from "../../api/client";
 import { stringifyExact } from "../../api/json";
 import type { Recording, Samples, SeriesQuery } from "../../api/types";
+import { type Series, seriesId } from "../../state/series";
 import type { TimeView } from "../../state/timeView";
 import { useQuery } from "../../state/useQuery";
-import type { Series } from "../../state/workspace";
 
 /** A series' samples, with the query that their times are relative to. */
 export interface Trace extends Samples {
@@ -44,8 +44,8 @@ export function useTraces(
   view: TimeView,
   buckets: number,
 ): ReadonlyMap<string, Trace> | undefined {
-  const requests = series.map(({ id, topic, path }) => ({
-    id,
+  const requests = series.map(({ topic, path, stepped }) => ({
+    id: seriesId({ topic, path, stepped }),
     query: {
       recording: recording.id,
       topic,

@@ -1,7 +1,7 @@
 import "./sql.css";
 import type { KeyboardEvent } from "react";
-import type { Field, Topic } from "../../api/types";
-import type { Dispatch, Workspace } from "../../state/workspace";
+import type { PanelProps } from "../../state/panelKind";
+import { useFields } from "../../state/useFields";
 import { countOf, formatCount } from "../../ui/format";
 import { Icon } from "../../ui/Icon";
 import { ErrorText, Notice } from "../../ui/Notice";
@@ -10,11 +10,9 @@ import { ResultTable } from "./ResultTable";
 import { starterQuery } from "./starterQuery";
 import { type SqlRun, useSqlRun } from "./useSqlRun";
 
-interface Props {
-  topic: Topic | undefined;
-  fields: Field[] | undefined;
-  workspace: Workspace;
-  dispatch: Dispatch;
+export interface SqlSettings {
+  /** Left out until the user writes a query of their own. */
+  query?: string;
 }
 
 function summarize(run: SqlRun): string {
@@ -42,9 +40,11 @@ function Outcome({ run }: { run: SqlRun }) {
   }
 }
 
-export function SqlPanel({ topic, fields, workspace, dispatch }: Props) {
+export function SqlPanel({ settings, onSettings, recording, selection }: PanelProps<SqlSettings>) {
+  const { topic, plotted } = selection;
+  const fields = useFields(recording.id, settings.query === undefined ? topic : undefined);
   const { run, start, cancel } = useSqlRun();
-  const sql = workspace.sql ?? starterQuery(topic, fields ?? [], workspace.series);
+  const sql = settings.query ?? starterQuery(topic, fields ?? [], plotted);
   const running = run.status === "running";
 
   function onKeyDown(event: KeyboardEvent) {
@@ -58,11 +58,11 @@ export function SqlPanel({ topic, fields, workspace, dispatch }: Props) {
       <span className="spacer soft clipped" aria-live="polite">
         {summarize(run)}
       </span>
-      {workspace.sql !== undefined && topic && (
+      {settings.query !== undefined && topic && (
         <button
           type="button"
           className="button quiet"
-          onClick={() => dispatch({ type: "editSql", sql: undefined })}
+          onClick={() => onSettings({ ...settings, query: undefined })}
         >
           Query the selected topic
         </button>
@@ -78,14 +78,14 @@ export function SqlPanel({ topic, fields, workspace, dispatch }: Props) {
     </>
   );
   return (
-    <Panel title="SQL" className="sql" tools={tools}>
+    <Panel className="sql" tools={tools}>
       <div className="sql-body">
         <textarea
           aria-label="SQL query"
           spellCheck={false}
           autoCapitalize="off"
           value={sql}
-          onChange={(event) => dispatch({ type: "editSql", sql: event.target.value })}
+          onChange={(event) => onSettings({ ...settings, query: event.target.value })}
           onKeyDown={onKeyDown}
         />
         <div className="sql-outcome">

@@ -1,6 +1,5 @@
-import type { Field, Topic } from "../../api/types";
+import type { Field, FieldPath, Topic } from "../../api/types";
 import { isOutsideLists, measuredLeaves } from "../../state/fields";
-import type { Series } from "../../state/workspace";
 
 const COLUMNS_SELECTED = 6;
 
@@ -34,12 +33,14 @@ function column(path: readonly string[], all: (readonly string[])[]): string {
 }
 
 /** A first query of a topic: its plotted fields, or else the first that it measures. */
-export function starterQuery(topic: Topic | undefined, fields: Field[], series: Series[]): string {
+export function starterQuery(
+  topic: Topic | undefined,
+  fields: Field[],
+  plotted: FieldPath[],
+): string {
   if (!topic) return "SHOW TABLES";
-  const plotted = series.filter((one) => one.topic === topic.name);
   const measured = measuredLeaves(fields).filter(({ field }) => field.kind !== "bytes");
-  const paths = (plotted.length > 0 ? plotted : measured)
-    .map(({ path }) => path)
+  const paths = (plotted.length > 0 ? plotted : measured.map(({ path }) => path))
     .filter(isOutsideLists)
     .slice(0, COLUMNS_SELECTED);
   const columns = [

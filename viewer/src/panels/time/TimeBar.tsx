@@ -2,9 +2,9 @@ import "./time.css";
 import type { KeyboardEvent } from "react";
 import type { Timeline } from "../../api/types";
 import { formatDate, formatPosition } from "../../state/timeFormat";
-import { fractionOf, spanOf, timeAt } from "../../state/timeRange";
-import { goLive, seek, type TimeChoice, type TimeView } from "../../state/timeView";
-import type { Dispatch } from "../../state/workspace";
+import { fractionOf, scaleRange, spanOf, timeAt } from "../../state/timeRange";
+import { goLive, seek, type TimeChoice, type TimeView, zoomTo } from "../../state/timeView";
+import { IconButton } from "../../ui/IconButton";
 
 /** An arrow key moves the cursor by this part of the plotted range. */
 const KEY_STEPS_PER_RANGE = 100n;
@@ -20,12 +20,15 @@ const KEY_STEPS: Record<string, bigint> = {
 interface Props {
   timelines: Timeline[];
   view: TimeView;
-  dispatch: Dispatch;
+  onTime: (time: TimeChoice) => void;
 }
 
-export function TimeBar({ timelines, view, dispatch }: Props) {
+export function TimeBar({ timelines, view, onTime: choose }: Props) {
   const { timeline, cursor, range } = view;
-  const choose = (time: TimeChoice) => dispatch({ type: "chooseTime", time });
+  const zoomBy = (factor: number) =>
+    choose(
+      zoomTo(view, scaleRange(range, factor, Math.min(1, Math.max(0, fractionOf(cursor, range))))),
+    );
   const position = formatPosition(cursor, timeline);
 
   function step(event: KeyboardEvent) {
@@ -74,6 +77,8 @@ export function TimeBar({ timelines, view, dispatch }: Props) {
       {timeline.kind === "timestamp" && (
         <span className="time-date soft">{formatDate(cursor)}</span>
       )}
+      <IconButton icon="plus" label="Zoom in" onClick={() => zoomBy(0.5)} />
+      <IconButton icon="minus" label="Zoom out" disabled={!view.zoomed} onClick={() => zoomBy(2)} />
       <button
         type="button"
         className="button live-toggle"

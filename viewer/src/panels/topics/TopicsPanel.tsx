@@ -2,10 +2,10 @@ import "./topics.css";
 import { useState } from "react";
 import type { Problem, Recording } from "../../api/types";
 import { fieldId } from "../../state/fields";
+import type { Series, SeriesSource } from "../../state/series";
 import type { Dispatch, Workspace } from "../../state/workspace";
 import { Icon } from "../../ui/Icon";
 import { Notice } from "../../ui/Notice";
-import { Panel } from "../../ui/Panel";
 import { Tree } from "../../ui/Tree";
 import { RowContent } from "./RowContent";
 import { type Row, treeRows } from "./rows";
@@ -17,9 +17,12 @@ interface Props {
   problems: Problem[];
   workspace: Workspace;
   dispatch: Dispatch;
+  plotted: Series[];
+  onTogglePlotted: (source: SeriesSource) => void;
 }
 
-export function TopicsPanel({ recording, problems, workspace, dispatch }: Props) {
+export function TopicsPanel(props: Props) {
+  const { recording, problems, workspace, dispatch, plotted, onTogglePlotted } = props;
   const [filter, setFilter] = useState("");
   const [closedGroups, setClosedGroups] = useState<ReadonlyMap<string, boolean>>(new Map());
   const [elementLimits, setElementLimits] = useState<ReadonlyMap<string, number>>(new Map());
@@ -30,6 +33,7 @@ export function TopicsPanel({ recording, problems, workspace, dispatch }: Props)
   const rows = [
     ...treeRows(groupTopics(topics), {
       workspace,
+      plotted,
       shapes,
       problems: new Map(problems.toReversed().map(({ subject, message }) => [subject, message])),
       elementLimits,
@@ -53,7 +57,7 @@ export function TopicsPanel({ recording, problems, workspace, dispatch }: Props)
       dispatch({ type: "selectTopic", topic: row.topic.name });
       expand(row, !(row.selected && row.expanded));
     } else if (row.kind === "field" && row.source) {
-      dispatch({ type: "toggleSeries", source: row.source });
+      onTogglePlotted(row.source);
     } else if (row.kind === "more") {
       setElementLimits(new Map(elementLimits).set(row.list, row.nextLimit));
     } else if (row.expanded !== undefined) {
@@ -64,7 +68,11 @@ export function TopicsPanel({ recording, problems, workspace, dispatch }: Props)
   const total = recording.topics.length;
   const tally = topics.length === total ? total : `${topics.length} of ${total}`;
   return (
-    <Panel title="Topics" className="topics" tools={<span className="tag">{tally}</span>}>
+    <>
+      <div className="topics-head">
+        <h2>Topics</h2>
+        <span className="tag">{tally}</span>
+      </div>
       <label className="topic-filter">
         <Icon name="search" />
         <input
@@ -90,6 +98,6 @@ export function TopicsPanel({ recording, problems, workspace, dispatch }: Props)
           Every word must occur in a topic's name or schema.
         </Notice>
       )}
-    </Panel>
+    </>
   );
 }

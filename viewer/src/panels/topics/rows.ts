@@ -1,6 +1,7 @@
 import type { Field, FieldPath, Topic, Value } from "../../api/types";
 import { childValue, fieldId, isPlottable } from "../../state/fields";
-import type { Series, SeriesSource, Workspace } from "../../state/workspace";
+import { type Series, type SeriesSource, seriesId } from "../../state/series";
+import type { Workspace } from "../../state/workspace";
 import type { TreeRow } from "../../ui/Tree";
 import type { TopicNode } from "./topicGroups";
 import type { Shape } from "./useShapes";
@@ -18,6 +19,7 @@ export type Row = TreeRow & { label: string } & (
 
 export interface TreeContent {
   workspace: Workspace;
+  plotted: Series[];
   shapes: ReadonlyMap<string, Shape>;
   /** The first problem of each subject. */
   problems: ReadonlyMap<string, string>;
@@ -70,7 +72,7 @@ function* fieldRows(field: Field, place: Place, content: TreeContent): Generator
   const expanded = content.workspace.expanded.has(id);
 
   if (isPlottable(field)) {
-    const series = content.workspace.series.find((one) => one.id === id);
+    const series = content.plotted.find((one) => seriesId(one) === id);
     const source = { topic, path, stepped: field.kind === "boolean" };
     yield { ...row, source, series, checked: series !== undefined };
   } else if (!item) {

@@ -1,0 +1,55 @@
+import * as v from "valibot";
+import type { Recording } from "../api/types";
+import { messagePanel } from "../panels/message/kind";
+import { plotPanel } from "../panels/plot/kind";
+import { sqlPanel } from "../panels/sql/kind";
+import { type Area, type PanelState, simplify } from "../state/layout";
+import type { PanelKind } from "../state/panelKind";
+import type { Suggestion } from "../state/suggestion";
+import { PANEL_KINDS } from "./registry";
+
+/** More pictures than this, side by side, are too small on a laptop. The rest become tabs. */
+const MOST_ABREAST = 3;
+
+function standing(kind: PanelKind, settings: object = {}): PanelState {
+  return { id: kind.id, kind: kind.id, settings: v.parse(kind.settings, settings) };
+}
+
+function tabs(share: number, ...panels: PanelState[]): Area {
+  return { share, tabs: panels, front: 0 };
+}
+
+/** The panels that kinds ask for, each kind's first before any kind's second. */
+function topicPanels(recording: Recording): PanelState[] {
+  const logged = recording.topics.filter((topic) => topic.count > 0);
+  return PANEL_KINDS.flatMap(({ id, topics }) =>
+    logged
+      .filter((topic) => topics?.suits(topic))
+      .slice(0, topics?.automatic ?? 0)
+      .map((topic, rank) => ({
+        rank,
+        panel: { id: `${id} ${topic.name}`, kind: id, settings: topics?.settingsFor(topic, []) },
+      })),
+  )
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ panel }) => panel);
+}
+
+/** The layout for someone who has set nothing up. Its ids last while topics come and go. */
+export function autoLayout(recording: Recording, suggestion: Suggestion | undefined): Area {
+  const pictures = topicPanels(recording);
+  const plot = standing(plotPanel, { series: suggestion?.sources });
+  const message = tabs(0.28, standing(messagePanel));
+  const tools = [standing(sqlPanel)];
+  const column = (share: number, ...areas: Area[]): Area => ({ share, split: "column", areas });
+  const row = (share: number, ...areas: Area[]): Area => ({ share, split: "row", areas });
+
+  if (pictures.length === 0) {
+    return simplify(column(1, row(0.66, tabs(0.72, plot), message), tabs(0.34, ...tools)));
+  }
+  const abreast = Array.from({ length: MOST_ABREAST }, (_, place) =>
+    tabs(1, ...pictures.filter((_, index) => index % MOST_ABREAST === place)),
+  );
+  const below = tabs(0.45, ...(suggestion ? [plot, ...tools] : [...tools, plot]));
+  return simplify(row(1, column(0.72, row(0.55, ...abreast), below), message));
+}

@@ -1,0 +1,20 @@
+import * as v from "valibot";
+import { definePanel } from "../../state/panelKind";
+import { Icon } from "../../ui/Icon";
+import { SqlPanel, type SqlSettings } from "./SqlPanel";
+import { starterQuery } from "./starterQuery";
+
+export const sqlPanel = definePanel<SqlSettings>({
+  id: "sql",
+  title: "SQL",
+  description: "Query topics as tables",
+  icon: <Icon name="table" />,
+  settings: v.object({ query: v.optional(v.string()) }),
+  topics: {
+    suits: () => true,
+    settingsFor: (topic, fields) => ({ query: starterQuery(topic, fields, []) }),
+  },
+  // A result cannot be had again without running the query.
+  staysMounted: true,
+  View: SqlPanel,
+});

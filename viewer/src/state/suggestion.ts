@@ -1,0 +1,31 @@
+import type { Field } from "../api/types";
+import { isOutsideLists, measuredLeaves } from "./fields";
+import type { SeriesSource } from "./series";
+
+const SERIES_SUGGESTED = 3;
+
+/** From best to worst. An index in a list need not mean the same thing in every message. */
+export const ORIGINS = ["imu", "members", "lists"] as const;
+
+/** The page's own choice of series. */
+export interface Suggestion {
+  origin: (typeof ORIGINS)[number];
+  topic: string;
+  sources: SeriesSource[];
+}
+
+/** What to plot of a topic, if it has any numbers. */
+export function suggestFor(topic: string, fields: Field[]): Suggestion | undefined {
+  const numbers = measuredLeaves(fields)
+    .filter(({ field }) => field.kind === "number")
+    .map(({ path }) => path);
+  const paths = {
+    imu: numbers.filter((path) => path[0] === "linear_acceleration"),
+    members: numbers.filter(isOutsideLists),
+    lists: numbers,
+  };
+  const origin = ORIGINS.find((one) => paths[one].length > 0);
+  if (!origin) return undefined;
+  const chosen = paths[origin].slice(0, SERIES_SUGGESTED);
+  return { origin, topic, sources: chosen.map((path) => ({ topic, path, stepped: false })) };
+}
