@@ -1,6 +1,8 @@
 import { parseExact, stringifyExact } from "./json";
 import type {
   Field,
+  Histogram,
+  HistogramQuery,
   MessageAnswer,
   MessageQuery,
   Recording,
@@ -24,6 +26,9 @@ type WireRecording = Wire<Recording, { timelines: WireTimeline[]; topics: WireTo
 type WireState = Wire<ServerState, { recordings: WireRecording[] }>;
 type WireMessage = Wire<MessageAnswer, { time: string | null }>;
 
+/** What was asked for is no longer held. */
+export class GoneError extends Error {}
+
 /** The line to show a person for anything that a call here throws. */
 export function describeError(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
@@ -35,12 +40,17 @@ async function send(path: string, init: RequestInit): Promise<string> {
   });
   if (response.ok) return response.text();
   const body: { error?: string } | null = await response.json().catch(() => null);
-  throw new Error(body?.error ?? `The server answered with status ${response.status}.`);
+  const reason = body?.error ?? `The server answered with status ${response.status}.`;
+  throw response.status === 410 ? new GoneError(reason) : new Error(reason);
 }
 
 function post(path: string, body: object, signal: AbortSignal): Promise<string> {
   const headers = { "Content-Type": "application/json" };
   return send(path, { method: "POST", headers, body: stringifyExact(body), signal });
+}
+
+export function get(path: string, signal: AbortSignal): Promise<string> {
+  return send(path, { signal, cache: "no-store" });
 }
 
 function readRecording(wire: WireRecording): Recording {
@@ -58,9 +68,7 @@ function readRecording(wire: WireRecording): Recording {
 /** Answers once the server's version differs from `after`, or unchanged after a while. */
 export async function pollState(after: string | undefined, signal: AbortSignal) {
   const query = after === undefined ? "" : `?after=${encodeURIComponent(after)}`;
-  const wire: WireState = JSON.parse(
-    await send(`/api/state${query}`, { signal, cache: "no-store" }),
-  );
+  const wire: WireState = JSON.parse(await get(`/api/state${query}`, signal));
   return { ...wire, recordings: wire.recordings.map(readRecording) } satisfies ServerState;
 }
 
@@ -70,6 +78,16 @@ export async function fetchFields(address: TopicAddress, signal: AbortSignal): P
 
 export async function fetchSamples(query: SeriesQuery, signal: AbortSignal): Promise<Samples> {
   return JSON.parse(await post("/api/series", query, signal));
+}
+
+export async function fetchHistogram(
+  query: HistogramQuery,
+  signal: AbortSignal,
+): Promise<Histogram> {
+  const wire: Wire<Histogram, { start: string; width: string }> = JSON.parse(
+    await post("/api/histogram", query, signal),
+  );
+  return { ...wire, start: BigInt(wire.start), width: BigInt(wire.width) };
 }
 
 export async function fetchMessage(

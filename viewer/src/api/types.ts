@@ -19,6 +19,8 @@ export interface Topic {
   encoding: string;
   count: number;
   static: boolean;
+  /** What it keeps in memory, apart from rows that can be read again. */
+  bytes: number;
   /** Changes whenever the topic's data does. */
   version: string;
 }
@@ -38,6 +40,8 @@ export type SourceState =
 export interface Source {
   path: string;
   state: SourceState;
+  /** How many messages a server left out, as the connection was too slow. */
+  dropped?: number;
   /** Only while it is written by a recorder that may hold messages back. */
   lag?: {
     /** When rows last came, in nanoseconds since the epoch. */
@@ -46,10 +50,11 @@ export interface Source {
   };
 }
 
-/** Times, on `log_time` and in nanoseconds, at which a topic's rows were given up. */
+/** Times at which a topic's rows were given up. */
 export interface CollectedSpan {
   recording: string;
   topic: string;
+  timeline: string;
   start: string;
   end: string;
 }
@@ -103,6 +108,25 @@ export interface Samples {
   times: number[];
   /** A null breaks the line. */
   values: (number | null)[];
+  /** Only if the range meets such spans. */
+  collected?: CollectedSpan[];
+}
+
+export interface HistogramQuery extends TimeRange {
+  recording: string;
+  /** Left out for all. */
+  topic?: string;
+  timeline: string;
+  buckets: number;
+  exact?: boolean;
+}
+
+/** Bucket `i` counts the rows from `start + i * width`, up to the next bucket. */
+export interface Histogram {
+  start: Time;
+  width: Time;
+  counts: number[];
+  exact: boolean;
 }
 
 export interface MessageQuery extends TopicAddress {

@@ -2,16 +2,17 @@ import "./layout.css";
 import { useEffect, useState } from "react";
 import { Gaps } from "../panels/header/Gaps";
 import { Header } from "../panels/header/Header";
+import { findRecording } from "../state/recordings";
 import { useServer } from "../state/useServer";
 import { NothingToShow } from "./NothingToShow";
 import { Workbench } from "./Workbench";
 
 export function App() {
   const server = useServer();
-  const [pickedId, setPickedId] = useState<string>();
+  const [picked, setPicked] = useState<string>();
   const recordings = server.state?.recordings ?? [];
   const recording =
-    recordings.find(({ id }) => id === pickedId) ??
+    findRecording(picked, recordings) ??
     recordings.find(({ topics }) => topics.length > 0) ??
     recordings[0];
 
@@ -21,13 +22,11 @@ export function App() {
   }, [title]);
 
   if (server.state && recording && recordings.some(({ topics }) => topics.length > 0)) {
-    return (
-      <Workbench server={server} state={server.state} picked={recording} onPick={setPickedId} />
-    );
+    return <Workbench server={server} state={server.state} picked={recording} onPick={setPicked} />;
   }
   return (
     <>
-      <Header server={server} recording={recording} onPickRecording={setPickedId} />
+      <Header server={server} recording={recording} onPickRecording={setPicked} />
       {server.state && <Gaps state={server.state} recording={recording} />}
       <main className="panel vacant">
         <NothingToShow server={server} />

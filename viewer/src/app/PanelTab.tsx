@@ -1,5 +1,6 @@
 import type { IDockviewHeaderActionsProps, IDockviewPanelHeaderProps } from "dockview-react";
 import { useEffect, useState } from "react";
+import { recordingOptions, referenceTo } from "../state/recordings";
 import { Icon } from "../ui/Icon";
 import { IconButton } from "../ui/IconButton";
 import { Picker } from "../ui/Picker";
@@ -47,9 +48,9 @@ export function TabActions({ api, containerApi, activePanel }: IDockviewHeaderAc
       {(recordings.length > 1 || !recording) && (
         <Picker
           label="This panel's recording"
-          value={recording?.id ?? panel.recording}
-          options={recordings.map(({ id, name }) => ({ value: id, label: name }))}
-          onChange={(id) => bench.changePanel(panel.id, { recording: id })}
+          value={recording ? referenceTo(recording, recordings) : panel.recording}
+          options={recordingOptions(recordings)}
+          onChange={(chosen) => bench.changePanel(panel.id, { recording: chosen })}
         />
       )}
       <IconButton

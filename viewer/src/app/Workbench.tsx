@@ -1,80 +1,56 @@
-import { useMemo, useRef, useState } from "react";
+import { useRef, useState } from "react";
+import { flushSync } from "react-dom";
 import type { Recording, ServerState } from "../api/types";
 import { Gaps } from "../panels/header/Gaps";
 import { Header } from "../panels/header/Header";
 import { plotPanel } from "../panels/plot/kind";
-import type { PlotSettings } from "../panels/plot/PlotPanel";
 import { TimeBar } from "../panels/time/TimeBar";
 import { OpenIn } from "../panels/topics/OpenIn";
 import { TopicsPanel } from "../panels/topics/TopicsPanel";
 import { addPanel, mapPanels, newPanelId, type PanelState, panelsOf } from "../state/layout";
+import { MOST_PANELS, type Setup } from "../state/layoutFile";
 import type { PanelKind, Selection } from "../state/panelKind";
+import { findRecording, isFollowing, referenceTo } from "../state/recordings";
 import { type SeriesSource, toggleSeries } from "../state/series";
-import { joinTimelines, resolveTime, type TimeChoice } from "../state/timeView";
+import { joinTimelines } from "../state/timeView";
+import { useClock } from "../state/useClock";
 import type { Server } from "../state/useServer";
 import { useStable } from "../state/useStable";
 import { useSuggestedSeries } from "../state/useSuggestedSeries";
 import { useWorkspaces } from "../state/useWorkspaces";
+import { Banner } from "../ui/Banner";
 import { FailureBoundary } from "../ui/FailureBoundary";
+import { IconButton } from "../ui/IconButton";
 import { AddPanelMenu } from "./AddPanelMenu";
 import { type Bench, BenchContext } from "./benchContext";
 import { Dock } from "./Dock";
+import { Help } from "./Help";
+import { LayoutMenu } from "./LayoutMenu";
 import { PANEL_KINDS } from "./registry";
+import { timeShortcuts } from "./timeShortcuts";
 import { useLayout } from "./useLayout";
+import { usePlotTarget } from "./usePlotTarget";
+import { useSavedSetups } from "./useSavedSetups";
 
 interface Props {
   server: Server;
   state: ServerState;
   /** The recording whose topics are listed. */
   picked: Recording;
-  onPick: (id: string) => void;
+  onPick: (reference: string | undefined) => void;
 }
 
 /** The page once there is something to look at: the panels, and what they share. */
 export function Workbench({ server, state, picked, onPick }: Props) {
+  const { recordings } = state;
   const { workspaceOf, dispatchTo } = useWorkspaces();
   const workspace = workspaceOf(picked.id);
-  const { layout, isAutomatic, edit } = useLayout(state.recordings, picked, workspace.suggestion);
-  useSuggestedSeries(picked, workspace.suggestion, isAutomatic, dispatchTo);
+  const { layout, origin, edit, choose } = useLayout(recordings, picked, workspace.suggestion);
+  useSuggestedSeries(picked, workspace.suggestion, origin === undefined, dispatchTo);
   const panels = panelsOf(layout);
-  const recordingOf = (panel: PanelState) =>
-    panel.recording ? state.recordings.find(({ id }) => id === panel.recording) : picked;
-
-  const [time, setTime] = useState<TimeChoice>({});
-  const timelines = useStable(
-    joinTimelines([picked, ...panels.flatMap((one) => recordingOf(one) ?? [])]),
-  );
-  const view = useMemo(() => resolveTime(time, timelines), [time, timelines]);
-  const following = state.sources.some((source) => source.state === "following");
-
-  const dock = useRef<HTMLDivElement>(null);
-  const [focusedPlot, setFocusedPlot] = useState<string>();
-
-  function add(kind: PanelKind, settings: unknown) {
-    const panel = { id: newPanelId(), kind: kind.id, settings };
-    const { clientWidth = 0, clientHeight = 0 } = dock.current ?? {};
-    edit((now) => addPanel(now, panel, clientWidth, clientHeight));
-    if (kind === plotPanel) setFocusedPlot(panel.id);
-  }
-
-  const changePanel: Bench["changePanel"] = (id, change) =>
-    edit((now) => mapPanels(now, (panel) => (panel.id === id ? { ...panel, ...change } : panel)));
-
-  /** The plot that the tree ticks fields for: the last one used of those that show `recording`. */
-  function plotFor(recording: Recording) {
-    const plots = panels.filter(
-      (one) => one.kind === plotPanel.id && recordingOf(one) === recording,
-    );
-    const plot = plots.find(({ id }) => id === focusedPlot) ?? plots[0];
-    return { id: plot?.id, series: (plot?.settings as PlotSettings | undefined)?.series ?? [] };
-  }
-
-  function togglePlotted(source: SeriesSource) {
-    const { id, series } = plotFor(picked);
-    const settings: PlotSettings = { series: toggleSeries(series, source) };
-    if (id === undefined) add(plotPanel, settings);
-    else changePanel(id, { settings });
-  }
+  const recordingOf = ({ recording }: PanelState) =>
+    recording === undefined ? picked : findRecording(recording, recordings);
+  const { plotFor, noteUse } = usePlotTarget(panels, recordingOf);
 
   function selectionIn(recording: Recording): Selection {
     const { selectedTopic } = workspaceOf(recording.id);
@@ -84,15 +60,93 @@ export function Workbench({ server, state, picked, onPick }: Props) {
   }
 
   const selected = selectionIn(picked).topic;
-  const shared = { view, onTime: setTime, server: state, following };
+  const timedTopic = selected?.static ? undefined : selected?.name;
+  const following = isFollowing(state);
+  const shown = new Set([picked, ...panels.flatMap((panel) => recordingOf(panel) ?? [])]);
+  const timelines = useStable(joinTimelines([...shown]));
+  const clock = useClock(timelines, following, { recording: picked.id, topic: timedTopic });
+  const { view } = clock;
+
+  const setup: Setup = {
+    layout,
+    selected: { recording: referenceTo(picked, recordings), topic: workspace.selectedTopic },
+    time: clock.choice,
+  };
+  const saved = useSavedSetups({
+    recordings,
+    current: setup,
+    origin,
+    onReset: () => choose(undefined),
+    onOpen({ layout, selected: { recording, topic }, time }, origin) {
+      choose({ layout, origin });
+      clock.choose(time);
+      onPick(recording);
+      const { id } = findRecording(recording, recordings) ?? picked;
+      if (topic !== undefined) dispatchTo(id, { type: "selectTopic", topic });
+    },
+  });
+
+  const dock = useRef<HTMLDivElement>(null);
+  const [crowded, setCrowded] = useState(false);
+  function add(kind: PanelKind, settings: unknown) {
+    setCrowded(panels.length >= MOST_PANELS);
+    if (panels.length >= MOST_PANELS) return;
+    const panel = { id: newPanelId(), kind: kind.id, settings };
+    const { clientWidth = 0, clientHeight = 0 } = dock.current ?? {};
+    edit((now) => addPanel(now, panel, clientWidth, clientHeight));
+    noteUse(panel);
+  }
+
+  const changePanel: Bench["changePanel"] = (id, change) =>
+    edit((now) => mapPanels(now, (panel) => (panel.id === id ? { ...panel, ...change } : panel)));
+
+  function togglePlotted(source: SeriesSource) {
+    const { id, series } = plotFor(picked);
+    const settings = { series: toggleSeries(series, source) };
+    if (id === undefined) add(plotPanel, settings);
+    else changePanel(id, { settings });
+  }
+
+  const sidebar = useRef<HTMLElement>(null);
+  const [topicsShown, setTopicsShown] = useState(true);
+  const toggleTopics = () => setTopicsShown(!topicsShown);
+  function findTopic() {
+    flushSync(() => setTopicsShown(true));
+    sidebar.current?.querySelector("input")?.select();
+  }
+  const shortcuts = [
+    ...timeShortcuts(clock),
+    { keys: ["/"], description: "Find a topic", run: findTopic },
+    { keys: ["t"], description: "Show or hide the topics", run: toggleTopics },
+  ];
+
+  const shared = { view, onTime: clock.choose, server: state, following };
   return (
     <BenchContext value={{ layout, shared, recordingOf, selectionIn, changePanel }}>
       <Header server={server} recording={picked} onPickRecording={onPick}>
         <AddPanelMenu recording={picked} selected={selected} onAdd={add} />
+        <LayoutMenu
+          setup={setup}
+          name={picked.name}
+          onOpenFile={(file) => void saved.openFile(file)}
+          onReset={saved.reset}
+        />
+        <IconButton
+          icon="sidebar"
+          label={topicsShown ? "Hide the topics" : "Show the topics"}
+          onClick={toggleTopics}
+        />
+        <Help shortcuts={shortcuts} />
       </Header>
+      {saved.error !== undefined && <Banner onDismiss={saved.dismissError}>{saved.error}</Banner>}
+      {crowded && (
+        <Banner onDismiss={() => setCrowded(false)}>
+          {`A layout holds ${MOST_PANELS} panels at most. Close one first.`}
+        </Banner>
+      )}
       <Gaps state={state} recording={picked} />
       <main className="workbench">
-        <section className="panel topics" aria-label="Topics">
+        <section ref={sidebar} className="panel topics" aria-label="Topics" hidden={!topicsShown}>
           <FailureBoundary key={picked.id}>
             <TopicsPanel
               recording={picked}
@@ -111,12 +165,21 @@ export function Workbench({ server, state, picked, onPick }: Props) {
           ref={dock}
           layout={layout}
           onArrange={(arranged) => edit(() => arranged)}
-          onFocus={(id) => {
-            if (panels.some((one) => one.id === id && one.kind === plotPanel.id))
-              setFocusedPlot(id);
-          }}
+          onFocus={(id) => noteUse(panels.find((panel) => panel.id === id))}
         />
-        {view && <TimeBar timelines={timelines} view={view} onTime={setTime} />}
+        {view && (
+          <FailureBoundary>
+            <TimeBar
+              server={state}
+              recording={picked}
+              topic={timedTopic}
+              timelines={timelines}
+              view={view}
+              following={following}
+              clock={clock}
+            />
+          </FailureBoundary>
+        )}
       </main>
     </BenchContext>
   );

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import type { Recording } from "../api/types";
+import { memoryPanel } from "../panels/memory/kind";
 import { messagePanel } from "../panels/message/kind";
 import { plotPanel } from "../panels/plot/kind";
 import { sqlPanel } from "../panels/sql/kind";
@@ -40,7 +41,7 @@ export function autoLayout(recording: Recording, suggestion: Suggestion | undefi
   const pictures = topicPanels(recording);
   const plot = standing(plotPanel, { series: suggestion?.sources });
   const message = tabs(0.28, standing(messagePanel));
-  const tools = [standing(sqlPanel)];
+  const tools = [standing(sqlPanel), standing(memoryPanel)];
   const column = (share: number, ...areas: Area[]): Area => ({ share, split: "column", areas });
   const row = (share: number, ...areas: Area[]): Area => ({ share, split: "row", areas });
 

@@ -1,27 +1,32 @@
 import { useMemo, useState } from "react";
 import type { Recording } from "../api/types";
 import { type Area, mapPanels } from "../state/layout";
+import { referenceTo } from "../state/recordings";
 import type { Suggestion } from "../state/suggestion";
 import { autoLayout } from "./autoLayout";
 
-/** The page lays itself out for `picked` until the user changes something. */
+/** A layout from a link becomes the user's own, and replaces their saved one, once they change it. */
+export type Chosen = { layout: Area; origin: "link" | "own" };
+
+/** The page lays itself out for `picked` until a layout is chosen or the user changes something. */
 export function useLayout(
   recordings: Recording[],
   picked: Recording,
   suggestion: Suggestion | undefined,
 ) {
-  const [chosen, setChosen] = useState<Area>();
+  const [chosen, choose] = useState<Chosen>();
   const automatic = useMemo(() => autoLayout(picked, suggestion), [picked, suggestion]);
 
   /** Among several recordings, each panel stays with the one that it was set up on. */
   function settle(layout: Area): Area {
     if (recordings.length < 2) return layout;
-    return mapPanels(layout, (panel) => ({ ...panel, recording: panel.recording ?? picked.id }));
+    const reference = referenceTo(picked, recordings);
+    return mapPanels(layout, (panel) => ({ ...panel, recording: panel.recording ?? reference }));
   }
 
-  return {
-    layout: chosen ?? automatic,
-    isAutomatic: chosen === undefined,
-    edit: (change: (layout: Area) => Area) => setChosen((now) => settle(change(now ?? automatic))),
-  };
+  function edit(change: (layout: Area) => Area) {
+    choose((now) => ({ layout: settle(change(now?.layout ?? automatic)), origin: "own" }));
+  }
+
+  return { layout: chosen?.layout ?? automatic, origin: chosen?.origin, edit, choose };
 }

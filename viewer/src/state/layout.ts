@@ -2,7 +2,7 @@ export interface PanelState {
   /** Unique in the page. It is not saved. */
   id: string;
   kind: string;
-  /** A recording's id. Left out for the one that is picked in the header. */
+  /** As `referenceTo` gives it. Left out for the one that is picked in the header. */
   recording?: string;
   settings: unknown;
 }

@@ -1,5 +1,13 @@
 import type { Recording, Time, Timeline, TimeRange } from "../api/types";
-import { clampTime, slideToHold, spanOf, stretchToHold, timeAt } from "./timeRange";
+import {
+  clampTime,
+  fractionOf,
+  scaleRange,
+  slideToHold,
+  spanOf,
+  stretchToHold,
+  timeAt,
+} from "./timeRange";
 
 /** What the user chose about time. Every panel shares it. */
 export interface TimeChoice {
@@ -82,10 +90,46 @@ export function zoomTo(view: TimeView, range: TimeRange): TimeChoice {
   return { timeline: timeline.name, cursor: leavesEdge ? timeAt(0.5, zoom) : undefined, zoom };
 }
 
-export function goLive(view: TimeView): TimeChoice {
+function goLive(view: TimeView): TimeChoice {
   return { timeline: view.timeline.name, zoom: view.zoomed ? view.range : undefined };
 }
 
 export function showEverything(view: TimeView): TimeChoice {
   return { timeline: view.timeline.name };
+}
+
+export function toggleLive(view: TimeView): TimeChoice {
+  return view.live ? seek(view, view.cursor) : goLive(view);
+}
+
+/** Plays on by `distance`. Catching up with data that grows makes the view live. */
+export function advance(view: TimeView, distance: Time, following: boolean): TimeChoice {
+  const time = view.cursor + distance;
+  return view.live || (following && time >= view.timeline.end) ? goLive(view) : seek(view, time);
+}
+
+/** A factor above 1 zooms out. */
+export function zoomAtCursor(view: TimeView, factor: number): TimeChoice {
+  const cursor = fractionOf(view.cursor, view.range);
+  return zoomTo(view, scaleRange(view.range, factor, cursor >= 0 && cursor <= 1 ? cursor : 0.5));
+}
+
+/** Shows the part of the range between two fractions of it, which may lie outside 0 to 1. */
+export function zoomToPart(view: TimeView, from: number, to: number): TimeChoice {
+  return zoomTo(view, { start: timeAt(from, view.range), end: timeAt(to, view.range) });
+}
+
+/** What scrolling does over anything that has the range across it. */
+export function wheelActions(
+  view: TimeView,
+  following: boolean,
+  choose: (time: TimeChoice) => void,
+) {
+  // Zooming about the pointer would let go of the live edge that the user is watching.
+  const holdsEdge = view.live && following;
+  return {
+    onZoom: (factor: number, x: number) =>
+      choose(zoomTo(view, scaleRange(view.range, factor, holdsEdge ? 1 : x))),
+    onPan: (distance: number) => choose(zoomToPart(view, distance, 1 + distance)),
+  };
 }

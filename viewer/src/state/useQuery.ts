@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useRef, useState } from "react";
-import { describeError } from "../api/client";
+import { describeError, GoneError } from "../api/client";
 import { stringifyExact } from "../api/json";
 import { Pacer, SLOW_REFRESH_MS } from "./pacing";
 
@@ -8,6 +8,8 @@ export interface Outcome<Request, Answer> {
   request: Request;
   answer?: Answer;
   error?: string;
+  /** Whether the failure is that the data was collected. */
+  gone?: boolean;
 }
 
 /** `previous` is the last answer, so that a loader can keep the parts that still hold. */
@@ -38,7 +40,7 @@ export function useQuery<Request, Answer>(
         previous.current = await load(request, running.current.signal, previous.current);
         setOutcome({ request, answer: previous.current });
       } catch (error) {
-        setOutcome({ request, error: describeError(error) });
+        setOutcome({ request, error: describeError(error), gone: error instanceof GoneError });
       }
     });
   });
@@ -57,7 +59,7 @@ export function useQuery<Request, Answer>(
  * Follows `version` about once a second, for queries whose answer seldom changes with the data.
  * A new `subject`, such as another topic, takes its version at once.
  */
-export function useSlowVersion(subject: string, version: string): string {
+export function useSlowVersion<Version>(subject: string, version: Version): Version {
   const [held, setHeld] = useState({ subject, version });
   if (held.subject !== subject) setHeld({ subject, version });
 

@@ -3,15 +3,16 @@ import { Icon, type IconName } from "./Icon";
 interface Props {
   icon: IconName;
   label: string;
+  primary?: boolean;
   disabled?: boolean;
   onClick: () => void;
 }
 
-export function IconButton({ icon, label, disabled, onClick }: Props) {
+export function IconButton({ icon, label, primary, disabled, onClick }: Props) {
   return (
     <button
       type="button"
-      className="button quiet square"
+      className={`button square ${primary ? "primary" : "quiet"}`}
       aria-label={label}
       title={label}
       disabled={disabled}

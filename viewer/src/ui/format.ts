@@ -17,3 +17,17 @@ export function formatReading(value: number): string {
 export function truncate(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length)}…` : text;
 }
+
+/** Such as `512 B` or `1.50 MiB`. */
+export function formatBytes(bytes: number): string {
+  const units = ["KiB", "MiB", "GiB", "TiB"];
+  const power = Math.min(units.length, Math.floor(Math.log2(bytes) / 10));
+  if (power < 1) return `${bytes} B`;
+  const size = bytes / 1024 ** power;
+  return `${size.toFixed(size < 10 ? 2 : size < 100 ? 1 : 0)} ${units[power - 1]}`;
+}
+
+/** A fraction as a length in CSS. */
+export function percent(fraction: number): string {
+  return `${fraction * 100}%`;
+}

@@ -1,9 +1,8 @@
 import { useSyncExternalStore } from "react";
+import { isDark, onSchemeChange } from "./colorScheme";
 
 /** How many `--series-N` colours theme.css defines. */
 const PALETTE_SIZE = 8;
-
-const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 
 export function seriesColor(index: number): string {
   return `var(--series-${index % PALETTE_SIZE})`;
@@ -30,14 +29,9 @@ function readTheme(): CanvasTheme {
 const themes = new Map<boolean, CanvasTheme>();
 
 function currentTheme(): CanvasTheme {
-  const theme = themes.get(darkScheme.matches) ?? readTheme();
-  themes.set(darkScheme.matches, theme);
+  const theme = themes.get(isDark()) ?? readTheme();
+  themes.set(isDark(), theme);
   return theme;
-}
-
-function onSchemeChange(listener: () => void): () => void {
-  darkScheme.addEventListener("change", listener);
-  return () => darkScheme.removeEventListener("change", listener);
 }
 
 export function useCanvasTheme(): CanvasTheme {

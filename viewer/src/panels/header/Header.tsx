@@ -1,14 +1,17 @@
 import "./header.css";
 import type { ReactNode } from "react";
 import type { Recording } from "../../api/types";
+import { recordingOptions, referenceTo } from "../../state/recordings";
 import type { Server } from "../../state/useServer";
+import { Picker } from "../../ui/Picker";
 import { Problems } from "./Problems";
+import { SchemeSwitch } from "./SchemeSwitch";
 import { SourceStatus } from "./SourceStatus";
 
 interface Props {
   server: Server;
   recording: Recording | undefined;
-  onPickRecording: (id: string) => void;
+  onPickRecording: (reference: string | undefined) => void;
   /** The controls at the right. */
   children?: ReactNode;
 }
@@ -21,18 +24,12 @@ export function Header({ server, recording, onPickRecording, children }: Props) 
       <img src="/favicon.svg" alt="" width={22} height={22} />
       <h1>Tailrace</h1>
       {recordings.length > 1 ? (
-        <select
-          aria-label="Recording"
-          className="clipped"
-          value={recording?.id}
-          onChange={(event) => onPickRecording(event.target.value)}
-        >
-          {recordings.map(({ id, name }) => (
-            <option key={id} value={id}>
-              {name}
-            </option>
-          ))}
-        </select>
+        <Picker
+          label="Recording"
+          value={recording && referenceTo(recording, recordings)}
+          options={recordingOptions(recordings)}
+          onChange={onPickRecording}
+        />
       ) : (
         recording && <span className="recording-name clipped">{recording.name}</span>
       )}
@@ -46,6 +43,7 @@ export function Header({ server, recording, onPickRecording, children }: Props) 
       {problems.length > 0 && <Problems problems={problems} />}
       <SourceStatus server={server} />
       {children}
+      <SchemeSwitch />
     </header>
   );
 }

@@ -85,7 +85,7 @@ export function MessagePanel(props: PanelProps<MessageSettings>) {
     );
   }
 
-  const { answer, error } = latest?.request.query.topic === topic.name ? latest : {};
+  const { answer, error, gone } = latest?.request.query.topic === topic.name ? latest : {};
   const time = latest?.request.query.timeline === timeline ? (answer?.time ?? null) : null;
   const when = answer?.static
     ? "static"
@@ -99,7 +99,13 @@ export function MessagePanel(props: PanelProps<MessageSettings>) {
         {when && <span className="tag">{when}</span>}
       </p>
       <div key={topic.name} className="message-body">
-        {error !== undefined && <ErrorText>{error}</ErrorText>}
+        {gone ? (
+          <Notice icon="warning" title="This message is gone">
+            Its file was deleted, or memory ran short. Move the cursor to a later time.
+          </Notice>
+        ) : (
+          error !== undefined && <ErrorText>{error}</ErrorText>
+        )}
         {answer && (
           <Content topic={topic} answer={answer} fields={fields} live={at === undefined} />
         )}

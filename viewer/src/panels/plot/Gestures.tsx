@@ -1,33 +1,16 @@
-import {
-  type PointerEvent,
-  type ReactNode,
-  useEffect,
-  useEffectEvent,
-  useRef,
-  useState,
-} from "react";
+import { type PointerEvent, type ReactNode, useRef, useState } from "react";
+import { fractionAt, useWheel, type WheelHandlers } from "../../ui/useWheel";
 
 /** A press that moves less than this many pixels is a click. */
 const DRAG_THRESHOLD = 5;
-const WHEEL_PIXELS_PER_DOUBLING = 300;
-const WHEEL_PIXELS_PER_LINE = 33;
 
 /** Positions are fractions of the surface's width. */
-interface Props {
+interface Props extends WheelHandlers {
   onHover: (x: number | undefined) => void;
   onPick: (x: number) => void;
   onSelect: (from: number, to: number) => void;
-  /** A factor above 1 zooms out. */
-  onZoom: (factor: number, x: number) => void;
-  /** By a fraction of the width; a positive one moves to later times. */
-  onPan: (distance: number) => void;
   onReset: () => void;
   children: ReactNode;
-}
-
-function fractionAt(clientX: number, surface: Element): number {
-  const { left, width } = surface.getBoundingClientRect();
-  return Math.min(1, Math.max(0, (clientX - left) / width));
 }
 
 /** Turns the pointer's moves over the plotted area into what they mean. */
@@ -35,22 +18,7 @@ export function Gestures({ onHover, onPick, onSelect, onZoom, onPan, onReset, ch
   const surface = useRef<HTMLDivElement>(null);
   const [drag, setDrag] = useState<{ from: number; to: number }>();
   const positionOf = (event: PointerEvent) => fractionAt(event.clientX, event.currentTarget);
-
-  const onWheel = useEffectEvent((event: WheelEvent, target: HTMLElement) => {
-    event.preventDefault();
-    const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : WHEEL_PIXELS_PER_LINE;
-    const [across, down] = [event.deltaX * unit, event.deltaY * unit];
-    if (Math.abs(across) > Math.abs(down)) onPan(across / target.clientWidth);
-    else onZoom(2 ** (down / WHEEL_PIXELS_PER_DOUBLING), fractionAt(event.clientX, target));
-  });
-  // React's wheel listeners are passive, so they cannot keep the page from scrolling or zooming.
-  useEffect(() => {
-    const target = surface.current;
-    if (!target) return undefined;
-    const listener = (event: WheelEvent) => onWheel(event, target);
-    target.addEventListener("wheel", listener, { passive: false });
-    return () => target.removeEventListener("wheel", listener);
-  }, []);
+  useWheel(surface, { onZoom, onPan });
 
   function press(event: PointerEvent) {
     if (event.button !== 0) return;

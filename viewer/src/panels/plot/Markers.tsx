@@ -1,11 +1,12 @@
 import { seriesId } from "../../state/series";
+import { decimalsFor } from "../../state/ticks";
 import { formatPosition } from "../../state/timeFormat";
 import { fractionOf, spanOf, timeAt } from "../../state/timeRange";
 import type { TimeView } from "../../state/timeView";
+import { percent } from "../../ui/format";
 import { seriesColor } from "../../ui/theme";
 import type { Frame } from "./Chart";
 import { heightOf, nearestPoint } from "./scene";
-import { decimalsFor } from "./ticks";
 
 interface Props {
   view: TimeView;
@@ -14,7 +15,6 @@ interface Props {
   hover: number | undefined;
 }
 
-const percent = (fraction: number) => `${fraction * 100}%`;
 const inSight = (fraction: number) => fraction >= 0 && fraction <= 1;
 
 /** The time cursor and what follows the pointer. They move without redrawing the canvas. */

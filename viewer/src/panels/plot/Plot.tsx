@@ -2,9 +2,16 @@ import { useMemo, useRef, useState } from "react";
 import { MAX_BUCKETS } from "../../api/client";
 import type { PanelProps } from "../../state/panelKind";
 import { type Series, seriesId, toggleSeries } from "../../state/series";
-import { fractionOf, scaleRange, timeAt } from "../../state/timeRange";
-import { seek, showEverything, type TimeView, zoomTo } from "../../state/timeView";
+import { fractionOf, timeAt } from "../../state/timeRange";
+import {
+  seek,
+  showEverything,
+  type TimeView,
+  wheelActions,
+  zoomToPart,
+} from "../../state/timeView";
 import { useStable } from "../../state/useStable";
+import { Gone } from "../../ui/Gone";
 import { Notice } from "../../ui/Notice";
 import { useSize } from "../../ui/useSize";
 import { type Frame, MARGIN } from "./Chart";
@@ -30,10 +37,11 @@ export function Plot(props: Props) {
 
   const buckets = Math.min(MAX_BUCKETS, size.width - MARGIN.leastLeft - MARGIN.right);
   const traces = useTraces(recording, series, view, buckets);
+  const axis = useStable({ range: view.range, timeline: view.timeline });
   const { frame, description } = useMemo(() => {
-    const lines = series.map((one) => layOut(one, traces?.get(seriesId(one)), view));
-    return { frame: composeFrame(lines, view, size), description: describePlot(lines, view) };
-  }, [series, traces, view, size]);
+    const lines = series.map((one) => layOut(one, traces?.get(seriesId(one)), axis));
+    return { frame: composeFrame(lines, axis, size), description: describePlot(lines, axis) };
+  }, [series, traces, axis, size]);
 
   const cursor = fractionOf(view.cursor, view.range);
   function pointOf(line: Line) {
@@ -64,10 +72,7 @@ interface OverlayProps extends Props {
 
 function Overlay({ view, following, onTime, frame, hover, onHover }: OverlayProps) {
   const { range } = view;
-  const show = (from: number, to: number) =>
-    onTime(zoomTo(view, { start: timeAt(from, range), end: timeAt(to, range) }));
-  // Zooming about the pointer would let go of the live edge that the user is watching.
-  const holdsEdge = view.live && following;
+  const gone = frame.lines.flatMap((line) => line.gone ?? []);
   const blank = frame.valueTicks.length === 0 && !frame.lines.some((line) => line.loading);
   const error = frame.lines.find((line) => line.error !== undefined)?.error;
   const { top, right, bottom } = MARGIN;
@@ -78,12 +83,18 @@ function Overlay({ view, following, onTime, frame, hover, onHover }: OverlayProp
           {error ?? `These fields have none in this range of ${view.timeline.name}.`}
         </Notice>
       )}
+      {gone.length > 0 && (
+        <Gone
+          from={Math.min(...gone.map(({ from }) => from))}
+          to={Math.max(...gone.map(({ to }) => to))}
+          label="Gone values"
+        />
+      )}
       <Gestures
         onHover={onHover}
         onPick={(x) => onTime(seek(view, timeAt(x, range)))}
-        onSelect={show}
-        onZoom={(factor, x) => onTime(zoomTo(view, scaleRange(range, factor, holdsEdge ? 1 : x)))}
-        onPan={(distance) => show(distance, 1 + distance)}
+        onSelect={(from, to) => onTime(zoomToPart(view, from, to))}
+        {...wheelActions(view, following, onTime)}
         onReset={() => onTime(showEverything(view))}
       >
         <Markers view={view} frame={frame} hover={hover} />

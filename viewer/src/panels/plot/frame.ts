@@ -1,15 +1,14 @@
+import { timeTicks, valueTicks } from "../../state/ticks";
 import { formatPosition } from "../../state/timeFormat";
-import type { TimeView } from "../../state/timeView";
 import { formatReading } from "../../ui/format";
 import type { Size } from "../../ui/useSize";
 import { type Frame, MARGIN } from "./Chart";
-import { extentOf, type Line, withMargin } from "./scene";
-import { timeTicks, valueTicks } from "./ticks";
+import { type Axis, extentOf, type Line, withMargin } from "./scene";
 
 const PIXELS_PER_DIGIT = 7;
 
 /** Fits axes to `lines`. */
-export function composeFrame(lines: Line[], view: TimeView, size: Size): Frame {
+export function composeFrame(lines: Line[], view: Axis, size: Size): Frame {
   const values = extentOf(lines);
   const extent = withMargin(values ?? { min: 0, max: 0 });
   const ticks = values ? valueTicks(extent, size.height - MARGIN.top - MARGIN.bottom) : [];
@@ -25,7 +24,7 @@ export function composeFrame(lines: Line[], view: TimeView, size: Size): Frame {
   };
 }
 
-export function describePlot(lines: Line[], { range, timeline }: TimeView): string {
+export function describePlot(lines: Line[], { range, timeline }: Axis): string {
   const values = extentOf(lines);
   const times = `${formatPosition(range.start, timeline)} to ${formatPosition(range.end, timeline)}`;
   if (!values) return `Plot of ${times}, with no values`;

@@ -1,8 +1,11 @@
 import type { Series } from "../../state/series";
+import type { Extent } from "../../state/ticks";
 import { fractionOf, spanOf } from "../../state/timeRange";
 import type { TimeView } from "../../state/timeView";
-import type { Extent } from "./ticks";
 import type { Trace } from "./useTraces";
+
+/** What of a view decides the picture. The cursor does not, so playing redraws nothing. */
+export type Axis = Pick<TimeView, "range" | "timeline">;
 
 /** A series laid over the range on show. */
 export interface Line {
@@ -10,6 +13,8 @@ export interface Line {
   /** 0 at the start of the range and 1 at its end; samples beyond the ends lie outside that. */
   xs: number[];
   values: (number | null)[];
+  /** Where rows are missing because they were collected, in the same measure. */
+  gone?: { from: number; to: number };
   loading: boolean;
   error?: string;
 }
@@ -19,13 +24,16 @@ export interface Point {
   value: number;
 }
 
-export function layOut(series: Series, trace: Trace | undefined, view: TimeView): Line {
+export function layOut(series: Series, trace: Trace | undefined, view: Axis): Line {
   const { range, timeline } = view;
   if (trace?.query.timeline !== timeline.name) return { series, xs: [], values: [], loading: true };
   const start = fractionOf(trace.query.start, range);
   const span = Number(spanOf(range));
   const xs = trace.times.map((offset) => start + offset / span);
-  return { series, xs, values: trace.values, loading: false, error: trace.error };
+  const [lost] = trace.collected ?? [];
+  const place = (time: string) => fractionOf(BigInt(time), range);
+  const gone = lost && { from: place(lost.start), to: place(lost.end) };
+  return { series, xs, gone, values: trace.values, loading: false, error: trace.error };
 }
 
 /** The least and the greatest value, or nothing if there is no value. */

@@ -1,94 +1,91 @@
 import "./time.css";
-import type { KeyboardEvent } from "react";
-import type { Timeline } from "../../api/types";
+import type { Recording, ServerState, Timeline } from "../../api/types";
 import { formatDate, formatPosition } from "../../state/timeFormat";
-import { fractionOf, scaleRange, spanOf, timeAt } from "../../state/timeRange";
-import { goLive, seek, type TimeChoice, type TimeView, zoomTo } from "../../state/timeView";
+import { type TimeView, toggleLive, zoomAtCursor, zoomTo } from "../../state/timeView";
+import type { Clock } from "../../state/useClock";
 import { IconButton } from "../../ui/IconButton";
-
-/** An arrow key moves the cursor by this part of the plotted range. */
-const KEY_STEPS_PER_RANGE = 100n;
-const KEY_STEPS: Record<string, bigint> = {
-  ArrowLeft: -1n,
-  ArrowDown: -1n,
-  ArrowRight: 1n,
-  ArrowUp: 1n,
-  PageDown: -10n,
-  PageUp: 10n,
-};
+import { SpeedField } from "./SpeedField";
+import { Track } from "./Track";
 
 interface Props {
+  server: ServerState;
+  recording: Recording;
+  /** The topic that steps go through. Left out for all. */
+  topic: string | undefined;
   timelines: Timeline[];
   view: TimeView;
-  onTime: (time: TimeChoice) => void;
+  following: boolean;
+  clock: Clock;
 }
 
-export function TimeBar({ timelines, view, onTime: choose }: Props) {
-  const { timeline, cursor, range } = view;
-  const zoomBy = (factor: number) =>
-    choose(
-      zoomTo(view, scaleRange(range, factor, Math.min(1, Math.max(0, fractionOf(cursor, range))))),
-    );
-  const position = formatPosition(cursor, timeline);
-
-  function step(event: KeyboardEvent) {
-    const steps = KEY_STEPS[event.key];
-    if (steps === undefined) return;
-    event.preventDefault();
-    choose(seek(view, cursor + steps * (spanOf(range) / KEY_STEPS_PER_RANGE || 1n)));
-  }
-
+export function TimeBar({ timelines, clock, ...shown }: Props) {
+  const { view, topic } = shown;
+  const { timeline, cursor } = view;
+  const { choose } = clock;
+  const ofTopic = topic === undefined ? "" : ` of ${topic}`;
   return (
     <section className="panel time-bar" aria-label="Time">
-      <select
-        aria-label="Timeline"
-        value={timeline.name}
-        onChange={(event) => choose({ timeline: event.target.value })}
-      >
-        {timelines.map(({ name }) => (
-          <option key={name} value={name}>
-            {name}
-          </option>
-        ))}
-      </select>
-      <div className="scrubber">
-        <div className="scrubber-track">
-          <div
-            className="scrubber-range"
-            style={{
-              left: view.zoomed ? `${fractionOf(range.start, timeline) * 100}%` : 0,
-              right: view.zoomed ? `${(1 - fractionOf(range.end, timeline)) * 100}%` : 0,
-            }}
-          />
-        </div>
-        <input
-          type="range"
-          aria-label="Time cursor"
-          aria-valuetext={position}
-          min={0}
-          max={1}
-          step="any"
-          value={fractionOf(cursor, timeline)}
-          onChange={(event) => choose(seek(view, timeAt(event.target.valueAsNumber, timeline)))}
-          onKeyDown={step}
+      <div className="time-controls">
+        <IconButton
+          icon="previous"
+          label={`Previous message${ofTopic}`}
+          onClick={() => clock.step(-1)}
         />
+        <IconButton
+          icon={clock.running ? "pause" : "play"}
+          label={clock.running ? "Pause" : "Play"}
+          primary
+          onClick={clock.toggleRunning}
+        />
+        <IconButton icon="next" label={`Next message${ofTopic}`} onClick={() => clock.step(1)} />
+        <SpeedField speed={clock.speed} timeline={timeline} onSpeed={clock.setSpeed} />
+        <select
+          aria-label="Timeline"
+          title="Timeline"
+          value={timeline.name}
+          onChange={(event) => choose({ timeline: event.target.value })}
+        >
+          {timelines.map(({ name }) => (
+            <option key={name} value={name}>
+              {name}
+            </option>
+          ))}
+        </select>
+        <strong className="time-position">{formatPosition(cursor, timeline)}</strong>
+        {clock.stepError === undefined ? (
+          <span className="time-date soft clipped">
+            {timeline.kind === "timestamp" && formatDate(cursor)}
+          </span>
+        ) : (
+          <span className="time-date failed clipped" role="alert">
+            The step failed. {clock.stepError}
+          </span>
+        )}
+        <IconButton icon="plus" label="Zoom in" onClick={() => choose(zoomAtCursor(view, 0.5))} />
+        <IconButton
+          icon="minus"
+          label="Zoom out"
+          disabled={!view.zoomed}
+          onClick={() => choose(zoomAtCursor(view, 2))}
+        />
+        <IconButton
+          icon="fit"
+          label="Show all time"
+          disabled={!view.zoomed}
+          onClick={() => choose(zoomTo(view, timeline))}
+        />
+        <button
+          type="button"
+          className="button live-toggle"
+          aria-pressed={view.live}
+          title="Keep the cursor on the newest data"
+          onClick={() => choose(toggleLive(view))}
+        >
+          <span className="dot" />
+          Live
+        </button>
       </div>
-      <strong className="time-position">{position}</strong>
-      {timeline.kind === "timestamp" && (
-        <span className="time-date soft">{formatDate(cursor)}</span>
-      )}
-      <IconButton icon="plus" label="Zoom in" onClick={() => zoomBy(0.5)} />
-      <IconButton icon="minus" label="Zoom out" disabled={!view.zoomed} onClick={() => zoomBy(2)} />
-      <button
-        type="button"
-        className="button live-toggle"
-        aria-pressed={view.live}
-        title="Keep the cursor on the newest data"
-        onClick={() => choose(view.live ? seek(view, cursor) : goLive(view))}
-      >
-        <span className="dot" />
-        Live
-      </button>
+      <Track {...shown} onTime={choose} />
     </section>
   );
 }

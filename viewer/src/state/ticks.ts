@@ -1,6 +1,6 @@
-import type { Time, Timeline, TimeRange } from "../../api/types";
-import { formatPosition, originOf } from "../../state/timeFormat";
-import { fractionOf, spanOf } from "../../state/timeRange";
+import type { Time, Timeline, TimeRange } from "../api/types";
+import { formatPosition, originOf } from "./timeFormat";
+import { fractionOf, spanOf } from "./timeRange";
 
 export interface Tick {
   /** From 0 at the start of the axis to 1 at its end. */

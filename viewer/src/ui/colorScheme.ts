@@ -1,0 +1,49 @@
+import { useSyncExternalStore } from "react";
+
+export const SCHEME_CHOICES = ["system", "light", "dark"] as const;
+export type SchemeChoice = (typeof SCHEME_CHOICES)[number];
+
+const STORAGE_KEY = "tailrace.theme";
+const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
+const listeners = new Set<() => void>();
+
+function savedChoice(): SchemeChoice {
+  try {
+    return SCHEME_CHOICES.find((one) => one === localStorage.getItem(STORAGE_KEY)) ?? "system";
+  } catch {
+    return "system";
+  }
+}
+
+let choice = savedChoice();
+
+export function isDark(): boolean {
+  return choice === "system" ? systemIsDark.matches : choice === "dark";
+}
+
+function apply(): void {
+  document.documentElement.dataset.scheme = isDark() ? "dark" : "light";
+  for (const listener of listeners) listener();
+}
+
+apply();
+systemIsDark.addEventListener("change", apply);
+
+export function chooseScheme(wanted: SchemeChoice): void {
+  choice = wanted;
+  apply();
+  try {
+    localStorage.setItem(STORAGE_KEY, wanted);
+  } catch {
+    // Where the browser denies the page its storage, the choice lasts until a reload.
+  }
+}
+
+export function onSchemeChange(listener: () => void): () => void {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+export function useSchemeChoice(): SchemeChoice {
+  return useSyncExternalStore(onSchemeChange, () => choice);
+}
