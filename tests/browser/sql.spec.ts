@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { expect, test } from "./support/fixtures";
 
 test.beforeEach(async ({ file, tailrace, viewer, page }) => {
@@ -45,4 +46,55 @@ test.describe(() => {
     await expect(viewer.sql.getByRole("cell")).toHaveText("4");
     await expect(viewer.sql.getByRole("alert")).toHaveCount(0);
   });
+});
+
+test("topics and fields are completed", async ({ viewer, page }) => {
+  const editor = viewer.sql.getByRole("textbox");
+  const offers = page.getByRole("listbox", { name: "Completions" }).getByRole("option");
+  await editor.fill("SELECT  FROM pos");
+  await expect(offers).toHaveText([/^"\/pose"/]);
+  await editor.press("Tab");
+  await editor.evaluate((area: HTMLTextAreaElement) => area.setSelectionRange(7, 7));
+  for (const [typed, offered] of [
+    ["or", /^"order" /],
+    [", go", /^goal struct/],
+    [".", /^x /],
+  ] as const) {
+    await page.keyboard.type(typed);
+    await expect(offers).toHaveText([offered]);
+    await page.keyboard.press("Enter");
+  }
+  await expect(editor).toHaveValue('SELECT "order", goal.x FROM "/pose"');
+  await page.keyboard.type(", 'go");
+  await expect(offers).toHaveCount(0);
+});
+
+test("a result is charted, and downloaded with its text as text", async ({ viewer, page }) => {
+  await viewer.sql.getByRole("button", { name: "Chart" }).click();
+  await viewer.runSql('SELECT log_time, goal.x AS goal FROM "/pose" ORDER BY 1 DESC');
+  const chart = viewer.sql.getByRole("img", { name: /^Chart of goal by log_time from 2024-01-01/ });
+  const outline = (await chart.locator("path").getAttribute("d")) ?? "";
+  const points = [...outline.matchAll(/[ML]([\d.]+) ([\d.]+)/g)].map(([, x, y]) => ({
+    x: Number(x),
+    y: Number(y),
+  }));
+  expect(points).toHaveLength(4);
+  expect(points).toEqual(points.toSorted((a, b) => a.x - b.x));
+  expect(points).toEqual(points.toSorted((a, b) => b.y - a.y));
+  expect(new Set(points.map(({ y }) => y)).size).toBe(4);
+
+  await viewer.runSql(
+    `SELECT * FROM (VALUES ('=1+1', -2, [9007199254740993]), ('a "b", é', NULL, NULL)) t("@name", n, list)`,
+  );
+  await expect(viewer.sql.getByRole("img", { name: "Chart of n by @name" })).toContainText("=1+1");
+  const [saved] = await Promise.all([
+    page.waitForEvent("download"),
+    viewer.sql.getByRole("button", { name: "Download as CSV" }).click(),
+  ]);
+  expect((await readFile(await saved.path(), "utf8")).split("\r\n")).toEqual([
+    `\uFEFF"'@name","n","list"`,
+    `"'=1+1",-2,"[9007199254740993]"`,
+    `"a ""b"", é",,`,
+    "",
+  ]);
 });

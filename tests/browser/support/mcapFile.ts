@@ -36,13 +36,18 @@ export class McapFile {
   }
 
   /** A string is written as it is, so that a test can log what is not JSON. */
-  async log(topic: string, second: number, message: object | string): Promise<void> {
+  async log(
+    topic: string,
+    second: number,
+    message: object | string,
+    publishTime?: bigint,
+  ): Promise<void> {
     const time = START + BigInt(Math.round(second * 1e9));
     await this.#writer.addMessage({
       channelId: await this.#channel(topic),
       sequence: 0,
       logTime: time,
-      publishTime: time,
+      publishTime: publishTime ?? time,
       data: Buffer.from(typeof message === "string" ? message : JSON.stringify(message)),
     });
   }

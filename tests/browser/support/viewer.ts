@@ -10,6 +10,8 @@ export interface Spot {
 export class Viewer {
   readonly page: Page;
   readonly status: Locator;
+  /** The dock has an empty one of its own, for screen readers. */
+  readonly alert: Locator;
   readonly tree: Locator;
   readonly chart: Locator;
   readonly legend: Locator;
@@ -22,6 +24,7 @@ export class Viewer {
   constructor(page: Page) {
     this.page = page;
     this.status = page.getByRole("banner").getByRole("status");
+    this.alert = page.getByRole("alert").filter({ hasText: /./ });
     this.tree = page.getByRole("tree");
     this.chart = page.getByRole("img", { name: /^Plot of/ });
     this.legend = page.getByRole("list", { name: "Series" }).getByRole("listitem");
@@ -42,6 +45,28 @@ export class Viewer {
   member(name: string): Locator {
     const named = this.page.locator("> .value-name").getByText(name, { exact: true });
     return this.message.getByRole("listitem").filter({ has: named });
+  }
+
+  /** The panel whose tab, with this title, is in front. */
+  panel(title: string): Locator {
+    return this.page.getByRole("region", { name: title, exact: true });
+  }
+
+  tab(title: string): Locator {
+    return this.page.getByRole("tab", { name: title });
+  }
+
+  async addPanel(title: string): Promise<void> {
+    await this.#choose("Add panel", title);
+  }
+
+  async layoutMenu(item: string): Promise<void> {
+    await this.#choose("Layout", item);
+  }
+
+  async openLayout(text: string): Promise<void> {
+    const file = { name: "team.json", mimeType: "application/json", buffer: Buffer.from(text) };
+    await this.page.locator("input[type=file]").setInputFiles(file);
   }
 
   async runSql(sql: string): Promise<void> {
@@ -99,6 +124,12 @@ export class Viewer {
     const hundredths = async () =>
       new Set((await this.ink(index)).map(({ x }) => Math.floor(x * 100))).size;
     await expect.poll(hundredths).toBeGreaterThanOrEqual(90);
+  }
+
+  async #choose(menu: string, item: string): Promise<void> {
+    await this.page.getByRole("button", { name: menu }).click();
+    const sheet = this.page.getByRole("dialog", { name: menu });
+    await sheet.getByRole("button", { name: new RegExp(`^${item} `) }).click();
   }
 
   #area() {

@@ -1,5 +1,6 @@
 import type { IDockviewPanelProps } from "dockview-react";
 import { useCallback, useEffect, useSyncExternalStore } from "react";
+import { offsetOf, shiftChoice, shiftView } from "../state/alignment";
 import type { PanelState } from "../state/layout";
 import { FailureBoundary } from "../ui/FailureBoundary";
 import { Notice } from "../ui/Notice";
@@ -10,7 +11,8 @@ import { findKind } from "./registry";
 function Content({ panel, bench }: { panel: PanelState; bench: Bench }) {
   const kind = findKind(panel.kind);
   const recording = bench.recordingOf(panel);
-  const timeline = bench.shared.view?.timeline.name;
+  const { view, onTime } = bench.shared;
+  const timeline = view?.timeline.name;
   if (!kind) {
     return (
       <Notice icon="warning" title={`There is no "${panel.kind}" panel in this release`}>
@@ -33,10 +35,13 @@ function Content({ panel, bench }: { panel: PanelState; bench: Bench }) {
       </Notice>
     );
   }
+  const offset = offsetOf(recording, bench.picked, timeline);
   return (
     <kind.View
       key={recording.id}
       {...bench.shared}
+      view={view && shiftView(view, offset)}
+      onTime={(time) => onTime(shiftChoice(time, -offset))}
       settings={panel.settings}
       onSettings={(settings) => bench.changePanel(panel.id, { settings })}
       recording={recording}

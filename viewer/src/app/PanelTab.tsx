@@ -1,5 +1,6 @@
 import type { IDockviewHeaderActionsProps, IDockviewPanelHeaderProps } from "dockview-react";
 import { useEffect, useState } from "react";
+import { offsetOf } from "../state/alignment";
 import { recordingOptions, referenceTo } from "../state/recordings";
 import { Icon } from "../ui/Icon";
 import { IconButton } from "../ui/IconButton";
@@ -45,6 +46,14 @@ export function TabActions({ api, containerApi, activePanel }: IDockviewHeaderAc
   const recording = bench.recordingOf(panel);
   return (
     <div className="tab-actions">
+      {recording && offsetOf(recording, bench.picked, bench.shared.view?.timeline.name) !== 0n && (
+        <span
+          className="tag"
+          title={`From another time than ${bench.picked.name}, so their starts are lined up.`}
+        >
+          aligned
+        </span>
+      )}
       {(recordings.length > 1 || !recording) && (
         <Picker
           label="This panel's recording"

@@ -7,12 +7,12 @@ import { plotPanel } from "../panels/plot/kind";
 import { TimeBar } from "../panels/time/TimeBar";
 import { OpenIn } from "../panels/topics/OpenIn";
 import { TopicsPanel } from "../panels/topics/TopicsPanel";
+import { joinTimelines } from "../state/alignment";
 import { addPanel, mapPanels, newPanelId, type PanelState, panelsOf } from "../state/layout";
 import { MOST_PANELS, type Setup } from "../state/layoutFile";
 import type { PanelKind, Selection } from "../state/panelKind";
 import { findRecording, isFollowing, referenceTo } from "../state/recordings";
 import { type SeriesSource, toggleSeries } from "../state/series";
-import { joinTimelines } from "../state/timeView";
 import { useClock } from "../state/useClock";
 import type { Server } from "../state/useServer";
 import { useStable } from "../state/useStable";
@@ -62,8 +62,8 @@ export function Workbench({ server, state, picked, onPick }: Props) {
   const selected = selectionIn(picked).topic;
   const timedTopic = selected?.static ? undefined : selected?.name;
   const following = isFollowing(state);
-  const shown = new Set([picked, ...panels.flatMap((panel) => recordingOf(panel) ?? [])]);
-  const timelines = useStable(joinTimelines([...shown]));
+  const shown = panels.flatMap((panel) => recordingOf(panel) ?? []);
+  const timelines = useStable(joinTimelines(picked, shown));
   const clock = useClock(timelines, following, { recording: picked.id, topic: timedTopic });
   const { view } = clock;
 
@@ -122,7 +122,7 @@ export function Workbench({ server, state, picked, onPick }: Props) {
 
   const shared = { view, onTime: clock.choose, server: state, following };
   return (
-    <BenchContext value={{ layout, shared, recordingOf, selectionIn, changePanel }}>
+    <BenchContext value={{ layout, picked, shared, recordingOf, selectionIn, changePanel }}>
       <Header server={server} recording={picked} onPickRecording={onPick}>
         <AddPanelMenu recording={picked} selected={selected} onAdd={add} />
         <LayoutMenu

@@ -6,6 +6,7 @@ import type { PanelProps, Selection } from "../state/panelKind";
 /** What the dock's tabs and panels share. The dock renders them, so props cannot reach them. */
 export interface Bench {
   layout: Area;
+  picked: Recording;
   shared: Pick<PanelProps<unknown>, "view" | "onTime" | "server" | "following">;
   /** Gives nothing if the panel's recording is not open. */
   recordingOf: (panel: PanelState) => Recording | undefined;

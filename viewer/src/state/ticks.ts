@@ -1,4 +1,5 @@
 import type { Time, Timeline, TimeRange } from "../api/types";
+import type { Extent } from "./extent";
 import { formatPosition, originOf } from "./timeFormat";
 import { fractionOf, spanOf } from "./timeRange";
 
@@ -6,11 +7,6 @@ export interface Tick {
   /** From 0 at the start of the axis to 1 at its end. */
   at: number;
   label: string;
-}
-
-export interface Extent {
-  min: number;
-  max: number;
 }
 
 const SECOND = 1e9;

@@ -1,13 +1,5 @@
-import type { Recording, Time, Timeline, TimeRange } from "../api/types";
-import {
-  clampTime,
-  fractionOf,
-  scaleRange,
-  slideToHold,
-  spanOf,
-  stretchToHold,
-  timeAt,
-} from "./timeRange";
+import type { Time, Timeline, TimeRange } from "../api/types";
+import { clampTime, fractionOf, scaleRange, slideToHold, spanOf, timeAt } from "./timeRange";
 
 /** What the user chose about time. Every panel shares it. */
 export interface TimeChoice {
@@ -44,16 +36,6 @@ function fitInside(zoom: TimeRange, timeline: Timeline): TimeRange | undefined {
   if (span >= spanOf(timeline)) return undefined;
   const start = clampTime(zoom.start, { start: timeline.start, end: timeline.end - span });
   return { start, end: start + span };
-}
-
-/** The timelines of several recordings, each stretched to hold them all. */
-export function joinTimelines(recordings: Recording[]): Timeline[] {
-  const joined = new Map<string, Timeline>();
-  for (const timeline of recordings.flatMap(({ timelines }) => timelines)) {
-    const known = joined.get(timeline.name) ?? timeline;
-    joined.set(timeline.name, { ...known, ...stretchToHold(known, timeline) });
-  }
-  return [...joined.values()];
 }
 
 /** Gives nothing while the recording has no temporal data. */

@@ -23,6 +23,8 @@ export interface TreeRow {
   expanded?: boolean;
   selected?: boolean;
   checked?: boolean;
+  /** Fills in what the row carries. Left out for a row that cannot be dragged. */
+  onDrag?: (transfer: DataTransfer) => void;
 }
 
 interface Props<Row> {
@@ -123,6 +125,8 @@ export function Tree<Row extends TreeRow>(props: Props<Row>) {
             aria-expanded={row.expanded}
             aria-selected={row.selected}
             aria-checked={row.checked}
+            draggable={row.onDrag !== undefined}
+            onDragStart={(event) => row.onDrag?.(event.dataTransfer)}
             onClick={({ target }) => {
               setActiveId(row.id);
               const onArrow = target instanceof Element && target.closest(".tree-arrow");

@@ -18,11 +18,13 @@ function savedChoice(): SchemeChoice {
 let choice = savedChoice();
 
 export function isDark(): boolean {
-  return choice === "system" ? systemIsDark.matches : choice === "dark";
+  return document.documentElement.dataset.scheme === "dark";
 }
 
+// Only this reads the media query: Chromium skips the change event of one that was read first.
 function apply(): void {
-  document.documentElement.dataset.scheme = isDark() ? "dark" : "light";
+  const system = systemIsDark.matches ? "dark" : "light";
+  document.documentElement.dataset.scheme = choice === "system" ? system : choice;
   for (const listener of listeners) listener();
 }
 

@@ -13,7 +13,7 @@ function isTaken(event: KeyboardEvent): boolean {
   // Many keyboards need Alt, or AltGr which reads as Ctrl+Alt, to type a bracket.
   const isCommand = metaKey || (altKey ? !/^[^a-z]$/i.test(key) : ctrlKey);
   if (isCommand || event.defaultPrevented) return true;
-  const takers = `input, textarea, select, dialog${key === " " ? ", button" : ""}`;
+  const takers = `input, textarea, select, dialog[open]${key === " " ? ", button" : ""}`;
   return target instanceof Element && target.closest(takers) !== null;
 }
 

@@ -1,10 +1,11 @@
 import "uplot/dist/uPlot.min.css";
 import uPlot from "uplot";
+import { type Extent, heightOf } from "../../state/extent";
 import type { Series } from "../../state/series";
-import type { Extent, Tick } from "../../state/ticks";
+import type { Tick } from "../../state/ticks";
 import type { CanvasTheme } from "../../ui/theme";
 import type { Size } from "../../ui/useSize";
-import { heightOf, type Line } from "./scene";
+import type { Line } from "./scene";
 
 /** The space around the plotted area, in CSS pixels. The left side depends on its labels. */
 export const MARGIN = { top: 10, right: 24, bottom: 26, leastLeft: 44 };

@@ -1,3 +1,4 @@
+import { heightOf } from "../../state/extent";
 import { seriesId } from "../../state/series";
 import { decimalsFor } from "../../state/ticks";
 import { formatPosition } from "../../state/timeFormat";
@@ -6,7 +7,7 @@ import type { TimeView } from "../../state/timeView";
 import { percent } from "../../ui/format";
 import { seriesColor } from "../../ui/theme";
 import type { Frame } from "./Chart";
-import { heightOf, nearestPoint } from "./scene";
+import { nearestPoint } from "./scene";
 
 interface Props {
   view: TimeView;

@@ -1,8 +1,8 @@
 import "./plot.css";
 import type { PanelProps } from "../../state/panelKind";
-import type { Series } from "../../state/series";
+import { type Series, withSeries } from "../../state/series";
 import { Notice } from "../../ui/Notice";
-import { Panel } from "../../ui/Panel";
+import { FieldTarget } from "./FieldTarget";
 import { Plot } from "./Plot";
 
 export interface PlotSettings {
@@ -10,20 +10,20 @@ export interface PlotSettings {
 }
 
 export function PlotPanel(props: PanelProps<PlotSettings>) {
-  const { view, settings, following } = props;
+  const { view, settings, onSettings, following } = props;
   return (
-    <Panel className="plot">
+    <FieldTarget onDrop={(source) => onSettings({ series: withSeries(settings.series, source) })}>
       {!view ? (
         <Notice icon="plot" title="No data over time">
           This recording has no message with a time{following && " yet"}.
         </Notice>
       ) : settings.series.length === 0 ? (
         <Notice icon="plot" title="Nothing is plotted">
-          Open a topic and choose a numeric or boolean field.
+          Open a topic, then click a numeric or boolean field or drag it here.
         </Notice>
       ) : (
         <Plot {...props} view={view} />
       )}
-    </Panel>
+    </FieldTarget>
   );
 }

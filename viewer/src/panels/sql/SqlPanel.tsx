@@ -1,11 +1,16 @@
 import "./sql.css";
-import type { KeyboardEvent } from "react";
 import type { PanelProps } from "../../state/panelKind";
 import { useFields } from "../../state/useFields";
+import { download } from "../../ui/download";
 import { countOf, formatCount } from "../../ui/format";
 import { Icon } from "../../ui/Icon";
+import { IconButton } from "../../ui/IconButton";
 import { ErrorText, Notice } from "../../ui/Notice";
 import { Panel } from "../../ui/Panel";
+import { Segments } from "../../ui/Segments";
+import { toCsv } from "./csv";
+import { Editor } from "./Editor";
+import { ResultChart } from "./ResultChart";
 import { ResultTable } from "./ResultTable";
 import { starterQuery } from "./starterQuery";
 import { type SqlRun, useSqlRun } from "./useSqlRun";
@@ -13,7 +18,13 @@ import { type SqlRun, useSqlRun } from "./useSqlRun";
 export interface SqlSettings {
   /** Left out until the user writes a query of their own. */
   query?: string;
+  show: "table" | "chart";
 }
+
+const SHOWN_AS = [
+  { value: "table", icon: "table", label: "Table" },
+  { value: "chart", icon: "plot", label: "Chart" },
+] as const;
 
 function summarize(run: SqlRun): string {
   if (run.status !== "done") return "";
@@ -23,7 +34,7 @@ function summarize(run: SqlRun): string {
   return `${truncated ? "Only the first " : ""}${countOf(rows.length, "row")} in ${time}${gap}`;
 }
 
-function Outcome({ run }: { run: SqlRun }) {
+function Outcome({ run, show }: { run: SqlRun; show: SqlSettings["show"] }) {
   switch (run.status) {
     case "idle":
       return (
@@ -36,28 +47,40 @@ function Outcome({ run }: { run: SqlRun }) {
     case "failed":
       return <ErrorText>{run.error}</ErrorText>;
     case "done":
-      return <ResultTable result={run.result} />;
+      return show === "chart" ? (
+        <ResultChart result={run.result} />
+      ) : (
+        <ResultTable result={run.result} />
+      );
   }
 }
 
-export function SqlPanel({ settings, onSettings, recording, selection }: PanelProps<SqlSettings>) {
+export function SqlPanel({
+  settings,
+  onSettings,
+  recording,
+  selection,
+  server,
+}: PanelProps<SqlSettings>) {
   const { topic, plotted } = selection;
   const fields = useFields(recording.id, settings.query === undefined ? topic : undefined);
   const { run, start, cancel } = useSqlRun();
   const sql = settings.query ?? starterQuery(topic, fields ?? [], plotted);
   const running = run.status === "running";
 
-  function onKeyDown(event: KeyboardEvent) {
-    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
-    event.preventDefault();
-    void start(sql);
-  }
+  const saveCsv = () =>
+    run.status === "done" && download("result.csv", "text/csv", toCsv(run.result));
 
   const tools = (
     <>
-      <span className="spacer soft clipped" aria-live="polite">
-        {summarize(run)}
-      </span>
+      <button
+        type="button"
+        className="button primary"
+        onClick={() => (running ? cancel() : void start(sql))}
+      >
+        <Icon name={running ? "close" : "play"} />
+        {running ? "Cancel" : "Run"}
+      </button>
       {settings.query !== undefined && topic && (
         <button
           type="button"
@@ -67,29 +90,34 @@ export function SqlPanel({ settings, onSettings, recording, selection }: PanelPr
           Query the selected topic
         </button>
       )}
-      <button
-        type="button"
-        className="button primary"
-        onClick={() => (running ? cancel() : void start(sql))}
-      >
-        <Icon name={running ? "close" : "play"} />
-        {running ? "Cancel" : "Run"}
-      </button>
+      <span className="sql-summary soft clipped" aria-live="polite">
+        {summarize(run)}
+      </span>
+      <Segments
+        label="Show the result as"
+        value={settings.show}
+        options={SHOWN_AS}
+        onChange={(show) => onSettings({ ...settings, show })}
+      />
+      <IconButton
+        icon="download"
+        label="Download as CSV"
+        disabled={run.status !== "done"}
+        onClick={saveCsv}
+      />
     </>
   );
   return (
     <Panel className="sql" tools={tools}>
       <div className="sql-body">
-        <textarea
-          aria-label="SQL query"
-          spellCheck={false}
-          autoCapitalize="off"
-          value={sql}
-          onChange={(event) => onSettings({ ...settings, query: event.target.value })}
-          onKeyDown={onKeyDown}
+        <Editor
+          sql={sql}
+          recordings={server.recordings}
+          onChange={(query) => onSettings({ ...settings, query })}
+          onRun={() => void start(sql)}
         />
         <div className="sql-outcome">
-          <Outcome run={run} />
+          <Outcome run={run} show={settings.show} />
         </div>
       </div>
     </Panel>

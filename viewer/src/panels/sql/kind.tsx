@@ -9,10 +9,13 @@ export const sqlPanel = definePanel<SqlSettings>({
   title: "SQL",
   description: "Query topics as tables",
   icon: <Icon name="table" />,
-  settings: v.object({ query: v.optional(v.string()) }),
+  settings: v.object({
+    query: v.optional(v.string()),
+    show: v.optional(v.picklist(["table", "chart"]), "table"),
+  }),
   topics: {
     suits: () => true,
-    settingsFor: (topic, fields) => ({ query: starterQuery(topic, fields, []) }),
+    settingsFor: (topic, fields) => ({ query: starterQuery(topic, fields, []), show: "table" }),
   },
   // A result cannot be had again without running the query.
   staysMounted: true,

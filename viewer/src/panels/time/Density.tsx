@@ -12,6 +12,9 @@ const PIXELS_PER_BUCKET = 3;
 /** Of the lane's height, so that a lone message shows beside a burst. */
 const LEAST_BAR = 0.15;
 
+/** In a range shorter than this, a second's lag would show as a gap at the live edge. */
+const SHORT_RANGE = 60_000_000_000n;
+
 /** Bars one unit wide, in a box one unit high. */
 function outline(counts: number[]): string {
   const most = Math.max(...counts);
@@ -22,14 +25,16 @@ function outline(counts: number[]): string {
   return counts.map(bar).join("");
 }
 
-/** Asks at once when the user changes the view, and about once a second as the data grows. */
+/** Asks at once when the user changes the view, and about once a second as a long range grows. */
 function useHistogram({ scope, view, version, width }: Props): Histogram | undefined {
   const { range, zoomed, live } = view;
   const subject = { ...scope, timeline: view.timeline.name };
   const buckets = Math.ceil(width / PIXELS_PER_BUCKET);
-  const chosenRange = zoomed && (live ? spanOf(range) : `${range.start} ${range.end}`);
+  const isShort = view.timeline.kind !== "sequence" && spanOf(range) < SHORT_RANGE;
+  const urgent =
+    isShort || (zoomed && !live) ? `${range.start} ${range.end}` : zoomed && spanOf(range);
   const held = useSlowVersion(
-    JSON.stringify([subject, String(chosenRange)]),
+    JSON.stringify([subject, String(urgent)]),
     useStable({ range, version }),
   );
   const outcome = useQuery(

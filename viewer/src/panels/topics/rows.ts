@@ -1,4 +1,5 @@
 import type { Field, FieldPath, Topic, Value } from "../../api/types";
+import { putField } from "../../state/fieldDrag";
 import { childValue, fieldId, isPlottable } from "../../state/fields";
 import { type Series, type SeriesSource, seriesId } from "../../state/series";
 import type { Workspace } from "../../state/workspace";
@@ -74,7 +75,8 @@ function* fieldRows(field: Field, place: Place, content: TreeContent): Generator
   if (isPlottable(field)) {
     const series = content.plotted.find((one) => seriesId(one) === id);
     const source = { topic, path, stepped: field.kind === "boolean" };
-    yield { ...row, source, series, checked: series !== undefined };
+    const onDrag = (transfer: DataTransfer) => putField(transfer, source);
+    yield { ...row, source, series, onDrag, checked: series !== undefined };
   } else if (!item) {
     yield row;
   } else if (field.kind === "list") {
