@@ -135,11 +135,27 @@ test("two runs are shown side by side, from their starts", async ({
   await viewer.clickAt(0.225);
   await expect(viewer.legend).toHaveText(["/wheel speed 4"]);
   await expect(viewer.member("speed")).toHaveText("speed 104");
-  await expect(viewer.message).toContainText("aligned");
+  await expect(viewer.message.getByRole("img", { name: "Aligned" })).toBeVisible();
 
   await picker.selectOption({ label: "later.mcap" });
   await expect(viewer.row("/arm")).toHaveCount(0);
   await viewer.live.click();
   await expect(viewer.legend).toHaveText(["/wheel speed 20"]);
   await expect(viewer.member("speed")).toHaveText("speed 110");
+});
+
+test("text is laid out to be read, until there are numbers", async ({
+  file,
+  tailrace,
+  viewer,
+  page,
+}) => {
+  await file.log("/chatter", 0, { text: "hello" });
+  await page.goto(await tailrace(["view", file.path]).url);
+  await expect(viewer.member("text")).toHaveText('text "hello"');
+  await expect(viewer.panel("Plot")).toHaveCount(0);
+
+  await file.logEachSecond("/tank", [1, 5], (level) => ({ level }));
+  await expect(viewer.legend).toHaveText(["/tank level 5"]);
+  await expect(viewer.member("level")).toHaveText("level 5");
 });

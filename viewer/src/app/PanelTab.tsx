@@ -48,10 +48,12 @@ export function TabActions({ api, containerApi, activePanel }: IDockviewHeaderAc
     <div className="tab-actions">
       {recording && offsetOf(recording, bench.picked, bench.shared.view?.timeline.name) !== 0n && (
         <span
-          className="tag"
+          className="tab-aligned"
+          role="img"
+          aria-label="Aligned"
           title={`From another time than ${bench.picked.name}, so their starts are lined up.`}
         >
-          aligned
+          <Icon name="fit" />
         </span>
       )}
       {(recordings.length > 1 || !recording) && (

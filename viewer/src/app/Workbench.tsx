@@ -22,6 +22,7 @@ import { Banner } from "../ui/Banner";
 import { FailureBoundary } from "../ui/FailureBoundary";
 import { IconButton } from "../ui/IconButton";
 import { AddPanelMenu } from "./AddPanelMenu";
+import { plainTopics } from "./autoLayout";
 import { type Bench, BenchContext } from "./benchContext";
 import { Dock } from "./Dock";
 import { Help } from "./Help";
@@ -46,14 +47,17 @@ export function Workbench({ server, state, picked, onPick }: Props) {
   const { workspaceOf, dispatchTo } = useWorkspaces();
   const workspace = workspaceOf(picked.id);
   const { layout, origin, edit, choose } = useLayout(recordings, picked, workspace.suggestion);
-  useSuggestedSeries(picked, workspace.suggestion, origin === undefined, dispatchTo);
+  const eligible = origin === undefined ? plainTopics(picked) : [];
+  useSuggestedSeries(picked.id, eligible, workspace.suggestion, dispatchTo);
   const panels = panelsOf(layout);
   const recordingOf = ({ recording }: PanelState) =>
     recording === undefined ? picked : findRecording(recording, recordings);
   const { plotFor, noteUse } = usePlotTarget(panels, recordingOf);
 
+  /** Another run of the same robot follows the tree, too. */
   function selectionIn(recording: Recording): Selection {
-    const { selectedTopic } = workspaceOf(recording.id);
+    const hasIt = recording.topics.some(({ name }) => name === workspace.selectedTopic);
+    const { selectedTopic } = hasIt ? workspace : workspaceOf(recording.id);
     const plotted = plotFor(recording).series.filter(({ topic }) => topic === selectedTopic);
     const topic = recording.topics.find(({ name }) => name === selectedTopic);
     return { topic, plotted: plotted.map(({ path }) => path) };

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import type { Recording } from "../api/types";
+import type { Recording, Topic } from "../api/types";
 import { memoryPanel } from "../panels/memory/kind";
 import { messagePanel } from "../panels/message/kind";
 import { plotPanel } from "../panels/plot/kind";
@@ -36,6 +36,12 @@ function topicPanels(recording: Recording): PanelState[] {
     .map(({ panel }) => panel);
 }
 
+/** The topics that get no panel of their own. An image's width is not worth a plot. */
+export function plainTopics({ topics }: Recording): Topic[] {
+  const opened = PANEL_KINDS.filter((kind) => kind.topics?.automatic);
+  return topics.filter((topic) => !opened.some((kind) => kind.topics?.suits(topic)));
+}
+
 /** The layout for someone who has set nothing up. Its ids last while topics come and go. */
 export function autoLayout(recording: Recording, suggestion: Suggestion | undefined): Area {
   const pictures = topicPanels(recording);
@@ -45,12 +51,15 @@ export function autoLayout(recording: Recording, suggestion: Suggestion | undefi
   const column = (share: number, ...areas: Area[]): Area => ({ share, split: "column", areas });
   const row = (share: number, ...areas: Area[]): Area => ({ share, split: "row", areas });
 
+  if (pictures.length === 0 && suggestion?.origin === "none") {
+    return simplify(column(1, tabs(0.66, standing(messagePanel), plot), tabs(0.34, ...tools)));
+  }
   if (pictures.length === 0) {
     return simplify(column(1, row(0.66, tabs(0.72, plot), message), tabs(0.34, ...tools)));
   }
   const abreast = Array.from({ length: MOST_ABREAST }, (_, place) =>
     tabs(1, ...pictures.filter((_, index) => index % MOST_ABREAST === place)),
   );
-  const below = tabs(0.45, ...(suggestion ? [plot, ...tools] : [...tools, plot]));
+  const below = tabs(0.45, ...(suggestion?.sources.length ? [plot, ...tools] : [...tools, plot]));
   return simplify(row(1, column(0.72, row(0.55, ...abreast), below), message));
 }

@@ -9,6 +9,9 @@ export interface Tick {
   label: string;
 }
 
+/** Of a label, generously. */
+export const PIXELS_PER_DIGIT = 7;
+
 const SECOND = 1e9;
 const DAY = 86_400 * SECOND;
 const CLOCK_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800]
@@ -37,7 +40,7 @@ export function decimalsFor(step: number): number {
 export function timeTicks(range: TimeRange, timeline: Timeline, width: number): Tick[] {
   const span = Number(spanOf(range));
   const longestLabel = formatPosition(range.end, timeline, decimalsFor(span / 10));
-  const room = Math.max(1, width / (longestLabel.length * 7 + 40));
+  const room = Math.max(1, width / (longestLabel.length * PIXELS_PER_DIGIT + 40));
   const step = timeStep(span / room, timeline);
   const pastTick = (((range.start - originOf(timeline)) % step) + step) % step;
   const ticks: Tick[] = [];

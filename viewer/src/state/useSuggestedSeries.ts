@@ -1,6 +1,6 @@
 import { useEffect } from "react";
 import { fetchFields } from "../api/client";
-import type { Recording, Topic } from "../api/types";
+import type { Topic } from "../api/types";
 import { ORIGINS, type Suggestion, suggestFor } from "./suggestion";
 import { useQuery, useSlowVersion } from "./useQuery";
 import type { Action } from "./workspace";
@@ -17,7 +17,7 @@ function candidates(topics: Topic[], origin: Suggestion["origin"] | undefined): 
   if (origin === "imu") return [];
   const ranked = topics
     .filter((topic) => !topic.static && topic.count > 0)
-    .filter((topic) => origin === undefined || mayBeImu(topic))
+    .filter((topic) => origin === undefined || origin === "none" || mayBeImu(topic))
     .sort((a, b) => Number(mayBeImu(b)) - Number(mayBeImu(a)) || b.count - a.count);
   const bySchema = Map.groupBy(ranked, (topic) => topic.schema || topic);
   return [...bySchema.values()].flatMap((alike) => alike.slice(0, 1)).slice(0, TOPICS_EXAMINED);
@@ -32,29 +32,33 @@ async function findSuggestion({ recording, topics }: Request, signal: AbortSigna
   const found: Suggestion[] = [];
   for (const topic of topics) {
     const suggestion = suggestFor(topic, await fetchFields({ recording, topic }, signal));
-    if (suggestion?.origin === "imu") return suggestion;
-    if (suggestion) found.push(suggestion);
+    if (suggestion.origin === "imu") return suggestion;
+    found.push(suggestion);
   }
   return found.sort((a, b) => ORIGINS.indexOf(a.origin) - ORIGINS.indexOf(b.origin))[0];
 }
 
-/** Looks for something sensible to plot as topics appear. Only an IMU replaces an earlier find. */
+function isBetter({ origin }: Suggestion, current: Suggestion | undefined): boolean {
+  if (!current) return true;
+  return origin !== current.origin && (origin === "imu" || current.origin === "none");
+}
+
+/** Looks for something sensible to plot as topics appear. Only an IMU replaces earlier numbers. */
 export function useSuggestedSeries(
-  recording: Recording,
+  recording: string,
+  eligible: Topic[],
   current: Suggestion | undefined,
-  wanted: boolean,
   dispatchTo: (recording: string, action: Action) => void,
 ): void {
-  const { id } = recording;
-  const examined = wanted ? candidates(recording.topics, current?.origin) : [];
+  const examined = candidates(eligible, current?.origin);
   const topics = examined.map((topic) => topic.name);
   const versions = useSlowVersion(topics.join(), examined.map((topic) => topic.version).join());
-  const request = topics.length > 0 ? { recording: id, topics, versions } : undefined;
+  const request = topics.length > 0 ? { recording, topics, versions } : undefined;
   const outcome = useQuery(request, findSuggestion);
-  const suggestion = outcome?.request.recording === id ? outcome.answer : undefined;
+  const suggestion = outcome?.request.recording === recording ? outcome.answer : undefined;
 
-  const improves = !current || (current.origin !== "imu" && suggestion?.origin === "imu");
+  const improves = suggestion && isBetter(suggestion, current);
   useEffect(() => {
-    if (suggestion && improves) dispatchTo(id, { type: "suggestSeries", suggestion });
-  }, [id, suggestion, improves, dispatchTo]);
+    if (suggestion && improves) dispatchTo(recording, { type: "suggestSeries", suggestion });
+  }, [recording, suggestion, improves, dispatchTo]);
 }

@@ -1,12 +1,10 @@
 import { extentOf, withMargin } from "../../state/extent";
-import { timeTicks, valueTicks } from "../../state/ticks";
+import { PIXELS_PER_DIGIT, timeTicks, valueTicks } from "../../state/ticks";
 import { formatPosition } from "../../state/timeFormat";
 import { formatReading } from "../../ui/format";
 import type { Size } from "../../ui/useSize";
 import { type Frame, MARGIN } from "./Chart";
 import type { Axis, Line } from "./scene";
-
-const PIXELS_PER_DIGIT = 7;
 
 /** Fits axes to `lines`. */
 export function composeFrame(lines: Line[], view: Axis, size: Size): Frame {

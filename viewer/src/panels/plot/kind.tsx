@@ -20,7 +20,7 @@ export const plotPanel = definePanel<PlotSettings>({
   topics: {
     suits: (topic) => !topic.static,
     settingsFor: (topic, fields) => ({
-      series: suggestFor(topic.name, fields)?.sources.reduce<Series[]>(withSeries, []) ?? [],
+      series: suggestFor(topic.name, fields).sources.reduce<Series[]>(withSeries, []),
     }),
   },
   View: PlotPanel,

@@ -1,7 +1,7 @@
 import { memo, useMemo, useRef } from "react";
 import type { SqlResult } from "../../api/types";
 import { heightOf } from "../../state/extent";
-import { valueTicks } from "../../state/ticks";
+import { PIXELS_PER_DIGIT, valueTicks } from "../../state/ticks";
 import { Notice } from "../../ui/Notice";
 import { seriesColor } from "../../ui/theme";
 import { type Size, useSize } from "../../ui/useSize";
@@ -14,7 +14,7 @@ const BAR_FILL = 0.7;
 function Drawing({ data: { across, series, extent }, size }: { data: ChartData; size: Size }) {
   const height = size.height - MARGIN.top - MARGIN.bottom;
   const ticks = valueTicks(extent, height);
-  const left = Math.max(4, ...ticks.map(({ label }) => label.length)) * 7 + 14;
+  const left = Math.max(4, ...ticks.map(({ label }) => label.length)) * PIXELS_PER_DIGIT + 14;
   const width = size.width - left - MARGIN.right;
   if (width <= 0 || height <= 0) return null;
   const x = (place: number) => left + place * width;

@@ -1,12 +1,11 @@
 import type { SqlResult, Time, Timeline, Value } from "../../api/types";
 import { type Extent, extentOf, heightOf, withMargin } from "../../state/extent";
-import { type Tick, timeTicks, valueTicks } from "../../state/ticks";
+import { PIXELS_PER_DIGIT, type Tick, timeTicks, valueTicks } from "../../state/ticks";
 import { formatDate } from "../../state/timeFormat";
 import { fractionOf, stretchToHold } from "../../state/timeRange";
 import { truncate } from "../../ui/format";
 import { cellText } from "./cellText";
 
-const PIXELS_PER_CHARACTER = 7;
 const LONGEST_LABEL = 16;
 
 /** The first column, laid along the bottom. */
@@ -68,7 +67,7 @@ function acrossCategories(title: string, values: Value[]): Across {
     at: (row + 0.5) / values.length,
     label: truncate(cellText(value), LONGEST_LABEL),
   }));
-  const room = (Math.max(...all.map(({ label }) => label.length)) + 2) * PIXELS_PER_CHARACTER;
+  const room = (Math.max(...all.map(({ label }) => label.length)) + 2) * PIXELS_PER_DIGIT;
   return {
     title,
     places: all.map(({ at }) => at),

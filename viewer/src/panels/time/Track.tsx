@@ -1,6 +1,6 @@
 import { type KeyboardEvent, type PointerEvent, useRef, useState } from "react";
 import type { CollectedSpan, Recording, ServerState } from "../../api/types";
-import { timeTicks } from "../../state/ticks";
+import { PIXELS_PER_DIGIT, timeTicks } from "../../state/ticks";
 import { formatPosition } from "../../state/timeFormat";
 import { fractionOf, spanOf, stretchToHold, timeAt } from "../../state/timeRange";
 import { seek, type TimeChoice, type TimeView, wheelActions } from "../../state/timeView";
@@ -82,6 +82,9 @@ export function Track({ server, recording, topic, view, following, onTime }: Pro
       <Lost spans={spans.filter((span) => name === undefined || span.topic === name)} view={view} />
     </div>
   );
+  const ticks = timeTicks(range, timeline, width).filter(
+    (tick) => (1 - tick.at) * width > tick.label.length * PIXELS_PER_DIGIT,
+  );
   const at = fractionOf(cursor, range);
   return (
     <div className="track">
@@ -112,7 +115,7 @@ export function Track({ server, recording, topic, view, following, onTime }: Pro
         onKeyDown={nudge}
       >
         <div className="track-ticks">
-          {timeTicks(range, timeline, width).map((tick) => (
+          {ticks.map((tick) => (
             <span key={tick.label} style={{ left: percent(tick.at) }}>
               {tick.label}
             </span>
