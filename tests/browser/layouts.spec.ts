@@ -62,7 +62,7 @@ test("a bad file is refused with the cause, and changes nothing", async ({ viewe
     [edited('"version": 1', '"version": 2'), "has version 2, and this release reads 1"],
     [edited('"row"', '"diagonal"'), "At layout.split: "],
     [edited('["speed"]', '"speed"'), "At layout.areas.0.areas.0.tabs.0.settings.series.0.path: "],
-    [edited('"kind": "message",', ""), "layout.areas.1.tabs.0.kind is missing"],
+    [edited('"kind": "message",', ""), '"layout.areas.1.tabs.0.kind" is missing'],
     [edited('"1704067212000000001"', "1704067212000000001"), "At time.cursor: a time is a 64-bit"],
   ] as const) {
     await viewer.openLayout(text);

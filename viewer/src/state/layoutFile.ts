@@ -75,7 +75,7 @@ function parseJson(text: string): unknown {
 
 function describeIssue(issue: v.BaseIssue<unknown>): string {
   const place = v.getDotPath(issue);
-  return issue.input === undefined ? `${place} is missing.` : `At ${place}: ${issue.message}.`;
+  return issue.input === undefined ? `"${place}" is missing.` : `At ${place}: ${issue.message}.`;
 }
 
 /** Throws an error that tells a person what is wrong with `text`, and where. */

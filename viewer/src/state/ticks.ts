@@ -32,8 +32,13 @@ function timeStep(least: number, timeline: Timeline): Time {
 }
 
 /** How many decimals of a second tell apart two times that are `step` apart. */
-export function decimalsFor(step: number): number {
+function decimalsFor(step: number): number {
   return Math.max(0, 9 - Math.floor(Math.log10(Math.max(1, step))));
+}
+
+/** As `formatPosition`, with the decimals that tell neighbouring pixels of `range` apart. */
+export function formatInRange(time: Time, range: TimeRange, timeline: Timeline): string {
+  return formatPosition(time, timeline, Math.max(3, decimalsFor(Number(spanOf(range)) / 1000)));
 }
 
 /** Round times in `range`, as many as their labels leave room for in `width` pixels. */

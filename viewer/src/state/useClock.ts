@@ -32,7 +32,7 @@ function useTicks(running: boolean, unitsPerSecond: number, onAdvance: (units: b
   const owed = useRef(0);
   const tick = useEffectEvent((seconds: number) => {
     owed.current += seconds * unitsPerSecond;
-    const whole = Math.floor(owed.current);
+    const whole = Math.round(owed.current);
     owed.current -= whole;
     if (whole > 0) onAdvance(BigInt(whole));
   });

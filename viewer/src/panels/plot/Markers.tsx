@@ -1,8 +1,7 @@
 import { heightOf } from "../../state/extent";
 import { seriesId } from "../../state/series";
-import { decimalsFor } from "../../state/ticks";
-import { formatPosition } from "../../state/timeFormat";
-import { fractionOf, spanOf, timeAt } from "../../state/timeRange";
+import { formatInRange } from "../../state/ticks";
+import { fractionOf, timeAt } from "../../state/timeRange";
 import type { TimeView } from "../../state/timeView";
 import { percent } from "../../ui/format";
 import { seriesColor } from "../../ui/theme";
@@ -21,7 +20,6 @@ const inSight = (fraction: number) => fraction >= 0 && fraction <= 1;
 /** The time cursor and what follows the pointer. They move without redrawing the canvas. */
 export function Markers({ view, frame, hover }: Props) {
   const cursor = fractionOf(view.cursor, view.range);
-  const decimals = Math.max(3, decimalsFor(Number(spanOf(view.range)) / frame.size.width));
   return (
     <>
       {!view.live && inSight(cursor) && (
@@ -30,7 +28,7 @@ export function Markers({ view, frame, hover }: Props) {
       {hover !== undefined && (
         <div className="plot-hover" style={{ left: percent(hover) }}>
           <span style={{ translate: percent(-hover) }}>
-            {formatPosition(timeAt(hover, view.range), view.timeline, decimals)}
+            {formatInRange(timeAt(hover, view.range), view.range, view.timeline)}
           </span>
         </div>
       )}

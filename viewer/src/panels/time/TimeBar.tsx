@@ -1,6 +1,7 @@
 import "./time.css";
 import type { Recording, ServerState, Timeline } from "../../api/types";
-import { formatDate, formatPosition } from "../../state/timeFormat";
+import { formatInRange } from "../../state/ticks";
+import { formatDate } from "../../state/timeFormat";
 import { type TimeView, toggleLive, zoomAtCursor, zoomTo } from "../../state/timeView";
 import type { Clock } from "../../state/useClock";
 import { IconButton } from "../../ui/IconButton";
@@ -51,7 +52,7 @@ export function TimeBar({ timelines, clock, ...shown }: Props) {
             </option>
           ))}
         </select>
-        <strong className="time-position">{formatPosition(cursor, timeline)}</strong>
+        <strong className="time-position">{formatInRange(cursor, view.range, timeline)}</strong>
         {clock.stepError === undefined ? (
           <span className="time-date soft clipped">
             {timeline.kind === "timestamp" && formatDate(cursor)}

@@ -1,6 +1,6 @@
 import { type KeyboardEvent, type PointerEvent, useRef, useState } from "react";
 import type { CollectedSpan, Recording, ServerState } from "../../api/types";
-import { PIXELS_PER_DIGIT, timeTicks } from "../../state/ticks";
+import { formatInRange, PIXELS_PER_DIGIT, timeTicks } from "../../state/ticks";
 import { formatPosition } from "../../state/timeFormat";
 import { fractionOf, spanOf, stretchToHold, timeAt } from "../../state/timeRange";
 import { seek, type TimeChoice, type TimeView, wheelActions } from "../../state/timeView";
@@ -136,7 +136,7 @@ export function Track({ server, recording, topic, view, following, onTime }: Pro
             className="track-hover"
             style={{ left: percent(hover), translate: percent(-hover) }}
           >
-            {formatPosition(timeAt(hover, range), timeline)}
+            {formatInRange(timeAt(hover, range), range, timeline)}
           </span>
         )}
       </div>
