@@ -23,7 +23,8 @@ def python(script: str, *arguments: str) -> list[str]:
 def rust(program: str = "write_rust") -> str:
     crate = shutil.copytree(SOURCES, cache() / "rust", dirs_exist_ok=True)
     environment = {**os.environ, "PATH": f"{prefix() / 'bin'}:{os.environ['PATH']}"}
-    subprocess.run(["cargo", "build", "--release", "-q"], cwd=crate, env=environment, check=True)
+    build = ["cargo", "build", "--release", "-q", "--bin", program]
+    subprocess.run(build, cwd=crate, env=environment, check=True)
     return str(crate / "target/release" / program)
 
 

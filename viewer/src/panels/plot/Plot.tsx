@@ -1,9 +1,17 @@
 import { useMemo, useRef, useState } from "react";
 import { MAX_BUCKETS } from "../../api/client";
-import type { Recording } from "../../api/types";
-import { fractionOf, scaleRange, timeAt } from "../../state/timeRange";
-import { seek, showEverything, type TimeChoice, type TimeView, zoomTo } from "../../state/timeView";
-import type { Dispatch, Series } from "../../state/workspace";
+import type { PanelProps } from "../../state/panelKind";
+import { type Series, seriesId, toggleSeries } from "../../state/series";
+import { fractionOf, timeAt } from "../../state/timeRange";
+import {
+  seek,
+  showEverything,
+  type TimeView,
+  wheelActions,
+  zoomToPart,
+} from "../../state/timeView";
+import { useStable } from "../../state/useStable";
+import { Gone } from "../../ui/Gone";
 import { Notice } from "../../ui/Notice";
 import { useSize } from "../../ui/useSize";
 import { type Frame, MARGIN } from "./Chart";
@@ -15,29 +23,25 @@ import { Markers } from "./Markers";
 import { type Line, latestPoint, layOut, nearestPoint } from "./scene";
 import { useTraces } from "./useTraces";
 
-interface Props {
-  recording: Recording;
-  /** Not empty. */
-  series: Series[];
+interface Props extends PanelProps<{ series: Series[] }> {
   view: TimeView;
-  /** Whether the data may still grow. */
-  following: boolean;
-  dispatch: Dispatch;
 }
 
-/** Fetches the series and draws them. */
+/** Fetches the series, of which there must be one, and draws them. */
 export function Plot(props: Props) {
-  const { recording, series, view, dispatch } = props;
+  const { recording, view, onSettings } = props;
+  const series = useStable(props.settings.series);
   const area = useRef<HTMLDivElement>(null);
   const size = useSize(area);
   const [hover, setHover] = useState<number>();
 
   const buckets = Math.min(MAX_BUCKETS, size.width - MARGIN.leastLeft - MARGIN.right);
   const traces = useTraces(recording, series, view, buckets);
+  const axis = useStable({ range: view.range, timeline: view.timeline });
   const { frame, description } = useMemo(() => {
-    const lines = series.map((one) => layOut(one, traces?.get(one.id), view));
-    return { frame: composeFrame(lines, view, size), description: describePlot(lines, view) };
-  }, [series, traces, view, size]);
+    const lines = series.map((one) => layOut(one, traces?.get(seriesId(one)), axis));
+    return { frame: composeFrame(lines, axis, size), description: describePlot(lines, axis) };
+  }, [series, traces, axis, size]);
 
   const cursor = fractionOf(view.cursor, view.range);
   function pointOf(line: Line) {
@@ -54,7 +58,7 @@ export function Plot(props: Props) {
       <Legend
         lines={frame.lines}
         pointOf={pointOf}
-        onRemove={(source) => dispatch({ type: "toggleSeries", source })}
+        onRemove={(source) => onSettings({ series: toggleSeries(series, source) })}
       />
     </>
   );
@@ -66,13 +70,9 @@ interface OverlayProps extends Props {
   onHover: (x: number | undefined) => void;
 }
 
-function Overlay({ view, following, dispatch, frame, hover, onHover }: OverlayProps) {
+function Overlay({ view, following, onTime, frame, hover, onHover }: OverlayProps) {
   const { range } = view;
-  const choose = (time: TimeChoice) => dispatch({ type: "chooseTime", time });
-  const show = (from: number, to: number) =>
-    choose(zoomTo(view, { start: timeAt(from, range), end: timeAt(to, range) }));
-  // Zooming about the pointer would let go of the live edge that the user is watching.
-  const holdsEdge = view.live && following;
+  const gone = frame.lines.flatMap((line) => line.gone ?? []);
   const blank = frame.valueTicks.length === 0 && !frame.lines.some((line) => line.loading);
   const error = frame.lines.find((line) => line.error !== undefined)?.error;
   const { top, right, bottom } = MARGIN;
@@ -83,13 +83,19 @@ function Overlay({ view, following, dispatch, frame, hover, onHover }: OverlayPr
           {error ?? `These fields have none in this range of ${view.timeline.name}.`}
         </Notice>
       )}
+      {gone.length > 0 && (
+        <Gone
+          from={Math.min(...gone.map(({ from }) => from))}
+          to={Math.max(...gone.map(({ to }) => to))}
+          label="Gone values"
+        />
+      )}
       <Gestures
         onHover={onHover}
-        onPick={(x) => choose(seek(view, timeAt(x, range)))}
-        onSelect={show}
-        onZoom={(factor, x) => choose(zoomTo(view, scaleRange(range, factor, holdsEdge ? 1 : x)))}
-        onPan={(distance) => show(distance, 1 + distance)}
-        onReset={() => choose(showEverything(view))}
+        onPick={(x) => onTime(seek(view, timeAt(x, range)))}
+        onSelect={(from, to) => onTime(zoomToPart(view, from, to))}
+        {...wheelActions(view, following, onTime)}
+        onReset={() => onTime(showEverything(view))}
       >
         <Markers view={view} frame={frame} hover={hover} />
       </Gestures>

@@ -1,6 +1,7 @@
-import type { Time, Timeline, TimeRange } from "../../api/types";
-import { formatPosition, originOf } from "../../state/timeFormat";
-import { fractionOf, spanOf } from "../../state/timeRange";
+import type { Time, Timeline, TimeRange } from "../api/types";
+import type { Extent } from "./extent";
+import { formatPosition, originOf } from "./timeFormat";
+import { fractionOf, spanOf } from "./timeRange";
 
 export interface Tick {
   /** From 0 at the start of the axis to 1 at its end. */
@@ -8,10 +9,8 @@ export interface Tick {
   label: string;
 }
 
-export interface Extent {
-  min: number;
-  max: number;
-}
+/** Of a label, generously. */
+export const PIXELS_PER_DIGIT = 7;
 
 const SECOND = 1e9;
 const DAY = 86_400 * SECOND;
@@ -33,15 +32,20 @@ function timeStep(least: number, timeline: Timeline): Time {
 }
 
 /** How many decimals of a second tell apart two times that are `step` apart. */
-export function decimalsFor(step: number): number {
+function decimalsFor(step: number): number {
   return Math.max(0, 9 - Math.floor(Math.log10(Math.max(1, step))));
+}
+
+/** As `formatPosition`, with the decimals that tell neighbouring pixels of `range` apart. */
+export function formatInRange(time: Time, range: TimeRange, timeline: Timeline): string {
+  return formatPosition(time, timeline, Math.max(3, decimalsFor(Number(spanOf(range)) / 1000)));
 }
 
 /** Round times in `range`, as many as their labels leave room for in `width` pixels. */
 export function timeTicks(range: TimeRange, timeline: Timeline, width: number): Tick[] {
   const span = Number(spanOf(range));
   const longestLabel = formatPosition(range.end, timeline, decimalsFor(span / 10));
-  const room = Math.max(1, width / (longestLabel.length * 7 + 40));
+  const room = Math.max(1, width / (longestLabel.length * PIXELS_PER_DIGIT + 40));
   const step = timeStep(span / room, timeline);
   const pastTick = (((range.start - originOf(timeline)) % step) + step) % step;
   const ticks: Tick[] = [];
