@@ -29,7 +29,7 @@ struct Program {
 void add_demo(Program& program) {
   auto [command, arguments] = program.add<DemoArguments>(
       "demo", "Watch a simulated rover's recording grow, in the browser",
-      "The rover logs through the C++ SDK to a file, and the viewer follows that file.");
+      "The rover logs through the C++ SDK to rotating files, and the viewer follows them.");
   add_server(command, arguments.server);
   command.add_option("--seconds", arguments.seconds, "Exit after this long (default: on Ctrl-C)")
       ->check(CLI::PositiveNumber.description(""))

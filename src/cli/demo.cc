@@ -1,7 +1,3 @@
-#include <unistd.h>
-
-#include <cstdio>
-
 #include "cli/outcome.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
@@ -12,12 +8,16 @@
 namespace tailrace::cli {
 namespace {
 
-Status drive(Recording& recording, engine::Engine& engine, const DemoArguments& arguments,
-             const std::stop_token& stop) {
-  TR_ASSIGN(const auto project, demo::Project::create());
-  TR_TRY(engine.open_project(project->folder()));
+Status drive(const demo::Project& project, const std::string& path, engine::Engine& engine,
+             const DemoArguments& arguments, const std::stop_token& stop) {
+  FileOptions files;
+  if (arguments.output.empty()) files = {.rotate_every = std::chrono::minutes(1), .keep = 10};
+  Recording recording("rover", {.labels = {{"robot", "demo"}}});
+  TR_TRY(recording.save(path, files).status());
+  TR_TRY(print(concat("The rover is logging to ", printable(path), "\n")));
+  TR_TRY(engine.open_project(project.folder()));
   TR_ASSIGN(const auto server, start_viewer(engine, arguments.server));
-  TR_TRY(print(concat("Its metrics view is ", printable(project->view_file()), "\n")));
+  TR_TRY(print(concat("Its metrics view is ", printable(project.view_file()), "\n")));
   std::optional<std::chrono::duration<double>> duration;
   if (arguments.seconds) duration.emplace(*arguments.seconds);
   TR_TRY(demo::drive_rover(recording, duration, stop));
@@ -29,18 +29,12 @@ Status drive(Recording& recording, engine::Engine& engine, const DemoArguments& 
 int run(const DemoArguments& arguments) {
   if (!check_admission(arguments.server)) return exit_wrong_call;
   const std::stop_token stop = stop_on_interrupt();
-  const bool keep = !arguments.output.empty();
+  const auto project = demo::Project::create();
+  if (!project.ok()) return conclude(std::vector<Problem>(), project.status());
   const std::string path =
-      keep ? arguments.output : concat(scratch_folder(), "/tailrace-demo-", ::getpid(), ".mcap");
+      arguments.output.empty() ? (*project)->folder() + "/run/" : arguments.output;
   engine::Engine engine(engine_options({{path}}));
-  Recording recording("rover", {.labels = {{"robot", "demo"}}});
-  Status status = recording.save(path).status();
-  if (status.ok()) {
-    status = print(concat("The rover is logging to ", printable(path), "\n"));
-    if (status.ok()) status = drive(recording, engine, arguments, stop);
-    if (!keep) std::remove(path.c_str());
-  }
-  return conclude(engine, status);
+  return conclude(engine, drive(**project, path, engine, arguments, stop));
 }
 
 }  // namespace tailrace::cli

@@ -1,4 +1,4 @@
-tailrace_layer(demo SOURCES project.cc rover.cc USES tailrace::log)
+tailrace_layer(demo SOURCES project.cc room.cc rover.cc USES tailrace::log)
 
 # The program carries its view, as a string.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS battery.yaml)

@@ -7,7 +7,7 @@
 
 namespace tailrace::demo {
 
-/// A temporary folder with the rover's metrics view, for as long as this object lives.
+/// A temporary folder with the rover's metrics view. It goes with this object, whatever it holds.
 class Project {
  public:
   static Result<std::unique_ptr<Project>> create();

@@ -8,8 +8,8 @@
 
 namespace tailrace::demo {
 
-/// Drives a simulated rover round a figure of eight in real time, and logs what it senses, until
-/// `duration` has passed or `stop`. It uses the SDK as any program would.
+/// Drives a simulated rover round a figure of eight in a room, in real time, and logs what it
+/// senses, until `duration` has passed or `stop`. It uses the SDK as any program would.
 Status drive_rover(Recording& recording, std::optional<std::chrono::duration<double>> duration,
                    const std::stop_token& stop);
 

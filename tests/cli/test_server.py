@@ -1,7 +1,9 @@
 """The HTTP API of `tailrace view`, and the demo."""
 
+import base64
 import socket
 
+import numpy
 import pytest
 
 from command import TIMEOUT, get, info, row, run, succeed
@@ -130,3 +132,12 @@ def test_the_demo_records_a_rover(tmp_path):
     assert (count, last_step) == (50, 49)
     assert gravity == pytest.approx(9.81, abs=0.5)
     assert get(path, "/calibration", "--at", 0)["wheel_radius"] == 0.11
+    assert (get(path, "/camera/image")["width"], get(path, "/tf")["child_frame_id"]) == (
+        256,
+        "rover",
+    )
+    assert row(path, 'SELECT list(child_frame_id) FROM "/tf_static"') == [["lidar", "camera"]]
+    scan = get(path, "/lidar")
+    points = numpy.frombuffer(base64.b64decode(scan["data"]), "<f4").reshape(-1, 3)
+    assert points[:, 2].min() == pytest.approx(-0.6), "the floor is below the lidar"
+    assert 6 < numpy.hypot(points[:, 0], points[:, 1]).max() < 10, "the walls are around it"

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+#include "tailrace/types.h"
+
+/// The room that the rover drives in, and what its sensors see of it. Lengths are in metres.
+namespace tailrace::demo {
+
+/// Where a sensor is. It is level, and looks along `heading`.
+struct Viewpoint {
+  Vector3 position;
+  double heading = 0;
+};
+
+struct Triangles {
+  std::vector<Float3> positions;
+  std::vector<Color> colors;
+};
+
+/// The floor, the walls and the furniture.
+Triangles model_room();
+
+/// A lidar's points all around, with x ahead and z up.
+std::vector<Float3> scan_room(const Viewpoint& lidar);
+
+struct Photo {
+  static constexpr uint32_t width = 256;
+  static constexpr uint32_t height = 160;
+  static constexpr double focal_length = 150;  ///< In pixels.
+
+  std::vector<uint8_t> rgb;
+};
+
+Photo photograph_room(const Viewpoint& camera);
+
+}  // namespace tailrace::demo
