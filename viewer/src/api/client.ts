@@ -29,18 +29,23 @@ export function describeError(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-async function send(path: string, init: RequestInit): Promise<string> {
+async function send(path: string, init: RequestInit): Promise<Response> {
   const response = await fetch(path, init).catch((cause: unknown) => {
     throw new Error("The server is unreachable.", { cause });
   });
-  if (response.ok) return response.text();
+  if (response.ok) return response;
   const body: { error?: string } | null = await response.json().catch(() => null);
   throw new Error(body?.error ?? `The server answered with status ${response.status}.`);
 }
 
-function post(path: string, body: object, signal: AbortSignal): Promise<string> {
+/** Throws the server's own words if it refuses. */
+export function postRequest(path: string, body: object, signal: AbortSignal): Promise<Response> {
   const headers = { "Content-Type": "application/json" };
   return send(path, { method: "POST", headers, body: stringifyExact(body), signal });
+}
+
+async function post(path: string, body: object, signal: AbortSignal): Promise<string> {
+  return (await postRequest(path, body, signal)).text();
 }
 
 function readRecording(wire: WireRecording): Recording {
@@ -58,9 +63,8 @@ function readRecording(wire: WireRecording): Recording {
 /** Answers once the server's version differs from `after`, or unchanged after a while. */
 export async function pollState(after: string | undefined, signal: AbortSignal) {
   const query = after === undefined ? "" : `?after=${encodeURIComponent(after)}`;
-  const wire: WireState = JSON.parse(
-    await send(`/api/state${query}`, { signal, cache: "no-store" }),
-  );
+  const response = await send(`/api/state${query}`, { signal, cache: "no-store" });
+  const wire: WireState = await response.json();
   return { ...wire, recordings: wire.recordings.map(readRecording) } satisfies ServerState;
 }
 

@@ -1,10 +1,18 @@
+import { imagePanel } from "../panels/image/kind";
 import { messagePanel } from "../panels/message/kind";
 import { plotPanel } from "../panels/plot/kind";
 import { sqlPanel } from "../panels/sql/kind";
+import { tensorPanel } from "../panels/tensor/kind";
 import type { PanelKind } from "../state/panelKind";
 
 /** Every kind of panel, in the order of the menu. */
-export const PANEL_KINDS: readonly PanelKind[] = [plotPanel, messagePanel, sqlPanel];
+export const PANEL_KINDS: readonly PanelKind[] = [
+  plotPanel,
+  imagePanel,
+  tensorPanel,
+  messagePanel,
+  sqlPanel,
+];
 
 export function findKind(id: string): PanelKind | undefined {
   return PANEL_KINDS.find((kind) => kind.id === id);
