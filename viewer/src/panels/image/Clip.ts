@@ -12,6 +12,17 @@ const MAX_LOOKAHEAD = 16;
 /** Rounding can put a reference just before the frame that it means. */
 const TOLERANCE_NS = 1000n;
 
+/** Of an H.264 sample, whose units each follow their length. `avcC` gives that length's size. */
+function hasIdrSlice(sample: Uint8Array, avcC: Uint8Array): boolean {
+  const lengthSize = ((avcC[4] ?? 0) & 3) + 1;
+  for (let at = lengthSize; at < sample.length; ) {
+    if (((sample[at] ?? 0) & 0x1f) === 5) return true;
+    const length = sample.subarray(at - lengthSize, at).reduce((sum, byte) => sum * 256 + byte, 0);
+    at += length + lengthSize;
+  }
+  return false;
+}
+
 /** An MP4 file's video. Moving forwards, it decodes each sample only once. */
 export class Clip {
   readonly #video: VideoFile;
@@ -79,12 +90,26 @@ export class Clip {
     return this.#timestamps[sample] ?? 0;
   }
 
+  #bytesOf(sample: number): Uint8Array {
+    const { file, sample_offsets, sample_sizes } = this.#video;
+    const start = Number(sample_offsets.values[sample]);
+    return file.values.subarray(start, start + Number(sample_sizes.values[sample]));
+  }
+
+  /** A file marks H.264's recovery points as keyframes too, but Chromium fails to start there. */
+  #isKeyframe(sample: number): boolean {
+    const { codec, configuration, sample_keyframes } = this.#video;
+    if (!sample_keyframes.values[sample]) return false;
+    if (sample === 0 || !codec.startsWith("avc")) return true;
+    return hasIdrSlice(this.#bytesOf(sample), configuration.values);
+  }
+
   /** A sample that follows a keyframe but is shown before it needs the keyframe before that. */
   #keyframeFor(sample: number): number {
-    const keyframe = this.#video.sample_keyframes.values
-      .subarray(0, sample + 1)
-      .findLastIndex((isKey, at) => isKey && this.#timestampOf(at) <= this.#timestampOf(sample));
-    return Math.max(0, keyframe);
+    for (let at = sample; at > 0; at--) {
+      if (this.#isKeyframe(at) && this.#timestampOf(at) <= this.#timestampOf(sample)) return at;
+    }
+    return 0;
   }
 
   #decoderOnTheWayTo(sample: number): FrameDecoder | undefined {
@@ -110,10 +135,7 @@ export class Clip {
   }
 
   #feed(decoder: FrameDecoder): void {
-    const { file, sample_offsets, sample_sizes, sample_keyframes } = this.#video;
     const sample = this.#nextSample++;
-    const start = Number(sample_offsets.values[sample]);
-    const data = file.values.subarray(start, start + Number(sample_sizes.values[sample]));
-    decoder.feed(data, this.#timestampOf(sample), sample_keyframes.values[sample] === 1);
+    decoder.feed(this.#bytesOf(sample), this.#timestampOf(sample), this.#isKeyframe(sample));
   }
 }

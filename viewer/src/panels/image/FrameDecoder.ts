@@ -146,6 +146,7 @@ export class FrameDecoder {
 
   #checkOpen(): void {
     if (this.#decoder.state !== "closed") return;
-    throw new Error(`The video cannot be decoded. ${this.#failure ?? "Its decoder was closed."}`);
+    const cause = this.#failure ?? "The decoder was closed.";
+    throw new Error(`The browser failed on this frame, or on one since the keyframe: ${cause}`);
   }
 }

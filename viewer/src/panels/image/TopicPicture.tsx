@@ -23,14 +23,29 @@ export function TopicPicture({ recording, topic, view, look, onLook }: Props) {
   const [lens, setLens] = useState(WHOLE);
   const [frame, setFrame] = useState(0);
   const outcome = usePicture(recording, topic, queryAtCursor(recording.id, topic, view), frame);
+  // It is kept through a frame that fails, so that the slider can leave that frame.
+  const [frameCount, setFrameCount] = useState<number>();
   if (!outcome) return null;
 
   const { answer: showing, error, request } = outcome;
+  if (isPicture(showing) && showing.frameCount !== frameCount) setFrameCount(showing.frameCount);
+  const slider = frameCount !== undefined && (
+    <IndexSlider
+      name="Frame"
+      index={Math.min(frame, frameCount - 1)}
+      count={frameCount}
+      onChange={setFrame}
+    />
+  );
+
   if (error !== undefined) {
     return (
-      <Notice icon="warning" title="This cannot be shown">
-        <span role="alert">{error}</span>
-      </Notice>
+      <>
+        <Notice icon="warning" title="This cannot be shown">
+          <span role="alert">{error}</span>
+        </Notice>
+        {slider && <div className="raster-controls">{slider}</div>}
+      </>
     );
   }
   if (!isPicture(showing)) {
@@ -40,22 +55,14 @@ export function TopicPicture({ recording, topic, view, look, onLook }: Props) {
       </Notice>
     );
   }
-  const { frameCount, time } = showing;
   return (
     <PictureView
       picture={showing}
-      age={describeAge(time, request.query, view)}
+      age={describeAge(showing.time, request.query, view)}
       onLens={setLens}
       {...{ topic, look, onLook, lens }}
     >
-      {frameCount !== undefined && (
-        <IndexSlider
-          name="Frame"
-          index={Math.min(frame, frameCount - 1)}
-          count={frameCount}
-          onChange={setFrame}
-        />
-      )}
+      {slider}
     </PictureView>
   );
 }

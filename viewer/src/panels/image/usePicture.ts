@@ -1,11 +1,32 @@
 import { useEffect, useState } from "react";
+import { fetchMessage } from "../../api/client";
 import { fetchImage } from "../../api/media";
 import type { MessageQuery, Recording, Topic } from "../../api/types";
 import { useBulkQuery } from "../../state/useBulkQuery";
 import { AssetPlayer, type AssetTopic } from "./AssetPlayer";
-import { holds, mediaKindOf } from "./mediaKinds";
+import { holds, type MediaKind, mediaKindOf } from "./mediaKinds";
 import { pictureOfImage, type Showing } from "./picture";
 import { StreamPlayer } from "./StreamPlayer";
+
+interface PictureRequest {
+  kind: MediaKind | undefined;
+  query: MessageQuery;
+  assets: AssetTopic[];
+  frame: number;
+}
+
+const RERUN_MEDIA_FIELD = /(Image:buffer|Image:blob|Video:blob|:sample|:timestamp)$/;
+
+/**
+ * Before its first image, a Rerun entity may show only a calibration or a codec. The server refuses
+ * that as a message of another type, though nothing is wrong.
+ */
+async function lacksMedia(query: MessageQuery, signal: AbortSignal): Promise<boolean> {
+  const { message } = await fetchMessage(query, signal);
+  if (!message) return false;
+  const isMedia = (name: string) => RERUN_MEDIA_FIELD.test(name) && message[name] !== null;
+  return !Object.keys(message).some(isMedia);
+}
 
 function assetTopics(recording: Recording): AssetTopic[] {
   return recording.topics
@@ -36,14 +57,18 @@ export function usePicture(recording: Recording, topic: Topic, query: MessageQue
 
   const kind = mediaKindOf(topic);
   const assets = kind === "asset" || kind === "reference" ? assetTopics(recording) : [];
-  return useBulkQuery(
-    { kind, query, version: topic.version, assets, frame },
-    async ({ kind, query, assets, frame }, signal): Promise<Showing> => {
-      if (kind === "stream") return stream.show(query, signal);
-      if (kind === "reference") return files.showReferred(query, assets, signal);
-      if (kind === "asset") return files.showNumbered(query, assets, frame, signal);
-      const image = await fetchImage(query, signal);
-      return image && pictureOfImage(image);
-    },
+  async function load(request: PictureRequest, signal: AbortSignal): Promise<Showing> {
+    const { kind, query, assets, frame } = request;
+    if (kind === "stream") return stream.show(query, signal);
+    if (kind === "reference") return files.showReferred(query, assets, signal);
+    if (kind === "asset") return files.showNumbered(query, assets, frame, signal);
+    const image = await fetchImage(query, signal);
+    return image && pictureOfImage(image);
+  }
+  return useBulkQuery({ kind, query, version: topic.version, assets, frame }, (request, signal) =>
+    load(request, signal).catch(async (error: unknown) => {
+      if (topic.encoding === "rerun" && (await lacksMedia(request.query, signal))) return null;
+      throw error;
+    }),
   );
 }
