@@ -21,7 +21,7 @@ test.describe(() => {
     await seek(3);
     await expect(panel.caption).toContainText("64 × 48 · bgr8 · <b class=logged>eye</b>");
     await expect(page.locator(".logged")).toHaveCount(0);
-    await expect(panel.age).toHaveText("2.5 s old");
+    await expect(panel.age).toHaveText(/^2\.[456] s old$/);
     await panel.expectColor(10, 20, [40, 100, 7, 255]);
     await panel.expectReadout(10, 20, "x 10 y 20 R 40 G 100 B 7");
 

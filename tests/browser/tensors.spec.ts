@@ -12,7 +12,7 @@ test("a tensor is sliced along its named dimensions", async ({ open, seek, page 
   const panel = new RasterPanel(page, "tensor");
   await seek(0);
   await expect(panel.caption).toContainText("3 × 4 × 5 · int16");
-  await expect(panel.age).toHaveText(/^(499|500) ms old$/);
+  await expect(panel.age).toHaveText(/^[45]\d\d ms old$/);
   await panel.expectColor(0, 0, VIRIDIS.first);
   await panel.expectReadout(4, 1, `${LAYER} 0 y 1 x 4 value 14`);
   await expect(page.locator(".logged")).toHaveCount(0);

@@ -14,7 +14,7 @@ const SECONDS = 48;
 interface Fixtures {
   /** Views a file: one that write_media.py wrote, by its name, or any other, by its path. */
   open: (file: string) => Promise<void>;
-  /** Puts the cursor half a second after a whole one. */
+  /** Puts the cursor about half a second after a whole one. */
   seek: (second: number) => Promise<void>;
   resources: Resources;
 }
@@ -36,8 +36,11 @@ export const test = base.extend<Fixtures, { mediaFolder: string }>({
       await viewer.page.goto(await tailrace(["view", path.resolve(mediaFolder, file)]).url);
     }),
 
-  seek: ({ viewer }, use) =>
-    use((second) => viewer.scrubber.fill(String(Number(((second + 0.5) / SECONDS).toFixed(6))))),
+  seek: ({ viewer: { scrubber } }, use) =>
+    use(async (second) => {
+      const { width = 0, height = 0 } = (await scrubber.boundingBox()) ?? {};
+      await scrubber.click({ position: { x: ((second + 0.5) / SECONDS) * width, y: height / 2 } });
+    }),
 
   resources: async ({ page }, use) => use(await Resources.watch(page)),
 });

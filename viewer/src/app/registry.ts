@@ -1,4 +1,5 @@
 import { imagePanel } from "../panels/image/kind";
+import { memoryPanel } from "../panels/memory/kind";
 import { messagePanel } from "../panels/message/kind";
 import { plotPanel } from "../panels/plot/kind";
 import { sqlPanel } from "../panels/sql/kind";
@@ -12,6 +13,7 @@ export const PANEL_KINDS: readonly PanelKind[] = [
   tensorPanel,
   messagePanel,
   sqlPanel,
+  memoryPanel,
 ];
 
 export function findKind(id: string): PanelKind | undefined {

@@ -14,7 +14,6 @@ import type { Raster, Shading } from "./raster";
 import { useSize } from "./useSize";
 import { useWheel } from "./useWheel";
 
-const WHEEL_PIXELS_PER_DOUBLING = 300;
 /** A smaller cell would be hidden by its outline. */
 const SMALLEST_OUTLINED_CELL = 8;
 
@@ -57,9 +56,9 @@ export function RasterView(props: Props) {
   const cell = laidOut && pointer ? cellAt(placement, pointer) : undefined;
   const { x, y, zoom } = placement;
 
-  useWheel(surface, (pixels, event, target) => {
-    const factor = 2 ** (-pixels / WHEEL_PIXELS_PER_DOUBLING);
-    if (laidOut) onLens(zoomed(placement, factor, pointIn(target, event)));
+  useWheel(surface, {
+    onZoom: (factor) => laidOut && onLens(zoomed(placement, 1 / factor, pointer)),
+    onPan: (distance) => laidOut && onLens(panned(placement, { x: -distance * area.width, y: 0 })),
   });
 
   function press(event: PointerEvent) {

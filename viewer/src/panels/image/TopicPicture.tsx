@@ -2,6 +2,7 @@ import { useState } from "react";
 import type { Recording, Topic } from "../../api/types";
 import { describeAge, explainNoMessage, queryAtCursor } from "../../state/atCursor";
 import type { TimeView } from "../../state/timeView";
+import { FailureNotice } from "../../ui/FailureNotice";
 import { IndexSlider } from "../../ui/IndexSlider";
 import { WHOLE } from "../../ui/lens";
 import { Notice } from "../../ui/Notice";
@@ -41,9 +42,7 @@ export function TopicPicture({ recording, topic, view, look, onLook }: Props) {
   if (error !== undefined) {
     return (
       <>
-        <Notice icon="warning" title="This cannot be shown">
-          <span role="alert">{error}</span>
-        </Notice>
+        <FailureNotice error={error} gone={outcome.gone} />
         {slider && <div className="raster-controls">{slider}</div>}
       </>
     );

@@ -5,6 +5,7 @@ import { describeAge, explainNoMessage, queryAtCursor } from "../../state/atCurs
 import type { TimeView } from "../../state/timeView";
 import { useBulkQuery } from "../../state/useBulkQuery";
 import { ColorScale, chosenRange, type ScaleChoice } from "../../ui/ColorScale";
+import { FailureNotice } from "../../ui/FailureNotice";
 import { formatElement } from "../../ui/formatElement";
 import { type Point, WHOLE } from "../../ui/lens";
 import { Notice } from "../../ui/Notice";
@@ -65,11 +66,7 @@ export function TopicTensor({ recording, topic, view, look, onLook }: Props) {
 
   if (!outcome) return null;
   if (outcome.error !== undefined) {
-    return (
-      <Notice icon="warning" title="This cannot be shown">
-        <span role="alert">{outcome.error}</span>
-      </Notice>
-    );
+    return <FailureNotice error={outcome.error} gone={outcome.gone} />;
   }
   if (!slice || !shading) {
     return (
