@@ -5,7 +5,7 @@ import { FrameDecoder } from "./FrameDecoder";
 import { type Absence, isPicture, type Picture, type Showing } from "./picture";
 
 /** Long, because giving up on a slow decoder means starting over from the keyframe. */
-const PATIENCE_MS = 500;
+const PATIENCE_MS = 1000;
 
 /** A decoder that kept this many frames in a row will keep them all, and is not waited for. */
 const STALLS_TO_GIVE_UP = 2;
