@@ -34,23 +34,28 @@ export function describeError(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-async function send(path: string, init: RequestInit): Promise<string> {
+async function send(path: string, init: RequestInit): Promise<Response> {
   const response = await fetch(path, init).catch((cause: unknown) => {
     throw new Error("The server is unreachable.", { cause });
   });
-  if (response.ok) return response.text();
+  if (response.ok) return response;
   const body: { error?: string } | null = await response.json().catch(() => null);
   const reason = body?.error ?? `The server answered with status ${response.status}.`;
   throw response.status === 410 ? new GoneError(reason) : new Error(reason);
 }
 
-function post(path: string, body: object, signal: AbortSignal): Promise<string> {
+/** Throws the server's own words if it refuses. */
+export function postRequest(path: string, body: object, signal: AbortSignal): Promise<Response> {
   const headers = { "Content-Type": "application/json" };
   return send(path, { method: "POST", headers, body: stringifyExact(body), signal });
 }
 
-export function get(path: string, signal: AbortSignal): Promise<string> {
-  return send(path, { signal, cache: "no-store" });
+async function post(path: string, body: object, signal: AbortSignal): Promise<string> {
+  return (await postRequest(path, body, signal)).text();
+}
+
+export async function get(path: string, signal: AbortSignal): Promise<string> {
+  return (await send(path, { signal, cache: "no-store" })).text();
 }
 
 function readRecording(wire: WireRecording): Recording {

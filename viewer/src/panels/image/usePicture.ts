@@ -1,0 +1,74 @@
+import { useEffect, useState } from "react";
+import { fetchMessage } from "../../api/client";
+import { fetchImage } from "../../api/media";
+import type { MessageQuery, Recording, Topic } from "../../api/types";
+import { useBulkQuery } from "../../state/useBulkQuery";
+import { AssetPlayer, type AssetTopic } from "./AssetPlayer";
+import { holds, type MediaKind, mediaKindOf } from "./mediaKinds";
+import { pictureOfImage, type Showing } from "./picture";
+import { StreamPlayer } from "./StreamPlayer";
+
+interface PictureRequest {
+  kind: MediaKind | undefined;
+  query: MessageQuery;
+  assets: AssetTopic[];
+  frame: number;
+}
+
+const RERUN_MEDIA_FIELD = /(Image:buffer|Image:blob|Video:blob|:sample|:timestamp)$/;
+
+/**
+ * Before its first image, a Rerun entity may show only a calibration or a codec. The server refuses
+ * that as a message of another type, though nothing is wrong.
+ */
+async function lacksMedia(query: MessageQuery, signal: AbortSignal): Promise<boolean> {
+  const { message } = await fetchMessage(query, signal);
+  if (!message) return false;
+  const isMedia = (name: string) => RERUN_MEDIA_FIELD.test(name) && message[name] !== null;
+  return !Object.keys(message).some(isMedia);
+}
+
+function assetTopics(recording: Recording): AssetTopic[] {
+  return recording.topics
+    .filter((topic) => holds(topic, "asset"))
+    .map((topic) => ({
+      name: topic.name,
+      version: topic.version,
+      timeless: topic.static || holds(topic, "reference"),
+    }));
+}
+
+/**
+ * What a topic of images or video shows. `frame` picks one of a video file that is viewed alone.
+ * The caller must stay with one topic: decoders are closed when it unmounts.
+ */
+export function usePicture(recording: Recording, topic: Topic, query: MessageQuery, frame: number) {
+  const [{ stream, files }] = useState(() => ({
+    stream: new StreamPlayer(),
+    files: new AssetPlayer(),
+  }));
+  useEffect(
+    () => () => {
+      stream.release();
+      files.release();
+    },
+    [stream, files],
+  );
+
+  const kind = mediaKindOf(topic);
+  const assets = kind === "asset" || kind === "reference" ? assetTopics(recording) : [];
+  async function load(request: PictureRequest, signal: AbortSignal): Promise<Showing> {
+    const { kind, query, assets, frame } = request;
+    if (kind === "stream") return stream.show(query, signal);
+    if (kind === "reference") return files.showReferred(query, assets, signal);
+    if (kind === "asset") return files.showNumbered(query, assets, frame, signal);
+    const image = await fetchImage(query, signal);
+    return image && pictureOfImage(image);
+  }
+  return useBulkQuery({ kind, query, version: topic.version, assets, frame }, (request, signal) =>
+    load(request, signal).catch(async (error: unknown) => {
+      if (topic.encoding === "rerun" && (await lacksMedia(request.query, signal))) return null;
+      throw error;
+    }),
+  );
+}
