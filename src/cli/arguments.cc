@@ -136,7 +136,8 @@ void add_query(Program& program) {
   command
       .add_option_function<std::vector<std::string>>(
           "SOURCE", take_words,
-          "Files (MCAP, ROS .bag or .db3, CSV, JSON Lines), folders, globs, ws:// addresses or -; "
+          "Files (MCAP, ROS .bag or .db3, .rrd, CSV, JSON Lines), folders, globs, ws:// addresses "
+          "or -; "
           "and last the SQL")
       ->type_name("")
       ->required();

@@ -126,7 +126,7 @@ void add_reader_options(CLI::App& command, engine::ReaderOptions& readers) {
 void add_sources(CLI::App& command, SourceArguments& sources) {
   command
       .add_option("SOURCE", sources.paths,
-                  "Files (MCAP, ROS .bag or .db3, CSV, JSON Lines), folders, globs, ws:// "
+                  "Files (MCAP, ROS .bag or .db3, .rrd, CSV, JSON Lines), folders, globs, ws:// "
                   "addresses, or - for standard input")
       ->type_name("")
       ->required();
