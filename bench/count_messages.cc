@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <iostream>
 #include <string>
@@ -42,8 +43,7 @@ class Client {
     }
     while (has_response_ && take_frame(rest)) {
     }
-    size_ = rest.size();
-    std::char_traits<char>::move(buffer_.data(), rest.data(), size_);
+    size_ = std::ranges::copy(rest, buffer_.begin()).out - buffer_.begin();
     return true;
   }
 

@@ -12,15 +12,15 @@ dimensions:
     expression: CASE WHEN amps > 6 THEN 'heavy' ELSE 'light' END
 
 measures:
-  - name: samples
-    expression: count(*)
-    treat_nulls_as: 0
   - name: mean_volts
     expression: avg(volts)
   - name: lowest_volts
     expression: min(volts)
   - name: mean_watts
     expression: avg(volts * amps)
+  - name: samples
+    expression: count(*)
+    treat_nulls_as: 0
   - name: sag
     description: How far the voltage fell below its mean
     type: derived

@@ -74,6 +74,7 @@ TEST(Joining, WhileThreadsLogLeavesNoGapAndNoRepeat) {
                                                        {"/video", {.video = true}}};
   std::map<std::string, std::atomic<int>> counts;
   std::vector<std::jthread> loggers;
+  loggers.reserve(kinds.size());
   for (const auto& [topic, options] : kinds) {
     loggers.emplace_back([channel = *recording.channel(topic, options),
                           &count = counts[topic]](const std::stop_token& stop) {

@@ -19,7 +19,7 @@ void ChunkFeed::note(const store::Update& update) {
 // Streams.
 
 RowRelay::StreamId ChunkFeed::add(const Key& key, mcap::ChannelSpec spec) {
-  const store::ChannelPtr& channel = std::get<store::ChannelPtr>(key);
+  const auto& channel = std::get<store::ChannelPtr>(key);
   RecordingInfo& recording = recordings_[recording_ids_[channel]];
   recording.id = recording_ids_[channel];
   const mcap::Stream own = std::get<mcap::Stream>(key);

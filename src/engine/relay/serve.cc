@@ -61,7 +61,7 @@ class Repeater final : public live::Receiver {
   std::vector<RowRelay::StreamId> streams_;
 };
 
-Status repeat(Stage& stage, const std::string& source, std::stop_source stop) {
+Status repeat(Stage& stage, const std::string& source, std::stop_source& stop) {
   const Result<live::Address> address = live::Address::parse(source);
   Status status = address.status();
   if (address.ok()) {
@@ -77,7 +77,7 @@ Status repeat(Stage& stage, const std::string& source, std::stop_source stop) {
 }
 
 /// Calls `on_caught_up` once what the files held at first has been read.
-Status follow_files(Stage& stage, std::stop_source stop,
+Status follow_files(Stage& stage, std::stop_source& stop,
                     const std::function<Status()>& on_caught_up) {
   source::SourceOptions only_files = stage.sources.options();
   only_files.paths = stage.sources.paths();
@@ -121,7 +121,8 @@ Status serve_live(Stage& stage) {
   const auto open = [&]() -> Status {
     TR_TRY(stage.open(Mode::live));
     for (const std::string& address : stage.sources.addresses()) {
-      repeaters.push_back(std::async(std::launch::async, repeat, std::ref(stage), address, stop));
+      repeaters.push_back(
+          std::async(std::launch::async, repeat, std::ref(stage), address, std::ref(stop)));
     }
     return {};
   };
@@ -137,7 +138,7 @@ Status serve_live(Stage& stage) {
 Status serve(source::Sources& sources, const PlaybackOptions& options) {
   TR_ASSIGN(const Mode mode, choose_mode(sources, options.mode));
   Stage stage(sources, options);
-  const Status status = mode == Mode::live ? serve_live(stage) : replay(stage);
+  Status status = mode == Mode::live ? serve_live(stage) : replay(stage);
   if (!status.ok() && status.code() != StatusCode::cancelled) return status;
   if (!options.ends_with_sources && !options.stop.stop_requested()) {
     options.on_notice("the replay has ended; what it retains is still served");
