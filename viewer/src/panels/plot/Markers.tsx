@@ -1,10 +1,12 @@
-import { formatPosition } from "../../state/timeFormat";
-import { fractionOf, spanOf, timeAt } from "../../state/timeRange";
+import { heightOf } from "../../state/extent";
+import { seriesId } from "../../state/series";
+import { formatInRange } from "../../state/ticks";
+import { fractionOf, timeAt } from "../../state/timeRange";
 import type { TimeView } from "../../state/timeView";
+import { percent } from "../../ui/format";
 import { seriesColor } from "../../ui/theme";
 import type { Frame } from "./Chart";
-import { heightOf, nearestPoint } from "./scene";
-import { decimalsFor } from "./ticks";
+import { nearestPoint } from "./scene";
 
 interface Props {
   view: TimeView;
@@ -13,13 +15,11 @@ interface Props {
   hover: number | undefined;
 }
 
-const percent = (fraction: number) => `${fraction * 100}%`;
 const inSight = (fraction: number) => fraction >= 0 && fraction <= 1;
 
 /** The time cursor and what follows the pointer. They move without redrawing the canvas. */
 export function Markers({ view, frame, hover }: Props) {
   const cursor = fractionOf(view.cursor, view.range);
-  const decimals = Math.max(3, decimalsFor(Number(spanOf(view.range)) / frame.size.width));
   return (
     <>
       {!view.live && inSight(cursor) && (
@@ -28,7 +28,7 @@ export function Markers({ view, frame, hover }: Props) {
       {hover !== undefined && (
         <div className="plot-hover" style={{ left: percent(hover) }}>
           <span style={{ translate: percent(-hover) }}>
-            {formatPosition(timeAt(hover, view.range), view.timeline, decimals)}
+            {formatInRange(timeAt(hover, view.range), view.range, view.timeline)}
           </span>
         </div>
       )}
@@ -40,7 +40,7 @@ export function Markers({ view, frame, hover }: Props) {
           top: percent(1 - heightOf(point.value, frame.extent)),
           color: seriesColor(line.series.color),
         };
-        return <span key={line.series.id} className="dot plot-point" style={style} />;
+        return <span key={seriesId(line.series)} className="dot plot-point" style={style} />;
       })}
     </>
   );

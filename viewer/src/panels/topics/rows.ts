@@ -1,6 +1,8 @@
 import type { Field, FieldPath, Topic, Value } from "../../api/types";
+import { putField } from "../../state/fieldDrag";
 import { childValue, fieldId, isPlottable } from "../../state/fields";
-import type { Series, SeriesSource, Workspace } from "../../state/workspace";
+import { type Series, type SeriesSource, seriesId } from "../../state/series";
+import type { Workspace } from "../../state/workspace";
 import type { TreeRow } from "../../ui/Tree";
 import type { TopicNode } from "./topicGroups";
 import type { Shape } from "./useShapes";
@@ -18,6 +20,7 @@ export type Row = TreeRow & { label: string } & (
 
 export interface TreeContent {
   workspace: Workspace;
+  plotted: Series[];
   shapes: ReadonlyMap<string, Shape>;
   /** The first problem of each subject. */
   problems: ReadonlyMap<string, string>;
@@ -70,9 +73,10 @@ function* fieldRows(field: Field, place: Place, content: TreeContent): Generator
   const expanded = content.workspace.expanded.has(id);
 
   if (isPlottable(field)) {
-    const series = content.workspace.series.find((one) => one.id === id);
+    const series = content.plotted.find((one) => seriesId(one) === id);
     const source = { topic, path, stepped: field.kind === "boolean" };
-    yield { ...row, source, series, checked: series !== undefined };
+    const onDrag = (transfer: DataTransfer) => putField(transfer, source);
+    yield { ...row, source, series, onDrag, checked: series !== undefined };
   } else if (!item) {
     yield row;
   } else if (field.kind === "list") {
