@@ -101,3 +101,8 @@ export async function fetchMessage(
 export async function runSql(sql: string, signal: AbortSignal): Promise<SqlResult> {
   return parseExact(await post("/api/sql", { sql }, signal)) as SqlResult;
 }
+
+/** For an answer that may hold 64-bit integers. */
+export async function postExact(path: string, body: object, signal: AbortSignal): Promise<unknown> {
+  return parseExact(await post(path, body, signal));
+}

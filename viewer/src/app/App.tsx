@@ -5,10 +5,12 @@ import { Header } from "../panels/header/Header";
 import { findRecording } from "../state/recordings";
 import { useServer } from "../state/useServer";
 import { NothingToShow } from "./NothingToShow";
+import { NO_RECORDING, useProject } from "./useProject";
 import { Workbench } from "./Workbench";
 
 export function App() {
   const server = useServer();
+  const { hasViews, standsAlone } = useProject(server);
   const [picked, setPicked] = useState<string>();
   const recordings = server.state?.recordings ?? [];
   const recording =
@@ -21,8 +23,16 @@ export function App() {
     document.title = title;
   }, [title]);
 
-  if (server.state && recording && recordings.some(({ topics }) => topics.length > 0)) {
-    return <Workbench server={server} state={server.state} picked={recording} onPick={setPicked} />;
+  if (server.state && (standsAlone || recordings.some(({ topics }) => topics.length > 0))) {
+    return (
+      <Workbench
+        server={server}
+        state={server.state}
+        picked={recording ?? NO_RECORDING}
+        hasViews={hasViews}
+        onPick={setPicked}
+      />
+    );
   }
   return (
     <>

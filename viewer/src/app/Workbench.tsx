@@ -38,15 +38,22 @@ interface Props {
   state: ServerState;
   /** The recording whose topics are listed. */
   picked: Recording;
+  /** Whether the server has a project with metrics views. */
+  hasViews: boolean;
   onPick: (reference: string | undefined) => void;
 }
 
 /** The page once there is something to look at: the panels, and what they share. */
-export function Workbench({ server, state, picked, onPick }: Props) {
+export function Workbench({ server, state, picked, hasViews, onPick }: Props) {
   const { recordings } = state;
   const { workspaceOf, dispatchTo } = useWorkspaces();
   const workspace = workspaceOf(picked.id);
-  const { layout, origin, edit, choose } = useLayout(recordings, picked, workspace.suggestion);
+  const { layout, origin, edit, choose } = useLayout(
+    recordings,
+    picked,
+    workspace.suggestion,
+    hasViews,
+  );
   const eligible = origin === undefined ? plainTopics(picked) : [];
   useSuggestedSeries(picked.id, eligible, workspace.suggestion, dispatchTo);
   const panels = panelsOf(layout);
@@ -112,7 +119,8 @@ export function Workbench({ server, state, picked, onPick }: Props) {
   }
 
   const sidebar = useRef<HTMLElement>(null);
-  const [topicsShown, setTopicsShown] = useState(true);
+  const [topicsWanted, setTopicsShown] = useState<boolean>();
+  const topicsShown = topicsWanted ?? recordings.length > 0;
   const toggleTopics = () => setTopicsShown(!topicsShown);
   function findTopic() {
     flushSync(() => setTopicsShown(true));
@@ -131,7 +139,7 @@ export function Workbench({ server, state, picked, onPick }: Props) {
         <AddPanelMenu recording={picked} selected={selected} onAdd={add} />
         <LayoutMenu
           setup={setup}
-          name={picked.name}
+          name={picked.name || "metrics"}
           onOpenFile={(file) => void saved.openFile(file)}
           onReset={saved.reset}
         />

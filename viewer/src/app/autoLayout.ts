@@ -2,6 +2,7 @@ import * as v from "valibot";
 import type { Recording, Topic } from "../api/types";
 import { memoryPanel } from "../panels/memory/kind";
 import { messagePanel } from "../panels/message/kind";
+import { metricsPanel } from "../panels/metrics/kind";
 import { plotPanel } from "../panels/plot/kind";
 import { sqlPanel } from "../panels/sql/kind";
 import { type Area, type PanelState, simplify } from "../state/layout";
@@ -43,7 +44,11 @@ export function plainTopics({ topics }: Recording): Topic[] {
 }
 
 /** The layout for someone who has set nothing up. Its ids last while topics come and go. */
-export function autoLayout(recording: Recording, suggestion: Suggestion | undefined): Area {
+export function autoLayout(
+  recording: Recording,
+  suggestion: Suggestion | undefined,
+  hasViews: boolean,
+): Area {
   const pictures = topicPanels(recording);
   const plot = standing(plotPanel, { series: suggestion?.sources });
   const message = tabs(0.28, standing(messagePanel));
@@ -51,15 +56,20 @@ export function autoLayout(recording: Recording, suggestion: Suggestion | undefi
   const column = (share: number, ...areas: Area[]): Area => ({ share, split: "column", areas });
   const row = (share: number, ...areas: Area[]): Area => ({ share, split: "row", areas });
 
+  const metrics = hasViews ? [standing(metricsPanel)] : [];
+  const bottom = tabs(hasViews ? 0.9 : 0.34, ...metrics, ...tools);
+
+  if (hasViews && recording.topics.length === 0) return tabs(1, ...metrics);
   if (pictures.length === 0 && suggestion?.origin === "none") {
-    return simplify(column(1, tabs(0.66, standing(messagePanel), plot), tabs(0.34, ...tools)));
+    return simplify(column(1, tabs(0.66, standing(messagePanel), plot), bottom));
   }
   if (pictures.length === 0) {
-    return simplify(column(1, row(0.66, tabs(0.72, plot), message), tabs(0.34, ...tools)));
+    return simplify(column(1, row(0.66, tabs(0.72, plot), message), bottom));
   }
   const abreast = Array.from({ length: MOST_ABREAST }, (_, place) =>
     tabs(1, ...pictures.filter((_, index) => index % MOST_ABREAST === place)),
   );
   const below = tabs(0.45, ...(suggestion?.sources.length ? [plot, ...tools] : [...tools, plot]));
-  return simplify(row(1, column(0.72, row(0.55, ...abreast), below), message));
+  const side = column(hasViews ? 0.45 : 0.28, message, tabs(0.72, ...metrics));
+  return simplify(row(1, column(0.72, row(0.55, ...abreast), below), side));
 }

@@ -1,11 +1,18 @@
 import { memoryPanel } from "../panels/memory/kind";
 import { messagePanel } from "../panels/message/kind";
+import { metricsPanel } from "../panels/metrics/kind";
 import { plotPanel } from "../panels/plot/kind";
 import { sqlPanel } from "../panels/sql/kind";
 import type { PanelKind } from "../state/panelKind";
 
 /** Every kind of panel, in the order of the menu. */
-export const PANEL_KINDS: readonly PanelKind[] = [plotPanel, messagePanel, sqlPanel, memoryPanel];
+export const PANEL_KINDS: readonly PanelKind[] = [
+  plotPanel,
+  messagePanel,
+  sqlPanel,
+  metricsPanel,
+  memoryPanel,
+];
 
 export function findKind(id: string): PanelKind | undefined {
   return PANEL_KINDS.find((kind) => kind.id === id);

@@ -13,9 +13,13 @@ export function useLayout(
   recordings: Recording[],
   picked: Recording,
   suggestion: Suggestion | undefined,
+  hasViews: boolean,
 ) {
   const [chosen, choose] = useState<Chosen>();
-  const automatic = useMemo(() => autoLayout(picked, suggestion), [picked, suggestion]);
+  const automatic = useMemo(
+    () => autoLayout(picked, suggestion, hasViews),
+    [picked, suggestion, hasViews],
+  );
 
   /** Among several recordings, each panel stays with the one that it was set up on. */
   function settle(layout: Area): Area {

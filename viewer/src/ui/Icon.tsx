@@ -1,4 +1,5 @@
 const PATHS = {
+  bars: "M3 13.5v-5m3.3 5V3m3.4 10.5v-7m3.3 7V10",
   chevron: "M6 4l4 4-4 4",
   close: "M4.5 4.5l7 7m0-7l-7 7",
   download: "M8 2.5v8M5 7.5l3 3 3-3M3 13.5h10",

@@ -9,6 +9,7 @@ const STATUSES = {
   failed: { label: "Failed", meaning: "A source could not be read." },
   following: { label: "Following", meaning: "New data appears as it is written." },
   unfinished: { label: "Unfinished", meaning: "A source lacks its end, and nothing writes to it." },
+  none: { label: "No recording", meaning: "No source is open." },
   finished: { label: "Finished", meaning: "The recording is complete." },
 };
 
@@ -28,7 +29,9 @@ const SOURCES_LISTED = 20;
 export function SourceStatus({ server }: { server: Server }) {
   const sources = server.state?.sources ?? [];
   const urgent = BY_URGENCY.find((state) => sources.some((source) => source.state === state));
-  const status = server.unreachable ? "unreachable" : (urgent ?? "connecting");
+  const status = server.unreachable
+    ? "unreachable"
+    : (urgent ?? (server.state ? "none" : "connecting"));
   const { label, meaning } = STATUSES[status];
   const details = sources.slice(0, SOURCES_LISTED).map(({ path, state }) => `${path}: ${state}`);
   return (
