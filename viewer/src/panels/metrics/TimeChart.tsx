@@ -8,9 +8,11 @@ import { labelOf } from "./labels";
 import type { Series } from "./loadDashboard";
 import { formatMeasure, numberOf } from "./measureFormat";
 import { periodName } from "./periods";
-import { formatInstant, timeLabels } from "./timeAxis";
+import { formatInstant, formatSpan, timeLabels } from "./timeAxis";
 
 const MARGIN = { top: 6, right: 10, bottom: 20 };
+/** An axis that is ticked for less than this may get only one label, and so no scale. */
+const LEAST_AXIS_HEIGHT = 160;
 
 interface Props {
   series: Series;
@@ -31,7 +33,7 @@ export function TimeChart({ series, measure, compare }: Props) {
 
   const floor = height - MARGIN.bottom;
   const yAt = (fraction: number) => floor - fraction * (floor - MARGIN.top);
-  const ticks = valueTicks(extent, floor - MARGIN.top);
+  const ticks = valueTicks(extent, Math.max(LEAST_AXIS_HEIGHT, floor - MARGIN.top));
   const formatted = ticks.map(({ at, label }) => ({
     at,
     label: formatMeasure(measure, Number(label)),
@@ -61,7 +63,6 @@ export function TimeChart({ series, measure, compare }: Props) {
   const follow = (event: PointerEvent) =>
     setPointerX(event.clientX - event.currentTarget.getBoundingClientRect().left);
   const title = `${labelOf(measure)} per ${periodName(grain.period)}`;
-  const clock = (timeMs: number) => formatInstant(timeMs, Math.min(grain.ms, endMs - startMs));
 
   return (
     <figure className="metrics-chart">
@@ -74,7 +75,7 @@ export function TimeChart({ series, measure, compare }: Props) {
             {` at ${formatInstant(point.timeMs, grain.ms)}${isPartial(pointed) ? " (partial)" : ""}`}
           </p>
         ) : (
-          <p className="clipped">{`${clock(startMs)} to ${clock(endMs)} UTC`}</p>
+          <p className="clipped">{formatSpan(series)}</p>
         )}
         {compare && <p className="metrics-key">Period before</p>}
       </figcaption>

@@ -28,7 +28,7 @@ export function Totals({ measures, totals, chosen, compare, onChoose }: Props) {
             <span className="soft clipped">{labelOf(measure)}</span>
             <strong className="clipped">{formatMeasure(measure, totals[name])}</strong>
             {compare && (
-              <small className="soft clipped">
+              <small className="soft">
                 {previous === null ? (
                   "Nothing before"
                 ) : (

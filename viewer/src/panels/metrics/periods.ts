@@ -63,9 +63,8 @@ export function allowedGrains(smallest: string | null): Grain[] {
 
 /** The `wanted` grain, or the next one that the view takes and that a chart has room for. */
 export function chooseGrain(spanMs: number, wanted: string | undefined, smallest: string | null) {
-  const least =
-    wanted === undefined
-      ? spanMs / AUTOMATIC_POINTS
-      : Math.max(lengthMs(wanted), spanMs / MOST_POINTS);
+  // Many topics come only a few times a second, and would leave finer grains empty.
+  const automatic = Math.max(spanMs / AUTOMATIC_POINTS, spanMs < 5 * SECOND_MS ? 0 : SECOND_MS);
+  const least = wanted === undefined ? automatic : Math.max(lengthMs(wanted), spanMs / MOST_POINTS);
   return allowedGrains(smallest).find(({ ms }) => ms >= least) ?? YEAR;
 }

@@ -15,6 +15,14 @@ export function formatInstant(timeMs: number, grainMs: number): string {
   return new Date(timeMs).toISOString().slice(0, digitsFor(grainMs)).replace("T", " ");
 }
 
+/** Gives the date once if it is the same at both ends. */
+export function formatSpan({ startMs, endMs, grain }: Series): string {
+  const precisionMs = Math.min(grain.ms, endMs - startMs);
+  const [start, end] = [formatInstant(startMs, precisionMs), formatInstant(endMs, precisionMs)];
+  const [date] = start.split(" ");
+  return `${start} to ${end.replace(`${date} `, "")} UTC`;
+}
+
 const STRIDES = [1, 2, 3, 4, 5, 6, 10, 12, 15, 20, 30, 60, 120, 180, 300, 600, 1200, 3600];
 
 /** The points to label along `width` pixels. They keep their labels as a live range slides. */

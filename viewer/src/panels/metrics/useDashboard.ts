@@ -2,9 +2,10 @@ import { useState } from "react";
 import { stringifyExact } from "../../api/json";
 import { fetchViews, type MetricsView } from "../../api/metrics";
 import type { ServerState } from "../../api/types";
-import { useQuery, useSlowVersion } from "../../state/useQuery";
+import { useSlowVersion } from "../../state/useQuery";
 import { type DashboardRequest, loadDashboard } from "./loadDashboard";
 import type { MetricsSettings } from "./settings";
+import { useKeptQuery } from "./useKeptQuery";
 
 /** Leaves out the settings that the view has no use for. Gives nothing if it has not loaded. */
 function requestFor(view: MetricsView, settings: MetricsSettings): DashboardRequest | undefined {
@@ -18,9 +19,12 @@ function requestFor(view: MetricsView, settings: MetricsSettings): DashboardRequ
 /** The project's views and the chosen one's numbers, refreshed about once a second as data comes. */
 export function useDashboard(settings: MetricsSettings, server: ServerState) {
   const [refreshes, setRefreshes] = useState(0);
-  // The server does not say which topics a view reads, so any change counts.
-  const version = useSlowVersion("", server.version);
-  const listing = useQuery({ version, refreshes }, (_, signal) => fetchViews(signal));
+  // The server does not say which topics a view reads, so a change of any counts.
+  const topicVersions = server.recordings.flatMap(({ topics }) =>
+    topics.map((topic) => topic.version),
+  );
+  const version = useSlowVersion("", topicVersions.join());
+  const listing = useKeptQuery("views", { version, refreshes }, (_, signal) => fetchViews(signal));
   const views = listing?.answer;
   const view =
     settings.view === undefined
@@ -29,20 +33,18 @@ export function useDashboard(settings: MetricsSettings, server: ServerState) {
 
   const wanted = view && requestFor(view, settings);
   // Asking after the listing keeps up with edits of the view. Other tables ignore the recordings.
-  const edition = { ...listing?.request };
+  const edition = { ...listing?.edition };
   if (view?.connector !== "recordings") delete edition.version;
-  const latest = useQuery(wanted && { wanted, edition }, (request, signal) =>
-    loadDashboard(request.wanted, signal),
-  );
-  const outcome = wanted && latest?.request.wanted.view.name === view?.name ? latest : undefined;
+  const latest = useKeptQuery(wanted, edition, loadDashboard);
+  const outcome = wanted && latest?.question.view.name === view?.name ? latest : undefined;
 
   return {
     views,
     view,
     /** What `dashboard` answers, which lags the settings while `isOutdated`. */
-    answered: outcome?.request.wanted,
+    answered: outcome?.question,
     dashboard: outcome?.answer,
-    isOutdated: stringifyExact(outcome?.request.wanted) !== stringifyExact(wanted),
+    isOutdated: stringifyExact(outcome?.question) !== stringifyExact(wanted),
     error: listing?.error ?? (wanted ? outcome?.error : (view?.error ?? undefined)),
     refresh: () => setRefreshes(refreshes + 1),
   };
