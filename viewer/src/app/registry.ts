@@ -1,6 +1,7 @@
 import { imagePanel } from "../panels/image/kind";
 import { memoryPanel } from "../panels/memory/kind";
 import { messagePanel } from "../panels/message/kind";
+import { metricsPanel } from "../panels/metrics/kind";
 import { plotPanel } from "../panels/plot/kind";
 import { sqlPanel } from "../panels/sql/kind";
 import { tensorPanel } from "../panels/tensor/kind";
@@ -13,6 +14,7 @@ export const PANEL_KINDS: readonly PanelKind[] = [
   tensorPanel,
   messagePanel,
   sqlPanel,
+  metricsPanel,
   memoryPanel,
 ];
 
