@@ -42,7 +42,7 @@ LIBRARIES: dict[str, set[str]] = {
     "yaml-cpp/": {"source", "metrics"},
     "lz4": {"mcap", "source"},
     "duckdb": {"sql", "metrics"},
-    "nlohmann/": {"metrics"},
+    "nlohmann/": {"live", "metrics"},
     "curl/": {"metrics"},
     "libpq": {"metrics"},
     "assimp/": {"views"},
@@ -50,7 +50,6 @@ LIBRARIES: dict[str, set[str]] = {
     "turbojpeg.h": {"views"},
     "webp/": {"views"},
     "boost/": {"live", "server"},
-    "nlohmann/": {"live"},
     "openssl/": {"live"},
     "CLI/": {"cli"},
 }

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 from ._errors import CollectedSpan, CollectedWarning, warn_caller
+from ._reading_exit import before_the_end
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -34,7 +35,8 @@ def to_table(answer: PlainTable) -> pa.Table:
     import pyarrow as pa
 
     capsule, collected, clears = answer
-    table = pa.RecordBatchReader.from_stream(_Stream(capsule)).read_all()
+    with before_the_end():
+        table = pa.RecordBatchReader.from_stream(_Stream(capsule)).read_all()
     spans = [CollectedSpan(*span) for span in collected]
     if spans:
         warn_caller(CollectedWarning(spans))

@@ -9,8 +9,8 @@
 
 #include "engine/reader_options.h"
 #include "live/gate.h"
-#include "tailrace/sink.h"
 #include "tailrace/metrics.h"
+#include "tailrace/sink.h"
 
 /// Each command takes its parsed arguments, and returns the exit status.
 namespace tailrace::cli {

@@ -76,7 +76,8 @@ Result<std::optional<uint64_t>> find_tip(const InputPart& part, const Tip& tip, 
   return std::nullopt;
 }
 
-/// Whether all that leads up to the tips is equal too. Two runs of a simulation may meet in a message.
+/// Whether all that leads up to the tips is equal too. Two runs of a simulation may meet in a
+/// message.
 Result<bool> has_same_past(const InputPart& part, Tips tips) {
   for (const store::ChunkPtr& chunk : part.chunks) {
     TR_ASSIGN(const auto loaded, IdentifiedRows::load(*chunk, part.file));

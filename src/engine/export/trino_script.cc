@@ -37,7 +37,8 @@ std::string define_tables(const Tables& tables, const std::string& folder) {
   std::string root = tables.trino_location.empty() ? "file://" + folder : tables.trino_location;
   if (!root.ends_with('/')) root += '/';
   std::string sql = concat(
-      "-- Written by tailrace export, for a Hive catalog with hive.timestamp-precision=NANOSECONDS.\n"
+      "-- Written by tailrace export, for a Hive catalog with "
+      "hive.timestamp-precision=NANOSECONDS.\n"
       "-- Run it again whenever it changes.\n"
       "CREATE SCHEMA IF NOT EXISTS ",
       enclose(tables.trino_schema, '"'), ";\n");
@@ -49,7 +50,8 @@ std::string define_tables(const Tables& tables, const std::string& folder) {
 }
 
 std::string find_partitions(const Tables& tables) {
-  std::string sql = "-- Written by tailrace export. Run it so that Trino sees new robots and days.\n";
+  std::string sql =
+      "-- Written by tailrace export. Run it so that Trino sees new robots and days.\n";
   for (const auto& [topic, table] : tables.by_topic) sql += sync_table(table, tables.trino_schema);
   return sql;
 }
