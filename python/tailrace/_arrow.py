@@ -6,8 +6,8 @@ import json
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
+from ._conversions import converting
 from ._errors import CollectedSpan, CollectedWarning, warn_caller
-from ._reading_exit import before_the_end
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -35,7 +35,7 @@ def to_table(answer: PlainTable) -> pa.Table:
     import pyarrow as pa
 
     capsule, collected, clears = answer
-    with before_the_end():
+    with converting():
         table = pa.RecordBatchReader.from_stream(_Stream(capsule)).read_all()
     spans = [CollectedSpan(*span) for span in collected]
     if spans:

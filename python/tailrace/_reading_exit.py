@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import contextlib
-import os
-import threading
 import time
 import weakref
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from . import _exit
+from ._conversions import end_conversions
 from ._delivery import complain, running
 
 if TYPE_CHECKING:
@@ -20,34 +19,11 @@ if TYPE_CHECKING:
 PATIENCE_SECONDS = 5.0
 
 _live: set[weakref.ref[Database]] = set()
-_converting: set[int] = set()  # Threads.
-_ended_by: int | None = None  # The thread that runs the exit.
 
 
 def close_at_exit(database: Database) -> None:
     _live.add(weakref.ref(database, _live.discard))
     _exit.watch_worker()
-
-
-@contextlib.contextmanager
-def before_the_end() -> Iterator[None]:
-    """For pyarrow's readers, which abort a process that ends while a daemon thread frees one."""
-    thread = threading.get_ident()
-    _converting.add(thread)
-    if _ended_by not in (None, thread):
-        _converting.discard(thread)
-        threading.Event().wait()
-    try:
-        yield
-    finally:
-        _converting.discard(thread)
-
-
-def _end_conversions(deadline: float) -> None:
-    global _ended_by
-    _ended_by = threading.get_ident()
-    while _converting and time.monotonic() < deadline:
-        time.sleep(0.001)
 
 
 @contextlib.contextmanager
@@ -62,7 +38,7 @@ def _wind_down() -> Iterator[None]:
             delivery.wait_until_heard(deadline)
     yield
     _close_all(time.monotonic() + PATIENCE_SECONDS)
-    _end_conversions(time.monotonic() + PATIENCE_SECONDS)
+    end_conversions(time.monotonic() + PATIENCE_SECONDS)
 
 
 def _close_all(deadline: float) -> None:
@@ -79,4 +55,3 @@ def _close_all(deadline: float) -> None:
 
 
 _exit.around_closing = _wind_down
-os.register_at_fork(after_in_child=_converting.clear)
