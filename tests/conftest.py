@@ -1,3 +1,5 @@
+import os
+
 # rosbags needs sqlite3, which needs the environment's libstdc++. If pyarrow came first, it would
 # load the system's, which may be too old.
 import sqlite3  # noqa: F401
@@ -14,3 +16,12 @@ def samples(tmp_path_factory):
     folder = tmp_path_factory.mktemp("samples")
     subprocess.run([BIN / "write_samples"], cwd=folder, check=True)
     return folder
+
+
+@pytest.fixture(autouse=True)
+def ordinary_priority():
+    """As root, SVT-AV1 leaves its caller real-time. Later tests' programs would inherit that, and a
+    busy one would then starve the machine."""
+    policy, priority = os.sched_getscheduler(0), os.sched_getparam(0)
+    yield
+    os.sched_setscheduler(0, policy, priority)

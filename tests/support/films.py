@@ -1,6 +1,5 @@
 """Encodes test video with FFmpeg."""
 
-import os
 from fractions import Fraction
 
 import av
@@ -27,13 +26,7 @@ def encode(encoder, count, keyframe_interval, options, pixel_format="yuv420p"):
     codec.pix_fmt, codec.time_base, codec.framerate = pixel_format, 1 / RATE, RATE
     codec.gop_size, codec.options = keyframe_interval, options
     frames = [*pictures(range(count), pixel_format), None]
-    policy, priority = os.sched_getscheduler(0), os.sched_getparam(0)
-    try:
-        return [packet for frame in frames for packet in codec.encode(frame)]
-    finally:
-        # As root, SVT-AV1 leaves its caller real-time. Later tests' programs would inherit that,
-        # and a busy one would then starve the machine.
-        os.sched_setscheduler(0, policy, priority)
+    return [packet for frame in frames for packet in codec.encode(frame)]
 
 
 def write_mp4(path, times, b_frames, options):
