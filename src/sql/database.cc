@@ -50,7 +50,9 @@ Result<Database> Database::open(const Options& options) {
   // Recorded times are UTC, so an answer should not depend on the machine's zone.
   TR_TRY(database.execute("SET GLOBAL TimeZone = 'UTC'"));
   if (!options.trusted) {
-    TR_TRY(database.execute("SET enable_external_access = false; SET lock_configuration = true"));
+    TR_TRY(
+        database.execute("SET enable_external_access = false; SET allowed_configs = ['threads']; "
+                         "SET lock_configuration = true"));
   }
   return database;
 }

@@ -56,6 +56,18 @@ Status stream(QueryResult& result, ResultSink& sink) {
   return {};
 }
 
+/// When a worker fails between two fetches, DuckDB reports only that the stream was interrupted.
+/// This runs the statement again with no workers, and gives the error that it then meets.
+Status find_lost_error(const Database& database, const Statement& statement) {
+  TR_TRY(database.execute("SET threads = 1"));
+  QueryResult result;
+  if (duckdb_execute_prepared_streaming(statement.get(), result.address()) == DuckDBSuccess) {
+    while (DataChunk(duckdb_fetch_chunk(result.get())).get() != nullptr) {
+    }
+  }
+  return sql_error(duckdb_result_error(result.address()));
+}
+
 Status with_session(const store::StoreSet& stores, const std::string& sql, const Options& options,
                     const std::function<Status(const Session&)>& run) {
   if (sql.find('\0') != std::string::npos || valid_utf8(sql) != sql) {
@@ -88,10 +100,9 @@ Status run_statements(const Database& database, const std::string& sql, const Op
                                            statement.address()) != DuckDBSuccess) {
       return sql_error(duckdb_prepare_error(statement.get()));
     }
-    if (!options.trusted &&
-        duckdb_prepared_statement_type(statement.get()) != DUCKDB_STATEMENT_TYPE_SELECT) {
-      return invalid_argument("only SELECT is allowed here");
-    }
+    const bool is_select =
+        duckdb_prepared_statement_type(statement.get()) == DUCKDB_STATEMENT_TYPE_SELECT;
+    if (!options.trusted && !is_select) return invalid_argument("only SELECT is allowed here");
     // An interrupt reaches only a statement that is running.
     if (options.stop.stop_requested()) return cancelled("interrupted");
     const bool is_last = i + 1 == count;
@@ -100,7 +111,12 @@ Status run_statements(const Database& database, const std::string& sql, const Op
     if (execute(statement.get(), result.address()) != DuckDBSuccess) {
       return sql_error(duckdb_result_error(result.address()));
     }
-    if (is_last) return stream(result, sink);
+    if (!is_last) continue;
+    Status streamed = stream(result, sink);
+    const bool is_cause_lost =
+        duckdb_result_error_type(result.address()) == DUCKDB_ERROR_INTERRUPT &&
+        !options.stop.stop_requested();
+    return is_cause_lost && is_select ? find_lost_error(database, statement) : streamed;
   }
 }
 
