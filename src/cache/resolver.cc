@@ -200,8 +200,35 @@ void Resolver::advance(Moment next, std::span<const Effect> effects, Graveyard& 
       stale.emplace(&entry, effect.cause_for(read));
     });
     for (const auto& [entry, cause] : stale) evict(entry->key, cause, graveyard);
+    std::set<const Entry*> due;
+    watchers_.find(effect, [&](const Read& /*read*/, const Entry& watch) { due.insert(&watch); });
+    for (const Entry* watch : due) end_watch (*watch)();
   }
   now_ = std::make_shared<const Moment>(std::move(next));
+}
+
+Watch Resolver::watch(std::vector<Read> reads, Clock clock, std::function<void()> on_change) {
+  simplify(reads);
+  const std::shared_ptr<Entry> watch(new Entry{.reads = std::move(reads)}, [this](Entry* ended) {
+    const std::unique_ptr<Entry> owned(ended);
+    const std::scoped_lock lock(mutex_);
+    end_watch(*ended);
+  });
+  const std::scoped_lock lock(mutex_);
+  if (!history_.is_unchanged(watch->reads, clock, now_->clock)) {
+    on_change();
+    return watch;
+  }
+  for (const Read& read : watch->reads) watchers_.add(read, *watch);
+  callbacks_.emplace(watch.get(), std::move(on_change));
+  return watch;
+}
+
+std::function<void()> Resolver::end_watch(const Entry& watch) {
+  auto waiting = callbacks_.extract(&watch);
+  if (!waiting) return {};
+  for (const Read& read : watch.reads) watchers_.remove(read);
+  return std::move(waiting.mapped());
 }
 
 void Resolver::on_events(const EventBatch& batch) {
@@ -217,7 +244,7 @@ void Resolver::on_events(const EventBatch& batch) {
   if (batch.events.back().kind == EventKind::recording_removed) next.snapshots.erase(store->id());
   std::vector<Effect> effects;
   // While a large file opens, nobody needs them.
-  if (entries_.size() > 0 || history_.is_needed())
+  if (entries_.size() > 0 || !callbacks_.empty() || history_.is_needed())
     effects = effects_of(batch, before ? *before : *after, *after);
   advance(std::move(next), effects, graveyard);
 }

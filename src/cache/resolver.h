@@ -66,6 +66,7 @@ class Resolver {
   std::shared_ptr<const Moment> open();
   void close(const Moment& moment);
   Result<EntryPtr> resolve(const Scope& scope, const Key& key, const Scope::Compute& compute);
+  Watch watch(std::vector<Read> reads, Clock clock, std::function<void()> on_change);
   void on_events(const EventBatch& batch);
 
   // These need the lock.
@@ -76,6 +77,8 @@ class Resolver {
                         const Flight& flight);
   void keep(const std::shared_ptr<Entry>& entry, Graveyard& graveyard);
   void advance(Moment next, std::span<const Effect> effects, Graveyard& graveyard);
+  /// Returns its callback, or an empty one if it has been called.
+  std::function<void()> end_watch(const Entry& watch);
   void make_room(Graveyard& graveyard);
   void evict(const Key& key, Cause cause, Graveyard& graveyard);
 
@@ -86,6 +89,9 @@ class Resolver {
   History history_;
   Lru<Key, EntryPtr> entries_;
   Readers readers_;
+  /// A watch is an entry with no value, which calls back instead of being evicted.
+  Readers watchers_;
+  std::map<const Entry*, std::function<void()>> callbacks_;
   std::map<Key, std::shared_ptr<Flight>> flights_;
   store::Budget::Charge charge_{residency_->budget(), store::Use::answers};
   std::map<std::string_view, CacheStatistics> statistics_;

@@ -27,14 +27,16 @@ const store::Snapshot& Scope::snapshot(StoreId store) const {
   return found == moment_->snapshots.end() ? none : *found->second;
 }
 
-void Scope::record(Read read) {
-  if (flight_ != nullptr) reads_.push_back(std::move(read));
+Watch Scope::watch(std::function<void()> on_change) const {
+  return resolver_.watch(reads_, moment_->clock, std::move(on_change));
 }
+
+void Scope::record(Read read) { reads_.push_back(std::move(read)); }
 
 Result<std::shared_ptr<const void>> Scope::resolve_any(const Key& key, const Compute& compute) {
   TR_ASSIGN(const auto entry, checked(resolver_.resolve(*this, key, compute)));
   is_cacheable_ &= entry->is_cacheable;
-  if (flight_ != nullptr) reads_.insert(reads_.end(), entry->reads.begin(), entry->reads.end());
+  reads_.insert(reads_.end(), entry->reads.begin(), entry->reads.end());
   return entry->value;
 }
 
@@ -80,7 +82,6 @@ Result<Fields> Scope::fields(StoreId store, std::string_view topic) {
 
 Result<store::LatestRows> Scope::find_latest(StoreId store, const store::LatestQuery& query) {
   Result<store::LatestRows> rows = store::find_latest(snapshot(store), query);
-  if (flight_ == nullptr) return rows;
   const store::Statics& statics = snapshot(store).topic(query.topic).statics;
   const TimeRange span = rows.ok() ? rows->span : TimeRange{min_time, query.at};
   Read read{Kind::latest, store, std::string(query.topic), "", std::string(query.timeline), span};

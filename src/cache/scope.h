@@ -25,6 +25,9 @@ struct Key {
   auto operator<=>(const Key&) const = default;
 };
 
+/// Keeps a callback waiting, until it is destroyed. It must not outlive the resolver.
+using Watch = std::shared_ptr<const void>;
+
 /// Texts and numbers as one text, which differs from that of any others.
 std::string spell(const auto&... parts) {
   std::string out;
@@ -73,6 +76,11 @@ class Scope {
   /// The answer is right for this caller, but is not to be kept or shared, and nor is any that uses
   /// it. For a function that read what no event tells of, such as the clock.
   void do_not_cache() { is_cacheable_ = false; }
+  /// Whether events tell of every change to what it has given so far.
+  bool is_cacheable() const { return is_cacheable_; }
+  /// Calls `on_change` once: when something that this scope has read changes, or now if it has
+  /// already. That call holds the resolver's lock, so it may only pass the news on.
+  [[nodiscard]] Watch watch(std::function<void()> on_change) const;
   /// Fails once the caller has cancelled. For long loops.
   Status check_running() const;
 

@@ -8,7 +8,6 @@
 #include "source/follower.h"
 #include "source/live_sink.h"
 #include "store/drop.h"
-#include "store/topic_schema.h"
 
 namespace tailrace::engine {
 namespace {
@@ -199,11 +198,18 @@ Result<Histogram> Engine::histogram(const HistogramOptions& options) const {
 }
 
 void Engine::note_change() {
-  {
-    const std::scoped_lock lock(mutex_);
-    ++version_;
-  }
+  std::unique_lock lock(mutex_);
+  ++version_;
+  std::stop_source awaited = std::exchange(next_change_, std::stop_source(std::nostopstate));
+  lock.unlock();
   changed_.notify_all();
+  awaited.request_stop();
+}
+
+std::stop_token Engine::next_change() {
+  const std::scoped_lock lock(mutex_);
+  if (!next_change_.stop_possible()) next_change_ = std::stop_source();
+  return next_change_.get_token();
 }
 
 void Engine::wait_for_change(uint64_t version, std::chrono::milliseconds timeout,
@@ -251,25 +257,11 @@ Result<store::SnapshotPtr> Engine::snapshot(const TopicRef& topic) const {
   return store::find_holder(stores_.snapshots(), topic.recording, topic.topic);
 }
 
-Result<Fields> Engine::fields(const TopicRef& topic) const {
-  TR_ASSIGN(const auto content, snapshot(topic));
-  store::TopicSchema schema;
-  TR_TRY(schema.include(content->topic(topic.topic)));
-  return schema.fields;
-}
-
 Result<std::optional<store::Latest>> Engine::latest_at(const TopicRef& topic,
                                                        const std::string& timeline, Time at) const {
   TR_ASSIGN(const auto content, snapshot(topic));
   TR_TRY(content->check_names(topic.topic, timeline));
   return store::latest_at(*content, {topic.topic, timeline, at});
-}
-
-Result<views::Series> Engine::series(const std::string& recording, const views::SeriesQuery& query,
-                                     std::stop_token stop) {
-  cache::Scope now = scope(std::move(stop));
-  TR_ASSIGN(const cache::StoreId store, now.find_store(recording, query.topic));
-  return views::series(now, store, query);
 }
 
 Status Engine::run_sql(bool trusted, const std::stop_token& stop,

@@ -21,12 +21,6 @@
 #include "sql/query.h"
 #include "store/latest_at.h"
 #include "tailrace/database.h"
-#include "views/image.h"
-#include "views/scene_meshes.h"
-#include "views/series.h"
-#include "views/tensor.h"
-#include "views/video_asset.h"
-#include "views/video_stream.h"
 
 namespace tailrace::metrics {
 class Service;
@@ -59,24 +53,6 @@ struct Overview {
 struct TopicRef {
   std::string recording;
   std::string topic;
-};
-
-/// The message that a topic shows at a time.
-struct MessageRef {
-  TopicRef topic;
-  std::string timeline{log_time_timeline};
-  Time at = max_time;
-  std::stop_token stop;
-};
-
-struct VideoAsset {
-  std::shared_ptr<const views::VideoIndex> index;  ///< Null if no row shows.
-  std::string file;                                ///< Empty unless asked for.
-};
-
-struct VideoStream {
-  std::shared_ptr<const views::VideoRun> run;  ///< Null if no row shows.
-  views::VideoFrames frames;
 };
 
 /// The one API under the command line, the server and Database. Call at most one of load(),
@@ -120,6 +96,8 @@ class Engine {
   /// Returns once the overview's version is not `version`, or on the timeout or `stop`.
   void wait_for_change(uint64_t version, std::chrono::milliseconds timeout,
                        const std::stop_token& stop) const;
+  /// Is stopped when the overview's version next changes, by the thread that makes the change.
+  std::stop_token next_change();
   /// Compiles every schema now, not on first use, so that problems() names the undecodable topics.
   void check_schemas() const;
   std::vector<Problem> problems() const { return context_.problems->list(); }
@@ -131,23 +109,9 @@ class Engine {
   cache::Scope scope(std::stop_token stop = {}) { return cache::Scope(resolver_, std::move(stop)); }
   cache::Resolver& resolver() { return resolver_; }
 
-  Result<Fields> fields(const TopicRef& topic) const;
   /// Fails on a timeline that no topic of the recording is on.
   Result<std::optional<store::Latest>> latest_at(const TopicRef& topic, const std::string& timeline,
                                                  Time at) const;
-  Result<views::Series> series(const std::string& recording, const views::SeriesQuery& query,
-                               std::stop_token stop = {});
-
-  // These are the functions of src/views. Each refuses an answer that the cache has no room for.
-  views::View<views::DecodedImage> image(const MessageRef& message);
-  views::View<views::Distributions> image_statistics(const MessageRef& message);
-  Result<std::vector<views::MeshEntity>> meshes(const MessageRef& message,
-                                                const std::optional<std::string>& entity = {});
-  views::View<views::TensorSlice> tensor_slice(const MessageRef& message,
-                                               const views::SliceChoice& choice);
-  views::View<views::Distributions> tensor_statistics(const MessageRef& message);
-  Result<VideoAsset> video_asset(const MessageRef& message, bool with_file);
-  Result<VideoStream> video_stream(const MessageRef& message, std::optional<Time> after = {});
 
   /// See sql::Options for `trusted`. Queries take turns.
   Status sql(const std::string& text, bool trusted, sql::ResultSink& sink,
@@ -161,6 +125,8 @@ class Engine {
   Result<std::shared_ptr<metrics::Service>> metrics() const;
 
  private:
+  friend class Look;
+
   Status apply(store::Update update);
   Status check_open() const;
   /// Fails if the options name a recording, a topic or a timeline that there is not.
@@ -170,14 +136,12 @@ class Engine {
   Status run_sql(bool trusted, const std::stop_token& stop,
                  const std::function<Status(const sql::Options&)>& run);
   void note_change();
-  /// Calls `view` with a new scope and the message's views::MessageQuery.
-  template <typename View>
-  auto ask(const MessageRef& message, const View& view);
 
   const std::map<std::string, std::string> labels_;
   mutable std::mutex mutex_;
   mutable std::condition_variable_any changed_;
   uint64_t version_ = 0;
+  std::stop_source next_change_{std::nostopstate};  ///< Has a state only once it was asked for.
   bool is_following_ = false;
   bool has_been_idle_ = false;
   bool is_closed_ = false;

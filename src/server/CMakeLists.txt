@@ -24,6 +24,11 @@ set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/assets.cc" PROPERTIES
   COMPILE_OPTIONS -Wno-overlength-strings)
 
 tailrace_layer(server
-  SOURCES api.cc api_store.cc bundle.cc guard.cc http.cc media_api.cc request_body.cc server.cc
-          metrics_api.cc "${CMAKE_CURRENT_BINARY_DIR}/assets.cc"
+  SOURCES bundle.cc guard.cc http.cc request_body.cc route.cc server.cc watches.cc websocket.cc
+          "${CMAKE_CURRENT_BINARY_DIR}/assets.cc"
+          store_api.cc
+          topic_api.cc
+          sql_api.cc
+          metrics_api.cc
+          media_api.cc
   USES tailrace::engine external::boost)

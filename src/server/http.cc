@@ -14,6 +14,7 @@
 
 #include "base/errors.h"
 #include "base/json_writer.h"
+#include "server/websocket.h"
 
 namespace tailrace::server {
 namespace {
@@ -23,12 +24,31 @@ namespace http = boost::beast::http;
 using asio::ip::tcp;
 using Clock = std::chrono::steady_clock;
 using ErrorCode = boost::system::error_code;
-using Socket = asio::basic_stream_socket<tcp, asio::io_context::executor_type>;
 
 /// For a client to send a request, or to take a response.
 constexpr std::chrono::seconds patience{30};
 
-Request to_request(http::request<http::string_body> message, std::stop_token stop) {
+/// When a server was last needed.
+class Usage {
+ public:
+  /// It is needed until the result is destroyed.
+  std::shared_ptr<void> begin() {
+    ++users_;
+    return {nullptr, [this](void* /*nothing*/) {
+              last_ = Clock::now();
+              --users_;
+            }};
+  }
+
+  Clock::time_point last() const { return users_ > 0 ? Clock::now() : last_.load(); }
+
+ private:
+  std::atomic<size_t> users_ = 0;
+  std::atomic<Clock::time_point> last_ = Clock::now();
+};
+
+/// Takes the message's body.
+Request to_request(HttpRequest& message, std::stop_token stop) {
   const std::string_view target = message.target();
   const size_t mark = std::min(target.find('?'), target.size());
   return {message.method_string(),
@@ -61,9 +81,11 @@ http::response<http::string_body> to_message(Response response, bool keep_alive)
 
 class Connection {
  public:
-  Connection(tcp::socket accepted, tcp protocol, const HttpServer::Handler& handler, bool admitted)
+  Connection(tcp::socket accepted, tcp protocol, const HttpServer::Handler& handler, Usage& usage,
+             bool admitted)
       : socket_(context_, protocol, accepted.release()),
         handler_(handler),
+        usage_(usage),
         admitted_(admitted),
         thread_([this](const std::stop_token& stop) {
           const std::stop_callback interrupt(stop, [this] { context_.stop(); });
@@ -86,10 +108,10 @@ class Connection {
     return result_;
   }
 
-  Response respond(http::request<http::string_body> message, const std::stop_token& stop) const {
+  Response respond(HttpRequest& message, const std::stop_token& stop) const {
     if (!admitted_) return error_response(503, "too many connections");
     try {
-      return handler_(to_request(std::move(message), stop));
+      return handler_(to_request(message, stop));
     } catch (const std::exception& error) {
       return error_response(500, error.what());
     }
@@ -105,7 +127,17 @@ class Connection {
       reply_ = to_message(error_response(413, "the request is larger than 1 MiB"), false);
     } else if (!error) {
       const bool keep_alive = admitted_ && parser.get().keep_alive();
-      Response response = respond(parser.release(), stop);
+      const auto in_use = usage_.begin();
+      Response response = respond(parser.get(), stop);
+      if (response.converse) {
+        if (asks_for_websocket(parser.get(), response.protocol)) {
+          context_.restart();
+          if (!stop.stop_requested()) run_websocket(socket_, parser.get(), response);
+          return false;
+        }
+        response = error_response(
+            400, concat("open a WebSocket here, with the subprotocol ", response.protocol));
+      }
       // Whoever is refused must not keep one of the few places.
       const bool is_refused = response.status == 401 || response.status == 403;
       reply_ = to_message(std::move(response), keep_alive && !is_refused);
@@ -128,6 +160,7 @@ class Connection {
   asio::io_context context_;
   Socket socket_;
   const HttpServer::Handler& handler_;
+  Usage& usage_;
   const bool admitted_;
   std::atomic<bool> finished_ = false;
   std::jthread thread_;
@@ -137,14 +170,7 @@ class BeastServer final : public HttpServer {
  public:
   /// Throws if the port cannot be had.
   BeastServer(const std::string& address, uint16_t port, Handler handler)
-      : handler_([this, handler = std::move(handler)](const Request& request) {
-          ++answering_;
-          const std::shared_ptr<void> when_done(nullptr, [this](void*) {
-            last_used_ = Clock::now();
-            --answering_;
-          });
-          return handler(request);
-        }),
+      : handler_(std::move(handler)),
         acceptor_(context_, {asio::ip::make_address(address), port}),
         port_(acceptor_.local_endpoint().port()),
         thread_([this](const std::stop_token& stop) {
@@ -154,9 +180,7 @@ class BeastServer final : public HttpServer {
         }) {}
 
   uint16_t port() const override { return port_; }
-  Clock::time_point last_used() const override {
-    return answering_ > 0 ? Clock::now() : last_used_.load();
-  }
+  Clock::time_point last_used() const override { return usage_.last(); }
 
  private:
   void accept_next() {
@@ -176,15 +200,14 @@ class BeastServer final : public HttpServer {
     try {
       socket.set_option(tcp::no_delay(true));
       connections_.emplace_back(std::move(socket), acceptor_.local_endpoint().protocol(), handler_,
-                                connections_.size() < max_connections);
+                                usage_, connections_.size() < max_connections);
     } catch (const std::exception&) {
       return false;
     }
     return true;
   }
 
-  std::atomic<size_t> answering_ = 0;
-  std::atomic<Clock::time_point> last_used_ = Clock::now();
+  Usage usage_;
   const Handler handler_;
   std::list<Connection> connections_;
   asio::io_context context_;

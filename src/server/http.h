@@ -7,6 +7,7 @@
 #include <stop_token>
 #include <string>
 
+#include "server/conversation.h"
 #include "tailrace/status.h"
 
 namespace tailrace::server {
@@ -20,7 +21,7 @@ struct Request {
   std::string authorization;
   std::string cookies;
   std::string body;
-  std::stop_token stop;  ///< The server is shutting down.
+  std::stop_token stop;  ///< The answer is no longer wanted.
 };
 
 struct Response {
@@ -28,6 +29,10 @@ struct Response {
   std::string_view content_type = "application/json";
   std::string body;
   std::string set_cookie;
+
+  /// If set, the connection becomes a WebSocket with this subprotocol instead.
+  std::string_view protocol;
+  Converse converse;
 };
 
 /// {"error": message}
@@ -50,7 +55,7 @@ class HttpServer {
   virtual ~HttpServer() = default;
 
   virtual uint16_t port() const = 0;
-  /// Now, while it answers a request. Otherwise when it last did, or started.
+  /// Now, while it answers a request or has a WebSocket. Otherwise when it last did, or started.
   virtual std::chrono::steady_clock::time_point last_used() const = 0;
 };
 

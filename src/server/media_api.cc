@@ -1,25 +1,17 @@
-#include "server/media_api.h"
-
 #include <algorithm>
 #include <array>
 
-#include "engine/json_output.h"
 #include "server/bundle.h"
+#include "server/route.h"
+#include "views/image.h"
+#include "views/scene_meshes.h"
+#include "views/tensor.h"
+#include "views/video_asset.h"
+#include "views/video_stream.h"
 
+// The routes for images, meshes, tensors and video. docs/views.md describes them.
 namespace tailrace::server {
 namespace {
-
-using engine::Engine;
-using engine::MessageRef;
-
-void write_when(JsonWriter& json, const std::optional<Time>& time) {
-  if (time) {
-    engine::write_time(json.key("time"), *time, engine::TimesAs::strings);
-  } else {
-    json.key("time").null();
-  }
-  json.member("static", !time);
-}
 
 template <typename List = std::initializer_list<double>>
 void write_list(JsonWriter& json, std::string_view name, const List& values) {
@@ -59,10 +51,11 @@ Result<std::string> write_statistics(const views::View<views::Distributions>& vi
   return out;
 }
 
-Result<std::string> image(Engine& engine, const MessageRef& message, const RequestBody& /*body*/) {
+Result<std::string> image(const Call& call) {
+  TR_ASSIGN(const views::MessageQuery message, call.message());
   constexpr auto color_models =
       std::to_array<std::string_view>({"mono", "mono_alpha", "rgb", "rgba"});
-  TR_ASSIGN(const auto image, engine.image(message));
+  TR_ASSIGN(const auto image, views::image(call.look.scope(), message));
   if (!image) return nothing("image");
   const views::Pixels& pixels = image->pixels;
   Bundle bundle;
@@ -75,9 +68,9 @@ Result<std::string> image(Engine& engine, const MessageRef& message, const Reque
   return bundle.finish();
 }
 
-Result<std::string> image_stats(Engine& engine, const MessageRef& message,
-                                const RequestBody& /*body*/) {
-  return write_statistics(engine.image_statistics(message));
+Result<std::string> image_stats(const Call& call) {
+  TR_ASSIGN(const views::MessageQuery message, call.message());
+  return write_statistics(views::image_statistics(call.look.scope(), message));
 }
 
 void write_mesh(Bundle& bundle, const views::Mesh& mesh) {
@@ -107,12 +100,13 @@ void write_mesh(Bundle& bundle, const views::Mesh& mesh) {
   json.end_object();
 }
 
-Result<std::string> mesh(Engine& engine, const MessageRef& message, const RequestBody& body) {
+Result<std::string> mesh(const Call& call) {
+  TR_ASSIGN(const views::MessageQuery message, call.message());
   std::optional<std::string> only;
-  if (!body.lacks("entity")) {
-    TR_ASSIGN(only, body.text("entity"));
+  if (!call.body.lacks("entity")) {
+    TR_ASSIGN(only, call.body.text("entity"));
   }
-  TR_ASSIGN(const auto entities, engine.meshes(message, only));
+  TR_ASSIGN(const auto entities, views::scene_meshes(call.look.scope(), message, only));
   Bundle bundle;
   JsonWriter& json = bundle.head().key("entities").begin_array();
   for (const auto& [id, time, content] : entities) {
@@ -145,9 +139,10 @@ Result<views::SliceChoice> parse_choice(const RequestBody& body) {
   return choice;
 }
 
-Result<std::string> tensor(Engine& engine, const MessageRef& message, const RequestBody& body) {
-  TR_ASSIGN(const views::SliceChoice choice, parse_choice(body));
-  TR_ASSIGN(const auto slice, engine.tensor_slice(message, choice));
+Result<std::string> tensor(const Call& call) {
+  TR_ASSIGN(const views::MessageQuery message, call.message());
+  TR_ASSIGN(const views::SliceChoice choice, parse_choice(call.body));
+  TR_ASSIGN(const auto slice, views::tensor_slice(call.look.scope(), message, choice));
   if (!slice) return nothing("tensor");
   Bundle bundle;
   JsonWriter& json = bundle.head().key("tensor").begin_object();
@@ -160,9 +155,9 @@ Result<std::string> tensor(Engine& engine, const MessageRef& message, const Requ
   return bundle.finish();
 }
 
-Result<std::string> tensor_stats(Engine& engine, const MessageRef& message,
-                                 const RequestBody& /*body*/) {
-  return write_statistics(engine.tensor_statistics(message));
+Result<std::string> tensor_stats(const Call& call) {
+  TR_ASSIGN(const views::MessageQuery message, call.message());
+  return write_statistics(views::tensor_statistics(call.look.scope(), message));
 }
 
 /// One member of each item, as `Value`.
@@ -173,12 +168,16 @@ std::vector<Value> column_of(const std::vector<Item>& items, Member Item::* memb
   return values;
 }
 
-Result<std::string> video_asset(Engine& engine, const MessageRef& message,
-                                const RequestBody& body) {
-  TR_ASSIGN(const bool with_file, body.flag("file"));
-  TR_ASSIGN(const engine::VideoAsset asset, engine.video_asset(message, with_file));
-  if (!asset.index) return nothing("video");
-  const auto& [codec, samples, frames] = asset.index->mp4;
+Result<std::string> video_asset(const Call& call) {
+  TR_ASSIGN(const views::MessageQuery message, call.message());
+  TR_ASSIGN(const bool with_file, call.body.flag("file"));
+  TR_ASSIGN(const auto index, views::video_index(call.look.scope(), message));
+  if (!index) return nothing("video");
+  std::string file;
+  if (with_file) {
+    TR_ASSIGN(file, views::video_file(call.look.scope(), message));
+  }
+  const auto& [codec, samples, frames] = index->mp4;
   const auto times = column_of<int64_t>(frames, &mp4::Frame::time_ns);
   const auto shown = column_of<uint32_t>(frames, &mp4::Frame::sample);
   const auto offsets = column_of<uint64_t>(samples, &mp4::Sample::offset);
@@ -187,7 +186,7 @@ Result<std::string> video_asset(Engine& engine, const MessageRef& message,
 
   Bundle bundle;
   JsonWriter& json = bundle.head().key("video").begin_object();
-  write_when(json, asset.index->time);
+  write_when(json, index->time);
   json.member("codec", codec.name).member("width", codec.width).member("height", codec.height);
   bundle.add("configuration", ElementType::uint8, {codec.configuration.size()},
              codec.configuration);
@@ -196,20 +195,20 @@ Result<std::string> video_asset(Engine& engine, const MessageRef& message,
   bundle.add("sample_offsets", offsets);
   bundle.add("sample_sizes", sizes);
   bundle.add("sample_keyframes", ElementType::boolean, {keyframes.size()}, bytes_in(keyframes));
-  if (with_file) bundle.add("file", ElementType::uint8, {asset.file.size()}, to_bytes(asset.file));
+  if (with_file) bundle.add("file", ElementType::uint8, {file.size()}, to_bytes(file));
   json.end_object();
   return bundle.finish();
 }
 
-Result<std::string> video_stream(Engine& engine, const MessageRef& message,
-                                 const RequestBody& body) {
+Result<std::string> video_stream(const Call& call) {
+  TR_ASSIGN(const views::MessageQuery message, call.message());
   std::optional<Time> after;
-  if (!body.lacks("after")) {
-    TR_ASSIGN(after, body.integer("after"));
+  if (!call.body.lacks("after")) {
+    TR_ASSIGN(after, call.body.integer("after"));
   }
-  TR_ASSIGN(const engine::VideoStream stream, engine.video_stream(message, after));
-  const auto& [run, frames] = stream;
+  TR_ASSIGN(const auto run, views::video_run(call.look.scope(), message));
   if (!run) return nothing("video");
+  TR_ASSIGN(const auto frames, views::read_frames(call.look.scope(), message, *run, after));
   Bundle bundle;
   JsonWriter& json = bundle.head().key("video").begin_object();
   write_when(json, run->time);
@@ -223,39 +222,19 @@ Result<std::string> video_stream(Engine& engine, const MessageRef& message,
   return bundle.finish();
 }
 
-constexpr std::string_view binary_type = "application/octet-stream";
-constexpr std::string_view json_type = "application/json";
-
-constexpr auto routes = std::to_array<MediaRoute>({
-    {"/api/image", binary_type, image},
-    {"/api/image/stats", json_type, image_stats},
-    {"/api/mesh", binary_type, mesh},
-    {"/api/tensor", binary_type, tensor},
-    {"/api/tensor/stats", json_type, tensor_stats},
-    {"/api/video/asset", binary_type, video_asset},
-    {"/api/video/stream", binary_type, video_stream},
-});
-
 }  // namespace
 
-Result<std::string> MediaRoute::answer(Engine& engine, const Request& request) const {
-  RequestBody body;
-  TR_TRY(body.parse(request.body));
-  MessageRef message{.stop = request.stop};
-  TR_ASSIGN(message.topic.recording, body.text("recording", ""));
-  TR_ASSIGN(message.topic.topic, body.text("topic"));
-  TR_ASSIGN(message.timeline, body.text("timeline", log_time_timeline));
-  TR_ASSIGN(message.at, body.integer("at", max_time));
-  Result<std::string> written = write(engine, message, body);
-  // A damaged payload is no fault of the server's.
-  if (written.status().code() == StatusCode::damaged)
-    return unsupported(written.status().message());
-  return written;
-}
-
-const MediaRoute* find_media_route(std::string_view path) {
-  const auto* route = std::ranges::find(routes, path, &MediaRoute::path);
-  return route == routes.end() ? nullptr : route;
+std::span<const Route> media_routes() {
+  static constexpr auto routes = std::to_array<Route>({
+      {"POST", "/api/image", image, binary_type},
+      {"POST", "/api/image/stats", image_stats},
+      {"POST", "/api/mesh", mesh, binary_type},
+      {"POST", "/api/tensor", tensor, binary_type},
+      {"POST", "/api/tensor/stats", tensor_stats},
+      {"POST", "/api/video/asset", video_asset, binary_type},
+      {"POST", "/api/video/stream", video_stream, binary_type},
+  });
+  return routes;
 }
 
 }  // namespace tailrace::server

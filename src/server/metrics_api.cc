@@ -1,23 +1,24 @@
 #include <arrow/type.h>
 
+#include <array>
+
 #include "engine/json_output.h"
 #include "metrics/service.h"
-#include "server/api.h"
 #include "server/query_limits.h"
-#include "server/request_body.h"
+#include "server/route.h"
 
 namespace tailrace::server {
 namespace {
 
 using engine::TimesAs;
 
-/// Calls `call` with the engine's views and a stop token, under the time limit.
+/// Calls `use` with the engine's views and a stop token, under the time limit.
 template <typename T>
-Result<T> ask(engine::Engine& engine, const Request& request, const auto& call) {
-  TR_ASSIGN(const auto service, engine.metrics());
-  const Deadline deadline(request.stop, longest_query);
-  Result<T> result = call(*service, deadline.token());
-  TR_TRY(explain_stop(result.status(), request));
+Result<T> ask(const Call& call, const auto& use) {
+  TR_ASSIGN(const auto service, call.site.engine.metrics());
+  const Deadline deadline(call.request.stop, longest_query);
+  Result<T> result = use(*service, deadline.token());
+  TR_TRY(explain_stop(result.status(), call.request));
   return result;
 }
 
@@ -76,12 +77,10 @@ void write_report(JsonWriter& json, const MetricsReport& report) {
   write_warnings(json.end_object(), report.warnings);
 }
 
-}  // namespace
-
-Result<std::string> Api::metrics(const Request& request) {
-  TR_ASSIGN(const MetricsQuery query, MetricsQuery::from_json(request.body));
-  const auto call = [&](auto& views, const auto& stop) { return views.query(query, stop); };
-  TR_ASSIGN(const auto answer, ask<metrics::Answer>(engine_, request, call));
+Result<std::string> metrics_rows(const Call& call) {
+  TR_ASSIGN(const MetricsQuery query, MetricsQuery::from_json(call.request.body));
+  const auto use = [&](auto& views, const auto& stop) { return views.query(query, stop); };
+  TR_ASSIGN(const auto answer, ask<metrics::Answer>(call, use));
   const metrics::Outcome& outcome = *answer.outcome;
   std::string out;
   JsonWriter json(out);
@@ -104,21 +103,19 @@ Result<std::string> Api::metrics(const Request& request) {
   return out;
 }
 
-Result<std::string> Api::metrics_sql(const Request& request) {
-  TR_ASSIGN(const MetricsQuery query, MetricsQuery::from_json(request.body));
-  const auto call = [&](auto& views, const auto& stop) { return views.sql(query, stop); };
-  TR_ASSIGN(const auto text, ask<std::string>(engine_, request, call));
+Result<std::string> metrics_sql(const Call& call) {
+  TR_ASSIGN(const MetricsQuery query, MetricsQuery::from_json(call.request.body));
+  const auto use = [&](auto& views, const auto& stop) { return views.sql(query, stop); };
+  TR_ASSIGN(const auto text, ask<std::string>(call, use));
   std::string out;
   JsonWriter(out).begin_object().member("sql", text).end_object();
   return out;
 }
 
-Result<std::string> Api::metrics_time_range(const Request& request) {
-  RequestBody body;
-  TR_TRY(body.parse(request.body));
-  TR_ASSIGN(const std::string view, body.text("view"));
-  const auto call = [&](auto& views, const auto& stop) { return views.time_range(view, stop); };
-  TR_ASSIGN(const auto range, ask<MetricsTimeRange>(engine_, request, call));
+Result<std::string> metrics_time_range(const Call& call) {
+  TR_ASSIGN(const std::string view, call.body.text("view"));
+  const auto use = [&](auto& views, const auto& stop) { return views.time_range(view, stop); };
+  TR_ASSIGN(const auto range, ask<MetricsTimeRange>(call, use));
   std::string out;
   JsonWriter json(out);
   write_time(json.begin_object(), "min", range.min);
@@ -128,12 +125,12 @@ Result<std::string> Api::metrics_time_range(const Request& request) {
   return out;
 }
 
-Result<std::string> Api::metrics_views(const Request& request) {
+Result<std::string> metrics_views(const Call& call) {
   std::vector<MetricsView> all;
   // With no project there are none, which a page need not treat as an error.
-  if (engine_.metrics().status().code() != StatusCode::not_found) {
-    const auto call = [](auto& views, const auto& stop) { return views.views(stop); };
-    TR_ASSIGN(all, ask<std::vector<MetricsView>>(engine_, request, call));
+  if (call.site.engine.metrics().status().code() != StatusCode::not_found) {
+    const auto use = [](auto& views, const auto& stop) { return views.views(stop); };
+    TR_ASSIGN(all, ask<std::vector<MetricsView>>(call, use));
   }
   std::string out;
   JsonWriter json(out);
@@ -141,6 +138,18 @@ Result<std::string> Api::metrics_views(const Request& request) {
   for (const MetricsView& view : all) write_view(json, view);
   json.end_array().end_object();
   return out;
+}
+
+}  // namespace
+
+std::span<const Route> metrics_routes() {
+  static constexpr auto routes = std::to_array<Route>({
+      {"POST", "/api/metrics", metrics_rows},
+      {"POST", "/api/metrics/sql", metrics_sql},
+      {"POST", "/api/metrics/time_range", metrics_time_range},
+      {"GET", "/api/metrics/views", metrics_views},
+  });
+  return routes;
 }
 
 }  // namespace tailrace::server

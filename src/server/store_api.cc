@@ -1,10 +1,13 @@
+#include <array>
+
 #include "engine/json_output.h"
-#include "server/api.h"
-#include "server/request_body.h"
+#include "server/route.h"
 
 // The routes about what the store holds, rather than about its rows.
 namespace tailrace::server {
 namespace {
+
+constexpr std::chrono::seconds longest_poll{20};
 
 void write_cache(JsonWriter& json, const CacheStatistics& cache) {
   json.member("hits", cache.hits).member("misses", cache.misses);
@@ -49,10 +52,26 @@ Status read_selection(const RequestBody& body, auto& options) {
   return {};
 }
 
-}  // namespace
+Result<std::string> state(const Call& call) {
+  const Request& request = call.request;
+  const std::string start = "after=" + call.site.version_prefix;
+  if (request.query.starts_with(start)) {
+    if (const auto known =
+            parse_integer<uint64_t>(std::string_view(request.query).substr(start.size()))) {
+      call.site.engine.wait_for_change(*known, longest_poll, request.stop);
+    }
+  }
+  const engine::Overview overview = call.site.engine.overview();
+  std::string out;
+  JsonWriter json(out);
+  json.begin_object().member("version", concat(call.site.version_prefix, overview.version));
+  engine::write_members(json, overview, engine::TimesAs::strings);
+  json.end_object();
+  return out;
+}
 
-Result<std::string> Api::stats(const Request& /*request*/) {
-  const Statistics statistics = engine_.statistics();
+Result<std::string> stats(const Call& call) {
+  const Statistics statistics = call.site.engine.statistics();
   const MemoryStatistics& memory = statistics.memory;
   std::string out;
   JsonWriter json(out);
@@ -75,14 +94,13 @@ Result<std::string> Api::stats(const Request& /*request*/) {
   return out;
 }
 
-Result<std::string> Api::histogram(const Request& request) {
-  RequestBody body;
-  TR_TRY(body.parse(request.body));
+Result<std::string> histogram(const Call& call) {
+  const RequestBody& body = call.body;
   HistogramOptions options;
   TR_TRY(read_selection(body, options));
   TR_ASSIGN(options.buckets, body.integer("buckets", options.buckets));
   TR_ASSIGN(options.exact, body.flag("exact"));
-  TR_ASSIGN(const Histogram histogram, engine_.histogram(options));
+  TR_ASSIGN(const Histogram histogram, call.site.engine.histogram(options));
 
   std::string out;
   JsonWriter json(out);
@@ -95,15 +113,26 @@ Result<std::string> Api::histogram(const Request& request) {
   return out;
 }
 
-Result<std::string> Api::drop(const Request& request) {
-  RequestBody body;
-  TR_TRY(body.parse(request.body));
+Result<std::string> drop(const Call& call) {
+  const RequestBody& body = call.body;
   DropOptions options;
   TR_TRY(read_selection(body, options));
-  TR_ASSIGN(const uint64_t rows, engine_.drop(options));
+  TR_ASSIGN(const uint64_t rows, call.site.engine.drop(options));
   std::string out;
   JsonWriter(out).begin_object().member("rows", rows).end_object();
   return out;
+}
+
+}  // namespace
+
+std::span<const Route> store_routes() {
+  static constexpr auto routes = std::to_array<Route>({
+      {"GET", "/api/state", state},
+      {"GET", "/api/stats", stats, json_type, Route::Push::each_second},
+      {"POST", "/api/histogram", histogram},
+      {"POST", "/api/drop", drop, json_type, Route::Push::never},
+  });
+  return routes;
 }
 
 }  // namespace tailrace::server

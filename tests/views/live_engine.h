@@ -2,10 +2,11 @@
 
 #include <gmock/gmock.h>
 
-#include "engine/engine.h"
+#include "engine/look.h"
 #include "support/expect.h"
 #include "tailrace/recording.h"
 #include "tailrace/types.h"
+#include "views/scene_meshes.h"
 
 namespace tailrace::test {
 
@@ -23,7 +24,16 @@ class LiveEngine : public testing::Test {
     ASSERT_TRUE(ok(recording.flush()));
   }
 
-  static engine::MessageRef at(Time time) { return {.topic = {"", "/t"}, .at = time}; }
+  /// What a function of src/views says of the message at a time.
+  template <typename View, typename... More>
+  auto ask(const View& view, Time time, const More&... more)
+      -> std::invoke_result_t<View, cache::Scope&, views::MessageQuery, More...> {
+    engine::Look look(engine);
+    TR_ASSIGN(const auto message, look.locate({.topic = {"", "/t"}, .at = time}));
+    return view(look.scope(), message, more...);
+  }
+
+  auto meshes_at(Time time) { return ask(views::scene_meshes, time, std::nullopt); }
 
   CacheStatistics cached(const std::string& view) const {
     return engine.statistics().resolvers[view];

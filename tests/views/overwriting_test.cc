@@ -2,8 +2,11 @@
 
 #include <numeric>
 
+#include "views/image.h"
 #include "views/live_engine.h"
 #include "views/samples.h"
+#include "views/tensor.h"
+#include "views/video_asset.h"
 
 namespace tailrace::test {
 namespace {
@@ -52,7 +55,7 @@ class Overwriting : public LiveEngine {
   }
 
   int greatest_x() {
-    const auto entity = *(*engine.meshes(at(max_time))).at(0).content;
+    const auto entity = *(*meshes_at(max_time)).at(0).content;
     return static_cast<int>(entity->meshes.at(0).bounds.value_or(views::Bounds()).greatest.x);
   }
 
@@ -62,9 +65,9 @@ class Overwriting : public LiveEngine {
 TEST_F(Overwriting, EncodedImage) {
   const auto make = [&](int number) { return EncodedImage{bytes_of(file = png_of(number))}; };
   const auto read = [&] {
-    const auto image = *engine.image(at(max_time));
+    const auto image = *ask(views::image, max_time);
     const int number = __builtin_bswap16(load<uint16_t>(image->pixels.data.data()));
-    EXPECT_EQ(number_in(**engine.image_statistics(at(max_time))), number);
+    EXPECT_EQ(number_in(**ask(views::image_statistics, max_time)), number);
     return number;
   };
   expect_only_the_last(make, read, {"image", "image_statistics"}, 768);
@@ -101,8 +104,9 @@ TEST_F(Overwriting, Tensor) {
     return Tensor{.shape = shape, .data = std::as_bytes(std::span(values))};
   };
   const auto read = [&] {
-    const auto first = load<float>((*engine.tensor_slice(at(max_time), {}))->data.data());
-    EXPECT_EQ((*engine.tensor_statistics(at(max_time)))->channels.at(0).greatest, first);
+    const auto first =
+        load<float>((*ask(views::tensor_slice, max_time, views::SliceChoice()))->data.data());
+    EXPECT_EQ((*ask(views::tensor_statistics, max_time))->channels.at(0).greatest, first);
     return static_cast<int>(first);
   };
   expect_only_the_last(make, read, {"tensor_slice", "tensor_statistics"}, sizeof(float) * 32 * 32);
@@ -113,9 +117,8 @@ TEST_F(Overwriting, AssetVideo) {
     return AssetVideo{bytes_of(file = movie_of(number).file())};
   };
   const auto read = [&] {
-    const auto asset = *engine.video_asset(at(max_time), /*with_file=*/true);
-    EXPECT_EQ(asset.file, file);
-    return asset.index->mp4.frames.at(1).time_ns / 1'000'000;
+    EXPECT_EQ(*ask(views::video_file, max_time), file);
+    return (*ask(views::video_index, max_time))->mp4.frames.at(1).time_ns / 1'000'000;
   };
   expect_only_the_last(make, read, {"video_index"}, 4 * sizeof(mp4::Sample));
 }

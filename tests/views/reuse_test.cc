@@ -1,10 +1,17 @@
 // What the views compute again, and what they do not.
 
+#include "views/image.h"
 #include "views/live_engine.h"
 #include "views/samples.h"
+#include "views/video_stream.h"
 
 namespace tailrace::test {
 namespace {
+
+Result<views::VideoFrames> frames_up_to(cache::Scope& scope, const views::MessageQuery& query) {
+  TR_ASSIGN(const auto run, views::video_run(scope, query));
+  return run ? views::read_frames(scope, query, *run, std::nullopt) : views::VideoFrames();
+}
 
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -15,21 +22,21 @@ class Reuse : public LiveEngine {
   void log_image(int number, Time time) {
     log(EncodedImage{bytes_of(png_of(number))}, {.time_ns = time});
   }
-  double statistics_at(Time time) { return number_in(**engine.image_statistics(at(time))); }
+  double statistics_at(Time time) { return number_in(**ask(views::image_statistics, time)); }
 
   void log_frame(bool is_keyframe, Time time) {
     const std::string frame = concat(is_keyframe ? '\x80' : '\x84', time);
     log(CompressedVideo{bytes_of(frame), "vp9"}, {.time_ns = time});
   }
-  std::vector<Time> frames_at(Time time) { return engine.video_stream(at(time))->frames.times; }
+  std::vector<Time> frames_at(Time time) { return ask(frames_up_to, time)->times; }
 };
 
 TEST_F(Reuse, ScrubbingBetweenTwoImagesDecodesEachOnce) {
   log_image(1, 100);
   log_image(2, 200);
   for (Time step = 0; step < 50; ++step) {
-    EXPECT_EQ((*engine.image(at(100 + step)))->time, 100);
-    EXPECT_EQ((*engine.image(at(299 - step)))->time, 200);
+    EXPECT_EQ((*ask(views::image, 100 + step))->time, 100);
+    EXPECT_EQ((*ask(views::image, 299 - step))->time, 200);
     EXPECT_EQ(statistics_at(199 - step), 1);
     EXPECT_EQ(statistics_at(200 + step), 2);
   }
@@ -42,7 +49,7 @@ TEST_F(Reuse, StatisticsShareTheImageAndOutlastNewOnes) {
   EXPECT_EQ(statistics_at(max_time), 1);
   log_image(2, 200);
   EXPECT_EQ(statistics_at(150), 1);
-  EXPECT_EQ((*engine.image(at(150)))->time, 100);
+  EXPECT_EQ((*ask(views::image, 150))->time, 100);
   EXPECT_EQ(cached("image").misses, 1U);
   EXPECT_EQ(cached("image_statistics").misses, 1U);
 
@@ -61,18 +68,18 @@ TEST_F(Reuse, AnImageLargerThanTheCacheIsRefused) {
   size_t size = file.size();
   ASSERT_NE(png_image_write_to_memory(&image, file.data(), &size, 0, black.data(), 0, nullptr), 0);
   log(EncodedImage{bytes_of(file).first(size)}, {});
-  EXPECT_THAT(engine.image(at(max_time)).status().message(),
+  EXPECT_THAT(ask(views::image, max_time).status().message(),
               HasSubstr("would take 144000000 bytes"));
 }
 
 TEST_F(Reuse, AModelOutlastsChangesToOtherEntities) {
   const std::array<Float3, 3> corners = {{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}};
   log(Asset3D{.contents = bytes_of(obj_of(5)), .id = "robot"}, {.time_ns = 0});
-  const auto robot = *engine.meshes(at(max_time))->at(0).content;
+  const auto robot = *meshes_at(max_time)->at(0).content;
   for (Time time = 10; time <= 50; time += 10) {
     log(Mesh3D{.positions = corners, .id = "target"}, {.time_ns = time});
     for (const Time asked : {max_time, time + 5}) {
-      const auto entities = *engine.meshes(at(asked));
+      const auto entities = *meshes_at(asked);
       EXPECT_EQ(*entities.at(0).content, robot);
       EXPECT_EQ(entities.at(1).time, time);
     }
@@ -80,10 +87,10 @@ TEST_F(Reuse, AModelOutlastsChangesToOtherEntities) {
   EXPECT_EQ(cached("mesh").misses, 6U);
 
   log(Asset3D{.contents = bytes_of(obj_of(6)), .id = "robot"}, {.time_ns = 0});
-  EXPECT_EQ((*engine.meshes(at(25))->at(0).content)->meshes.at(0).positions.at(1).x, 6);
+  EXPECT_EQ((*meshes_at(25)->at(0).content)->meshes.at(0).positions.at(1).x, 6);
   ASSERT_TRUE(ok(recording.clear("/t", {.is_static = true})));
   ASSERT_TRUE(ok(recording.flush()));
-  EXPECT_THAT(*engine.meshes(at(25)), IsEmpty());
+  EXPECT_THAT(*meshes_at(25), IsEmpty());
   EXPECT_EQ(cached("mesh").entries, 0U);
 }
 
@@ -91,11 +98,11 @@ TEST_F(Reuse, AStaticClearFreesStaticMeshes) {
   for (const char* id : {"a", "b"}) {
     log(Asset3D{.contents = bytes_of(obj_of(5)), .id = id}, {.is_static = true});
   }
-  EXPECT_EQ(engine.meshes(at(0))->size(), 2U);
+  EXPECT_EQ(meshes_at(0)->size(), 2U);
   ASSERT_TRUE(ok(recording.clear("/t", {.is_static = true})));
   ASSERT_TRUE(ok(recording.flush()));
   EXPECT_EQ(engine.statistics().memory.answers, 0U);
-  EXPECT_THAT(*engine.meshes(at(0)), IsEmpty());
+  EXPECT_THAT(*meshes_at(0), IsEmpty());
 }
 
 TEST_F(Reuse, AppendingFramesLeavesPastRunsCached) {
@@ -121,7 +128,7 @@ TEST_F(Reuse, ALateFrameEvictsOnlyTheRunsThatItJoins) {
   log_frame(true, 5);
   EXPECT_EQ(cached("video_run").entries, 2U);
   EXPECT_THAT(frames_at(10), ElementsAre(5, 10));
-  EXPECT_EQ(engine.video_stream(at(30))->frames.data, concat('\x80', 20, '\x84', 25, '\x84', 30));
+  EXPECT_EQ(ask(frames_up_to, 30)->data, concat('\x80', 20, '\x84', 25, '\x84', 30));
 }
 
 TEST_F(Reuse, TheSearchForAKeyframeIsBounded) {
@@ -138,7 +145,7 @@ TEST_F(Reuse, TheSearchForAKeyframeIsBounded) {
 TEST_F(Reuse, AStaticKeyframeIsItsOwnRun) {
   log_frame(true, 1);
   log(CompressedVideo{bytes_of(std::string("\x80still")), "vp9"}, {.is_static = true});
-  EXPECT_EQ(engine.video_stream(at(0))->frames.data, "\x80still");
+  EXPECT_EQ(ask(frames_up_to, 0)->data, "\x80still");
 }
 
 class Collection : public LiveEngine {
@@ -164,19 +171,19 @@ TEST_F(Collection, SparesTheLastRunOfFrames) {
     log(CompressedVideo{bytes_of(std::string(time % 30 == 0 ? "\x80" : "\x84")), "vp9"},
         {.time_ns = time});
   }
-  EXPECT_EQ(engine.video_stream(at(15))->frames.times.size(), 16U);
+  EXPECT_EQ(ask(frames_up_to, 15)->times.size(), 16U);
   crowd_out(100);
   EXPECT_EQ(cached("video_run").entries, 0U);
-  EXPECT_EQ(engine.video_stream(at(15)).status().code(), StatusCode::collected);
-  EXPECT_EQ(engine.video_stream(at(max_time))->frames.times.size(), 16U);
+  EXPECT_EQ(ask(frames_up_to, 15).status().code(), StatusCode::collected);
+  EXPECT_EQ(ask(frames_up_to, max_time)->times.size(), 16U);
 }
 
 TEST_F(Collection, SparesTheLastImage) {
   for (const int number : {1, 2, 3})
     log(EncodedImage{bytes_of(png_of(number))}, {.time_ns = number});
   crowd_out(100);
-  EXPECT_EQ(engine.image_statistics(at(1)).status().code(), StatusCode::collected);
-  EXPECT_EQ(number_in(**engine.image_statistics(at(max_time))), 3);
+  EXPECT_EQ(ask(views::image_statistics, 1).status().code(), StatusCode::collected);
+  EXPECT_EQ(number_in(**ask(views::image_statistics, max_time)), 3);
 }
 
 TEST_F(Collection, SparesEachEntity) {
@@ -185,7 +192,7 @@ TEST_F(Collection, SparesEachEntity) {
         {.time_ns = number});
   }
   crowd_out(100);
-  const auto entities = *engine.meshes(at(max_time));
+  const auto entities = *meshes_at(max_time);
   ASSERT_EQ(entities.size(), 2U);
   EXPECT_EQ((*entities[0].content)->meshes.at(0).positions.at(1).x, 1);
   EXPECT_EQ((*entities[1].content)->meshes.at(0).positions.at(1).x, 4);

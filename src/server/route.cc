@@ -1,0 +1,72 @@
+#include "server/route.h"
+
+#include <algorithm>
+#include <array>
+
+#include "engine/json_output.h"
+
+namespace tailrace::server {
+namespace {
+
+constexpr std::array route_lists = {
+    store_routes,    // state, stats, histogram, drop
+    topic_routes,    // fields, message, series
+    sql_routes,      // sql
+    metrics_routes,  // metrics
+    media_routes,    // image, mesh, tensor, video
+};
+
+unsigned http_status(StatusCode code) {
+  switch (code) {
+    case StatusCode::invalid_argument: return 400;
+    case StatusCode::not_found: return 404;
+    case StatusCode::collected: return 410;
+    case StatusCode::damaged:  // No fault of the server's.
+    case StatusCode::unsupported: return 422;
+    case StatusCode::cancelled: return 503;
+    default: return 500;
+  }
+}
+
+}  // namespace
+
+Result<views::MessageQuery> Call::message() const {
+  engine::MessageRef message;
+  TR_ASSIGN(message.topic.recording, body.text("recording", ""));
+  TR_ASSIGN(message.topic.topic, body.text("topic"));
+  TR_ASSIGN(message.timeline, body.text("timeline", log_time_timeline));
+  TR_ASSIGN(message.at, body.integer("at", max_time));
+  return look.locate(message);
+}
+
+Response Route::respond(Site& site, const Request& request, engine::Look& look) const {
+  RequestBody body;
+  const Status parsed = method == "POST" ? body.parse(request.body) : Status();
+  try {
+    Result<std::string> written = parsed.ok() ? answer({site, request, body, look}) : parsed;
+    if (written.ok()) return {.content_type = content_type, .body = *std::move(written)};
+    return error_response(http_status(written.status().code()), written.status().message());
+  } catch (const std::exception& error) {
+    return error_response(500, error.what());
+  }
+}
+
+const Route* find_route(std::string_view path) {
+  for (const auto list : route_lists) {
+    const std::span<const Route> routes = list();
+    const auto found = std::ranges::find(routes, path, &Route::path);
+    if (found != routes.end()) return &*found;
+  }
+  return nullptr;
+}
+
+void write_when(JsonWriter& json, const std::optional<Time>& time) {
+  if (time) {
+    engine::write_time(json.key("time"), *time, engine::TimesAs::strings);
+  } else {
+    json.key("time").null();
+  }
+  json.member("static", !time);
+}
+
+}  // namespace tailrace::server

@@ -1,0 +1,164 @@
+#include "server/watches.h"
+
+#include <boost/asio/post.hpp>
+#include <boost/asio/thread_pool.hpp>
+
+#include <list>
+#include <map>
+#include <set>
+
+#include "base/bytes.h"
+#include "base/text.h"
+
+namespace tailrace::server {
+namespace {
+
+constexpr size_t max_watches = 1024;
+/// Answers that are being computed or sent. It bounds the memory that a stalled peer costs.
+constexpr size_t max_in_progress = 12;
+
+/// Takes the text up to the first space from `text`.
+std::string_view take_word(std::string_view& text) {
+  const std::string_view word = text.substr(0, text.find(' '));
+  text.remove_prefix(std::min(text.size(), word.size() + 1));
+  return word;
+}
+
+/// A standing request.
+struct Watch {
+  uint32_t id = 0;
+  const Route* route = nullptr;
+  std::stop_source ended;
+  Request request;
+
+  bool is_stale = true;
+  bool is_wanted = true;  ///< The peer has taken the last answer.
+  bool is_busy = false;   ///< It waits for its turn, or is in progress.
+  std::optional<size_t> sent_hash;
+
+  // While it is in progress, these are its worker's.
+  Response answer;
+  size_t hash = 0;
+  cache::Watch change;
+};
+using WatchPtr = std::shared_ptr<Watch>;
+
+class Watches final : public Conversation {
+ public:
+  Watches(Site& site, Peer& peer) : site_(site), peer_(peer) {}
+
+  ~Watches() override {
+    for (const auto& [id, watch] : watches_) watch->ended.request_stop();
+    workers_.join();
+    // Tasks that the peer never runs keep these alive, but nothing may call back any more.
+    for (const auto& [id, watch] : watches_) watch->change.reset();
+    for (const WatchPtr& watch : in_progress_) watch->change.reset();
+  }
+
+  Status receive(std::string_view message) override {
+    const std::string_view verb = take_word(message);
+    const auto id = parse_integer<uint32_t>(take_word(message));
+    if (!id || (verb != "watch" && verb != "next" && verb != "end"))
+      return invalid_argument("a message is watch, next or end, and then a number");
+    if (verb == "watch") return begin(*id, message);
+    const auto found = watches_.find(*id);
+    if (found == watches_.end()) return {};
+    if (verb == "next") {
+      found->second->is_wanted = true;
+      consider(found->second);
+    } else {
+      found->second->ended.request_stop();
+      waiting_.remove(found->second);
+      watches_.erase(found);
+    }
+    return {};
+  }
+
+  void tick() override {
+    for (const auto& [id, watch] : watches_) {
+      if (watch->route != nullptr && watch->route->push == Route::Push::each_second) mark(id);
+    }
+  }
+
+ private:
+  Status begin(uint32_t id, std::string_view request) {
+    if (watches_.contains(id)) return invalid_argument("watch ", id, " has not ended");
+    if (watches_.size() == max_watches)
+      return invalid_argument("a connection may have at most ", max_watches, " watches");
+    const WatchPtr watch = watches_[id] = std::make_shared<Watch>(id);
+    watch->request.path = take_word(request);
+    watch->request.body = request;
+    watch->request.stop = watch->ended.get_token();
+    watch->route = find_route(watch->request.path);
+    consider(watch);
+    return {};
+  }
+
+  void mark(uint32_t id) {
+    const auto found = watches_.find(id);
+    if (found == watches_.end()) return;
+    found->second->is_stale = true;
+    consider(found->second);
+  }
+
+  void consider(const WatchPtr& watch) {
+    if (watch->is_stale && watch->is_wanted && !watch->is_busy && !watch->ended.stop_requested()) {
+      watch->is_busy = true;
+      waiting_.push_back(watch);
+    }
+    for (; in_progress_.size() < max_in_progress && !waiting_.empty(); waiting_.pop_front()) {
+      in_progress_.insert(waiting_.front());
+      waiting_.front()->is_stale = false;
+      boost::asio::post(workers_, [this, next = waiting_.front()] {
+        compute(next);
+        peer_.post([this, next] { deliver(next); });
+      });
+    }
+  }
+
+  /// Runs on a worker.
+  void compute(const WatchPtr& watch) {
+    const Route* route = watch->route;
+    if (route == nullptr) {
+      watch->answer = error_response(404, "nothing is at " + watch->request.path);
+    } else if (route->push == Route::Push::never) {
+      watch->answer = error_response(405, concat(route->path, " cannot be watched"));
+    } else {
+      engine::Look look(site_.engine, watch->request.stop);
+      watch->answer = route->respond(site_, watch->request, look);
+      watch->hash = std::hash<std::string>()(watch->answer.body);
+      if (route->push != Route::Push::on_change) return;
+      watch->change = look.watch([this, id = watch->id] { peer_.post([this, id] { mark(id); }); });
+    }
+  }
+
+  void deliver(const WatchPtr& watch) {
+    const auto finish = [this, watch] {
+      in_progress_.erase(watch);
+      watch->is_busy = false;
+      consider(watch);
+    };
+    Response answer = std::exchange(watch->answer, {});
+    if (watch->ended.stop_requested() || watch->sent_hash == watch->hash) return finish();
+    watch->sent_hash = watch->hash;
+    watch->is_wanted = false;
+    const std::array<uint32_t, 2> head = {watch->id, answer.status};
+    peer_.send(std::string(to_text(std::as_bytes(std::span(head)))), std::move(answer.body),
+               finish);
+  }
+
+  Site& site_;
+  Peer& peer_;
+  std::map<uint32_t, WatchPtr> watches_;
+  std::list<WatchPtr> waiting_;
+  std::set<WatchPtr> in_progress_;
+  boost::asio::thread_pool workers_{max_in_progress};
+};
+
+}  // namespace
+
+std::unique_ptr<Conversation> keep_watches(Site& site, Peer& peer) {
+  return std::make_unique<Watches>(site, peer);
+}
+
+}  // namespace tailrace::server
