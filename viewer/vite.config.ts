@@ -8,6 +8,6 @@ export default defineConfig(({ mode }) => {
   if (!engine) return { build };
   // The engine refuses a Host or an Origin that is not its own.
   const { origin } = new URL(engine);
-  const proxy = { "/api": { target: origin, changeOrigin: true, headers: { origin } } };
+  const proxy = { "/api": { target: origin, changeOrigin: true, ws: true, headers: { origin } } };
   return { build, server: { proxy } };
 });

@@ -1,6 +1,7 @@
 import { rm } from "node:fs/promises";
 import { expect, test } from "./support/fixtures";
 import type { Viewer } from "./support/viewer";
+import { sentBy } from "./support/watches";
 
 /** Where the line first reaches the upper half of the plot, as a fraction of its width. */
 async function risesAt(viewer: Viewer): Promise<number> {
@@ -71,12 +72,13 @@ test("nothing is requested while nothing changes", async ({ file, tailrace, view
   await file.logEachSecond("/tank", [0, 10], (level) => ({ level }));
   await file.finish();
   await page.clock.install();
+  const asked = sentBy(page);
   await page.goto(await tailrace(["view", file.path]).url);
   await expect(viewer.status).toHaveText("Finished");
   await expect(viewer.member("level")).toHaveText("level 10");
   await viewer.expectLineAcross();
 
-  const asked: string[] = [];
+  expect(asked).not.toEqual([]);
   page.on("request", (request) => asked.push(new URL(request.url()).pathname));
   // The first minute may hold the last requests of loading; a page that polls has no quiet one.
   await expect(async () => {
@@ -102,7 +104,7 @@ test("the demo shows a moving plot", async ({ tailrace, viewer, page }) => {
 });
 
 test.describe(() => {
-  test.use({ expectedErrors: /^Failed to load resource: net::ERR_/ });
+  test.use({ expectedErrors: /^WebSocket connection to .* failed/ });
 
   test("the page recovers when the server restarts", async ({ file, tailrace, viewer, page }) => {
     await file.logEachSecond("/tank", [0, 10], (level) => ({ level }));

@@ -3,6 +3,7 @@ import path from "node:path";
 import { expect, test } from "./support/fixtures";
 import { McapFile } from "./support/mcapFile";
 import { logRover } from "./support/rover";
+import { standInFor } from "./support/watches";
 
 test.describe("with one recording", () => {
   test.beforeEach(async ({ file, tailrace, viewer, page }) => {
@@ -83,7 +84,6 @@ test.describe("with one recording", () => {
     await page.request.post(`${page.url()}api/drop`, { data: { topic: "/arm" } });
     await expect(cells("Rows dropped on request")).toHaveText("5");
     await expect(async () => {
-      await memory.getByRole("button", { name: "Refresh" }).click();
       const { cache } = await (await page.request.get(`${page.url()}api/stats`)).json();
       const rate = Math.round((100 * cache.hits) / (cache.hits + cache.misses));
       expect(cache.entries).toBeGreaterThan(0);
@@ -97,13 +97,15 @@ test.describe("with one recording", () => {
     test.use({ expectedErrors: /TypeError/ });
 
     test("a panel that fails leaves the others working", async ({ viewer, page }) => {
-      await page.route("**/api/stats", (route) => route.fulfill({ json: {} }));
+      const stand: { answer?: string } = { answer: "{}" };
+      await standInFor(page, "/api/stats", stand);
+      await page.reload();
       await viewer.tab("Memory").click();
       await expect(viewer.panel("Memory").getByRole("alert")).toContainText("This panel failed");
       await viewer.scrubber.press("Home");
       await expect(viewer.member("speed")).toHaveText("speed 0");
 
-      await page.unroute("**/api/stats");
+      stand.answer = undefined;
       await page.getByRole("button", { name: "Try again" }).click();
       await expect(viewer.panel("Memory")).toContainText("All caches");
     });

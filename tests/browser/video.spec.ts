@@ -1,5 +1,6 @@
 import { expect, test } from "./support/media";
 import { RasterPanel } from "./support/rasterPanel";
+import { sentBy } from "./support/watches";
 
 // Each video has 48 numbered frames, one a second, with keyframes at 0 and 24, and then a clear.
 
@@ -73,15 +74,13 @@ for (const file of ["mp4.mcap", "film.rrd"]) {
     resources,
     page,
   }) => {
-    let downloads = 0;
-    page.on("request", (request) => {
-      if (request.postDataJSON()?.file) downloads += 1;
-    });
+    const sent = sentBy(page);
+    const downloads = () => sent.filter((message) => message.includes('"file":true')).length;
     await open(file);
     const panel = new RasterPanel(page, "image", "/video");
     await seek(14);
     await panel.expectNumber(14);
-    const before = { downloads, chunks: await resources.chunksDecoded() };
+    const before = { downloads: downloads(), chunks: await resources.chunksDecoded() };
 
     for (const frame of [15, 16, 17, 18, 19]) {
       await seek(frame);
@@ -94,7 +93,8 @@ for (const file of ["mp4.mcap", "film.rrd"]) {
       await seek(frame);
       await panel.expectNumber(frame);
     }
-    expect(downloads).toBe(before.downloads);
+    expect(before.downloads).toBeGreaterThan(0);
+    expect(downloads()).toBe(before.downloads);
 
     const { decoders } = await resources.open();
     await page.getByRole("button", { name: "Live" }).click();

@@ -60,12 +60,13 @@ function viewOf(buffer: ArrayBuffer, dataStart: number, place: ArrayPlace): Pack
 }
 
 /** Gives the head, with a PackedArray in place of each array's description. */
-export function readBundle(buffer: ArrayBuffer): unknown {
-  const headSize = new DataView(buffer).getUint32(0, true);
-  const text = new TextDecoder().decode(new Uint8Array(buffer, HEAD_START, headSize));
+export function readBundle(body: Uint8Array<ArrayBuffer>): unknown {
+  const { buffer, byteOffset } = body;
+  const headEnd = HEAD_START + new DataView(buffer).getUint32(byteOffset, true);
+  const text = new TextDecoder().decode(body.subarray(HEAD_START, headEnd));
   const { version }: { version: unknown } = JSON.parse(text);
   if (version !== VERSION) throw new Error("The server is of another version. Reload the page.");
   return JSON.parse(text, (_key, value: unknown) =>
-    isArrayPlace(value) ? viewOf(buffer, HEAD_START + headSize, value) : value,
+    isArrayPlace(value) ? viewOf(buffer, byteOffset + headEnd, value) : value,
   );
 }

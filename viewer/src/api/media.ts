@@ -1,7 +1,8 @@
 // The routes for images, tensors and video, which docs/views.md describes.
 
+import { type Asker, readJson } from "./asker";
 import { type PackedArray, readBundle } from "./bundle";
-import { postRequest } from "./client";
+import type { Subscription } from "./Subscription";
 import type { MessageQuery, Time } from "./types";
 
 export interface Logged {
@@ -62,44 +63,48 @@ export interface VideoRun extends Logged {
 }
 
 /** Gives null where no message shows. */
-async function fetchView<View extends Logged>(
+function fetchView<View extends Logged>(
   path: string,
   member: string,
   body: object,
-  signal: AbortSignal,
+  server: Asker,
 ): Promise<View | null> {
-  const response = await postRequest(path, body, signal);
-  const head = readBundle(await response.arrayBuffer());
-  const wire = (head as Record<string, { time: string | null } | null>)[member];
-  return wire ? ({ ...wire, time: wire.time === null ? null : BigInt(wire.time) } as View) : null;
+  return server.ask(path, body, (answer) => {
+    const wire = (readBundle(answer) as Record<string, { time: string | null } | null>)[member];
+    return wire ? ({ ...wire, time: wire.time === null ? null : BigInt(wire.time) } as View) : null;
+  });
 }
 
-export function fetchImage(query: MessageQuery, signal: AbortSignal) {
-  return fetchView<Image>("/api/image", "image", query, signal);
+export function fetchImage(query: MessageQuery, server: Asker) {
+  return fetchView<Image>("/api/image", "image", query, server);
 }
 
-export function fetchTensor(query: MessageQuery & SliceChoice, signal: AbortSignal) {
-  return fetchView<Tensor>("/api/tensor", "tensor", query, signal);
+export function fetchTensor(query: MessageQuery & SliceChoice, server: Asker) {
+  return fetchView<Tensor>("/api/tensor", "tensor", query, server);
 }
 
 /** The least and the greatest finite value of a whole tensor, if it has any. */
-export async function fetchTensorRange(query: MessageQuery, signal: AbortSignal) {
-  const response = await postRequest("/api/tensor/stats", query, signal);
-  type Channel = { count: number; min: number; max: number };
-  const { stats }: { stats: { channels: Channel[] } | null } = await response.json();
+export async function fetchTensorRange(query: MessageQuery, server: Asker) {
+  type Answer = { stats: { channels: { count: number; min: number; max: number }[] } | null };
+  const { stats } = await server.ask("/api/tensor/stats", query, readJson<Answer>);
   const whole = stats?.channels[0];
   return whole?.count ? { min: whole.min, max: whole.max } : undefined;
 }
 
-export function fetchVideoIndex(query: MessageQuery, signal: AbortSignal) {
-  return fetchView<VideoAsset>("/api/video/asset", "video", query, signal);
+export function fetchVideoIndex(query: MessageQuery, server: Asker) {
+  return fetchView<VideoAsset>("/api/video/asset", "video", query, server);
 }
 
-export function fetchVideoFile(query: MessageQuery, signal: AbortSignal) {
-  return fetchView<VideoFile>("/api/video/asset", "video", { ...query, file: true }, signal);
+export function fetchVideoFile(query: MessageQuery, server: Asker) {
+  return fetchView<VideoFile>("/api/video/asset", "video", { ...query, file: true }, server);
 }
 
 /** With `after`, the time of a frame in the run, only later frames come. */
-export function fetchVideoRun(query: MessageQuery & { after?: Time }, signal: AbortSignal) {
-  return fetchView<VideoRun>("/api/video/stream", "video", query, signal);
+export function fetchVideoRun(query: MessageQuery & { after?: Time }, server: Asker) {
+  return fetchView<VideoRun>("/api/video/stream", "video", query, server);
+}
+
+/** Has the frames that follow `after` pushed, for a later `fetchVideoRun`. */
+export function prepareVideoRun(query: MessageQuery & { after: Time }, server: Subscription) {
+  server.prepare("/api/video/stream", query);
 }

@@ -1,4 +1,4 @@
-import { get, postExact } from "./client";
+import { type Asker, readExact, readJson } from "./asker";
 import type { CollectedSpan } from "./types";
 
 /** A dimension or a measure. */
@@ -58,17 +58,18 @@ export interface MetricsAnswer {
 }
 
 /** There are none without a project. */
-export async function fetchViews(signal: AbortSignal): Promise<MetricsView[]> {
-  return JSON.parse(await get("/api/metrics/views", signal)).views;
+export async function fetchViews(server: Asker): Promise<MetricsView[]> {
+  return (await server.ask("/api/metrics/views", undefined, readJson<{ views: MetricsView[] }>))
+    .views;
 }
 
-export async function fetchMetrics(query: MetricsQuery, signal: AbortSignal) {
-  return (await postExact("/api/metrics", query, signal)) as MetricsAnswer;
+export function fetchMetrics(query: MetricsQuery, server: Asker) {
+  return server.ask("/api/metrics", query, readExact<MetricsAnswer>);
 }
 
 /** From a view's first time to just past its last, and null if no row has a time. */
-export async function fetchViewTimes(view: string, signal: AbortSignal): Promise<MetricsRange> {
-  const answer = await postExact("/api/metrics/time_range", { view }, signal);
-  const { min, max } = answer as Record<"min" | "max", string | null>;
+export async function fetchViewTimes(view: string, server: Asker): Promise<MetricsRange> {
+  type Answer = Record<"min" | "max", string | null>;
+  const { min, max } = await server.ask("/api/metrics/time_range", { view }, readJson<Answer>);
   return { start: min, end: max === null ? null : String(BigInt(max) + 1n) };
 }

@@ -1,4 +1,4 @@
-import { get } from "./client";
+import { type Asker, readJson } from "./asker";
 
 /** In bytes. */
 export interface MemoryUse {
@@ -32,6 +32,6 @@ export interface Stats {
   subscribers: { name: string; missed_events: number }[];
 }
 
-export async function fetchStats(signal: AbortSignal): Promise<Stats> {
-  return JSON.parse(await get("/api/stats", signal));
+export function fetchStats(server: Asker): Promise<Stats> {
+  return server.ask("/api/stats", undefined, readJson<Stats>);
 }

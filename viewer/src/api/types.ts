@@ -21,8 +21,6 @@ export interface Topic {
   static: boolean;
   /** What it keeps in memory, apart from rows that can be read again. */
   bytes: number;
-  /** Changes whenever the topic's data does. */
-  version: string;
 }
 
 export interface Recording {
@@ -67,7 +65,6 @@ export interface Problem {
 }
 
 export interface ServerState {
-  version: string;
   sources: Source[];
   problems: Problem[];
   recordings: Recording[];

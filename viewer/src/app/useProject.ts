@@ -12,12 +12,8 @@ export interface Project {
   standsAlone: boolean;
 }
 
-/** Asks again on reconnecting, since a restarted server may have another project. */
-export function useProject({ state, unreachable }: Server): Project {
-  const connected = state !== undefined && !unreachable;
-  const views = useQuery({ connected }, async (_, signal, previous: MetricsView[] | undefined) =>
-    connected ? fetchViews(signal) : (previous ?? []),
-  )?.answer;
+export function useProject({ state }: Server): Project {
+  const views = useQuery("views", (_, server) => fetchViews(server), { slow: true })?.answer;
   const hasViews = views !== undefined && views.length > 0;
   // With a source, a view that has not loaded probably waits for its topic.
   const anyLoaded = views?.some(({ connector }) => connector !== null) ?? false;

@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useLayoutEffect, useState } from "react";
-import { describeError } from "../api/client";
+import { describeError } from "../api/asker";
 import type { Recording } from "../api/types";
 import { MOST_LAYOUT_BYTES, readSetup, type Setup, writeSetup } from "../state/layoutFile";
 import { forgetLink, hasLinkedLayout, linkedText } from "../state/layoutLink";

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { describeError } from "../api/client";
+import { describeError } from "../api/asker";
 import { type Area, newPanelId, type PanelState, panelsOf, simplify } from "./layout";
 import type { PanelKind } from "./panelKind";
 import { INDEX } from "./series";

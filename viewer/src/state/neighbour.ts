@@ -1,3 +1,4 @@
+import type { Asker } from "../api/asker";
 import { fetchHistogram } from "../api/client";
 import type { HistogramQuery, Time, Timeline, TimeRange } from "../api/types";
 import { clampTime } from "./timeRange";
@@ -18,11 +19,11 @@ export async function findNeighbour(
   timeline: Timeline,
   from: Time,
   direction: Direction,
-  signal: AbortSignal,
+  server: Asker,
 ): Promise<Time | undefined> {
   async function nearestIn(range: TimeRange): Promise<Time | undefined> {
     const query = { ...scope, ...range, timeline: timeline.name, buckets: BUCKETS, exact: true };
-    const { start, width, counts } = await fetchHistogram(query, signal);
+    const { start, width, counts } = await fetchHistogram(query, server);
     const index = direction > 0 ? counts.findIndex(Boolean) : counts.findLastIndex(Boolean);
     if (index < 0) return undefined;
     const first = start + BigInt(index) * width;

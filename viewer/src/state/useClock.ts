@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import { flushSync } from "react-dom";
-import { describeError } from "../api/client";
+import { askingOnce, describeError } from "../api/asker";
 import type { Timeline } from "../api/types";
 import { type Direction, findNeighbour, type Scope } from "./neighbour";
 import { advance, resolveTime, seek, type TimeChoice, type TimeView } from "./timeView";
@@ -100,7 +100,7 @@ export function useClock(timelines: Timeline[], following: boolean, scope: Scope
     let at = view.cursor;
     try {
       for (let next = run.waiting.shift(); next; next = run.waiting.shift()) {
-        at = (await findNeighbour(scope, view.timeline, at, next, signal)) ?? at;
+        at = (await findNeighbour(scope, view.timeline, at, next, askingOnce(signal))) ?? at;
         // The next key press must start from here, even if it comes before React would render.
         if (!signal.aborted) flushSync(() => update((now) => seek(now, at)));
       }

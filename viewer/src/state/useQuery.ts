@@ -1,6 +1,7 @@
 import { useEffect, useEffectEvent, useRef, useState } from "react";
-import { describeError, GoneError } from "../api/client";
+import { describeError, GoneError } from "../api/asker";
 import { stringifyExact } from "../api/json";
+import { Subscription } from "../api/Subscription";
 import { Pacer, SLOW_REFRESH_MS } from "./pacing";
 
 /** An answer or a failure, with the request that led to it, which may no longer be current. */
@@ -12,64 +13,76 @@ export interface Outcome<Request, Answer> {
   gone?: boolean;
 }
 
-/** `previous` is the last answer, so that a loader can keep the parts that still hold. */
+/** It runs again after each push, and `server` then gives at once what has not changed. */
 type Loader<Request, Answer> = (
   request: Request,
-  signal: AbortSignal,
+  server: Subscription,
   previous: Answer | undefined,
 ) => Promise<Answer>;
 
+export interface QueryOptions {
+  /** Takes pushes only every SLOW_REFRESH_MS. A new request is still loaded at once. */
+  slow?: boolean;
+  /** A new one asks afresh, for answers that can change without the server's noticing. */
+  edition?: string;
+}
+
+/** A subscription, and the pace of the runs that use it. */
+function startRuns(slow: boolean, onPush: () => void) {
+  const server = new Subscription(onPush);
+  let resting = false;
+  const pacer = new Pacer(() => {
+    if (!slow) return server.takeNext();
+    if (resting) return;
+    resting = true;
+    setTimeout(() => {
+      resting = false;
+      server.takeNext();
+    }, SLOW_REFRESH_MS);
+  });
+  return { server, pacer, edition: undefined as string | undefined };
+}
+
 /**
- * Loads `request` whenever its content changes, and gives the last outcome meanwhile.
- * A request holds the versions of the topics that it reads, so new data makes it a new request.
+ * Loads `request` whenever its content changes, or the server pushes a new answer to something that
+ * `load` asked for. It gives the last outcome meanwhile, also while the server is away.
  */
 export function useQuery<Request, Answer>(
   request: Request | undefined,
   load: Loader<Request, Answer>,
+  { slow = false, edition }: QueryOptions = {},
 ): Outcome<Request, Answer> | undefined {
   const [outcome, setOutcome] = useState<Outcome<Request, Answer>>();
-  const [pacer] = useState(() => new Pacer());
   const previous = useRef<Answer>(undefined);
-  const running = useRef<AbortController>(undefined);
+  const runs = useRef<ReturnType<typeof startRuns>>(undefined);
 
   const submit = useEffectEvent(() => {
-    if (request === undefined) return;
-    pacer.submit(async () => {
-      running.current = new AbortController();
+    const own = runs.current;
+    own?.pacer.submit(async () => {
+      if (own.edition !== edition) own.server.forget();
+      own.edition = edition;
+      if (request === undefined) return own.server.forget();
       try {
-        previous.current = await load(request, running.current.signal, previous.current);
+        previous.current = await load(request, own.server, previous.current);
         setOutcome({ request, answer: previous.current });
       } catch (error) {
+        if (own.server.signal.aborted) return;
         setOutcome({ request, error: describeError(error), gone: error instanceof GoneError });
+      } finally {
+        own.server.endRun();
       }
     });
   });
 
-  const content = request === undefined ? undefined : stringifyExact(request);
   useEffect(() => {
-    if (content !== undefined) submit();
-    return () => pacer.dropWaiting();
-  }, [content, pacer]);
-  useEffect(() => () => running.current?.abort(), []);
+    const own = startRuns(slow, () => submit());
+    runs.current = own;
+    return () => own.server.close();
+  }, [slow]);
+  const content = stringifyExact([request, edition, slow]);
+  useEffect(() => {
+    if (content) submit();
+  }, [content]);
 
   return outcome;
-}
-
-/**
- * Follows `version` about once a second, for queries whose answer seldom changes with the data.
- * A new `subject`, such as another topic, takes its version at once.
- */
-export function useSlowVersion<Version>(subject: string, version: Version): Version {
-  const [held, setHeld] = useState({ subject, version });
-  if (held.subject !== subject) setHeld({ subject, version });
-
-  const catchUp = useEffectEvent(() => setHeld({ subject, version }));
-  const outdated = held.version === version ? undefined : held;
-  useEffect(() => {
-    if (!outdated) return undefined;
-    const timer = setTimeout(() => catchUp(), SLOW_REFRESH_MS);
-    return () => clearTimeout(timer);
-  }, [outdated]);
-
-  return held.version;
 }

@@ -1,8 +1,9 @@
 import { useEffect } from "react";
+import type { Asker } from "../api/asker";
 import { fetchFields } from "../api/client";
 import type { Topic } from "../api/types";
 import { ORIGINS, type Suggestion, suggestFor } from "./suggestion";
-import { useQuery, useSlowVersion } from "./useQuery";
+import { useQuery } from "./useQuery";
 import type { Action } from "./workspace";
 
 /** Bounds the requests that a recording with hundreds of topics and no numbers causes. */
@@ -28,10 +29,10 @@ interface Request {
   topics: string[];
 }
 
-async function findSuggestion({ recording, topics }: Request, signal: AbortSignal) {
+async function findSuggestion({ recording, topics }: Request, server: Asker) {
   const found: Suggestion[] = [];
   for (const topic of topics) {
-    const suggestion = suggestFor(topic, await fetchFields({ recording, topic }, signal));
+    const suggestion = suggestFor(topic, await fetchFields({ recording, topic }, server));
     if (suggestion.origin === "imu") return suggestion;
     found.push(suggestion);
   }
@@ -50,11 +51,9 @@ export function useSuggestedSeries(
   current: Suggestion | undefined,
   dispatchTo: (recording: string, action: Action) => void,
 ): void {
-  const examined = candidates(eligible, current?.origin);
-  const topics = examined.map((topic) => topic.name);
-  const versions = useSlowVersion(topics.join(), examined.map((topic) => topic.version).join());
-  const request = topics.length > 0 ? { recording, topics, versions } : undefined;
-  const outcome = useQuery(request, findSuggestion);
+  const topics = candidates(eligible, current?.origin).map((topic) => topic.name);
+  const request = topics.length > 0 ? { recording, topics } : undefined;
+  const outcome = useQuery(request, findSuggestion, { slow: true });
   const suggestion = outcome?.request.recording === recording ? outcome.answer : undefined;
 
   const improves = suggestion && isBetter(suggestion, current);

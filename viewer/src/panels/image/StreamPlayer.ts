@@ -1,4 +1,6 @@
-import { fetchVideoRun, type VideoRun } from "../../api/media";
+import type { Asker } from "../../api/asker";
+import { fetchVideoRun, prepareVideoRun, type VideoRun } from "../../api/media";
+import type { Subscription } from "../../api/Subscription";
 import type { MessageQuery } from "../../api/types";
 import { codecOfKeyframe, isKnownFormat } from "./codecNames";
 import { FrameDecoder } from "./FrameDecoder";
@@ -19,10 +21,13 @@ export class StreamPlayer {
   #stalls = 0;
 
   /** One call at a time. */
-  async show(query: MessageQuery, signal: AbortSignal): Promise<Showing> {
+  async show(query: MessageQuery, server: Subscription): Promise<Showing> {
     let showing: Showing = null;
     try {
-      showing = await this.#advance(query, signal);
+      showing = await this.#advance(query, server);
+      if (query.at === undefined && isPicture(showing) && showing.time !== null) {
+        prepareVideoRun({ ...query, after: showing.time }, server);
+      }
       return showing;
     } finally {
       if (isPicture(showing)) this.#last = { timeline: query.timeline, picture: showing };
@@ -36,13 +41,13 @@ export class StreamPlayer {
     this.#last = undefined;
   }
 
-  async #advance(query: MessageQuery, signal: AbortSignal): Promise<Showing> {
+  async #advance(query: MessageQuery, server: Asker): Promise<Showing> {
     const last = this.#last?.timeline === query.timeline ? this.#last.picture : undefined;
-    let run = await fetchVideoRun({ ...query, after: last?.time ?? undefined }, signal);
+    let run = await fetchVideoRun({ ...query, after: last?.time ?? undefined }, server);
     if (run?.decodable && !run.starts_with_keyframe) {
       if (last && run.sizes.values.length === 0) return last;
       if (this.#decoder?.acceptsMore) return this.#decode(this.#decoder, run);
-      run = await fetchVideoRun(query, signal);
+      run = await fetchVideoRun(query, server);
     }
     if (!run) return null;
     if (!isKnownFormat(run.format)) {
@@ -53,7 +58,7 @@ export class StreamPlayer {
       const advice = "No keyframe precedes this frame. The picture starts at the next one.";
       return { title: "Waiting for a keyframe", advice };
     }
-    const decoder = await this.#decoderFor(run, signal);
+    const decoder = await this.#decoderFor(run, server.signal);
     return decoder instanceof FrameDecoder ? this.#decode(decoder, run) : decoder;
   }
 

@@ -1,3 +1,4 @@
+import type { Asker } from "../../api/asker";
 import { fetchMessage, fetchSamples } from "../../api/client";
 import { fetchVideoIndex, type Logged } from "../../api/media";
 import type { MessageQuery } from "../../api/types";
@@ -17,9 +18,9 @@ export interface FrameReference extends Logged {
 /** From a topic that holds only references. */
 export async function fetchReference(
   query: MessageQuery,
-  signal: AbortSignal,
+  server: Asker,
 ): Promise<FrameReference | null> {
-  const { message, time, error } = await fetchMessage(query, signal);
+  const { message, time, error } = await fetchMessage(query, server);
   if (error !== null) throw new Error(error);
   const nanoseconds = message?.video_time_ns ?? message?.[RERUN_TIME];
   if (typeof nanoseconds !== "number" && typeof nanoseconds !== "bigint") return null;
@@ -35,15 +36,15 @@ export async function fetchReference(
  */
 export async function fetchOwnReference(
   query: MessageQuery,
-  signal: AbortSignal,
+  server: Asker,
 ): Promise<FrameReference | null> {
-  const index = await fetchVideoIndex(query, signal);
+  const index = await fetchVideoIndex(query, server);
   if (!index) return null;
   const { recording, topic, timeline } = query;
   const instant = index.time ?? BEFORE_ALL_ROWS;
   const { times, values } = await fetchSamples(
     { recording, topic, timeline, path: [RERUN_TIME], start: instant, end: instant, buckets: 1 },
-    signal,
+    server,
   );
   const nanoseconds = values[times.lastIndexOf(0)];
   if (nanoseconds == null) return null;

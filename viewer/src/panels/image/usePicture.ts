@@ -1,6 +1,8 @@
 import { useEffect, useState } from "react";
+import type { Asker } from "../../api/asker";
 import { fetchMessage } from "../../api/client";
 import { fetchImage } from "../../api/media";
+import type { Subscription } from "../../api/Subscription";
 import type { MessageQuery, Recording, Topic } from "../../api/types";
 import { useBulkQuery } from "../../state/useBulkQuery";
 import { AssetPlayer, type AssetTopic } from "./AssetPlayer";
@@ -21,8 +23,8 @@ const RERUN_MEDIA_FIELD = /(Image:buffer|Image:blob|Video:blob|:sample|:timestam
  * Before its first image, a Rerun entity may show only a calibration or a codec. The server refuses
  * that as a message of another type, though nothing is wrong.
  */
-async function lacksMedia(query: MessageQuery, signal: AbortSignal): Promise<boolean> {
-  const { message } = await fetchMessage(query, signal);
+async function lacksMedia(query: MessageQuery, server: Asker): Promise<boolean> {
+  const { message } = await fetchMessage(query, server);
   if (!message) return false;
   const isMedia = (name: string) => RERUN_MEDIA_FIELD.test(name) && message[name] !== null;
   return !Object.keys(message).some(isMedia);
@@ -33,7 +35,6 @@ function assetTopics(recording: Recording): AssetTopic[] {
     .filter((topic) => holds(topic, "asset"))
     .map((topic) => ({
       name: topic.name,
-      version: topic.version,
       timeless: topic.static || holds(topic, "reference"),
     }));
 }
@@ -57,17 +58,17 @@ export function usePicture(recording: Recording, topic: Topic, query: MessageQue
 
   const kind = mediaKindOf(topic);
   const assets = kind === "asset" || kind === "reference" ? assetTopics(recording) : [];
-  async function load(request: PictureRequest, signal: AbortSignal): Promise<Showing> {
+  async function load(request: PictureRequest, server: Subscription): Promise<Showing> {
     const { kind, query, assets, frame } = request;
-    if (kind === "stream") return stream.show(query, signal);
-    if (kind === "reference") return files.showReferred(query, assets, signal);
-    if (kind === "asset") return files.showNumbered(query, assets, frame, signal);
-    const image = await fetchImage(query, signal);
+    if (kind === "stream") return stream.show(query, server);
+    if (kind === "reference") return files.showReferred(query, assets, server);
+    if (kind === "asset") return files.showNumbered(query, assets, frame, server);
+    const image = await fetchImage(query, server);
     return image && pictureOfImage(image);
   }
-  return useBulkQuery({ kind, query, version: topic.version, assets, frame }, (request, signal) =>
-    load(request, signal).catch(async (error: unknown) => {
-      if (topic.encoding === "rerun" && (await lacksMedia(request.query, signal))) return null;
+  return useBulkQuery({ kind, query, assets, frame }, (request, server) =>
+    load(request, server).catch(async (error: unknown) => {
+      if (topic.encoding === "rerun" && (await lacksMedia(request.query, server))) return null;
       throw error;
     }),
   );

@@ -1,6 +1,7 @@
 import "./message.css";
 import { fetchMessage } from "../../api/client";
 import type { Field, MessageAnswer, Topic } from "../../api/types";
+import { describeAge, queryAtCursor } from "../../state/atCursor";
 import type { PanelProps } from "../../state/panelKind";
 import { formatPosition } from "../../state/timeFormat";
 import { useFields } from "../../state/useFields";
@@ -54,11 +55,7 @@ export function MessagePanel(props: PanelProps<MessageSettings>) {
       : topics.find(({ name }) => name === settings.topic);
   const fields = useFields(recording, topic);
   const timeline = view?.timeline.name ?? "log_time";
-  const at = view?.live === false && !topic?.static ? view.cursor : undefined;
-  const latest = useQuery(
-    topic && { query: { recording, topic: topic.name, timeline, at }, version: topic.version },
-    ({ query }, signal) => fetchMessage(query, signal),
-  );
+  const latest = useQuery(topic && queryAtCursor(recording, topic, view), fetchMessage);
 
   const picker = (
     <Picker
@@ -85,17 +82,19 @@ export function MessagePanel(props: PanelProps<MessageSettings>) {
     );
   }
 
-  const { answer, error, gone } = latest?.request.query.topic === topic.name ? latest : {};
-  const time = latest?.request.query.timeline === timeline ? (answer?.time ?? null) : null;
+  const { answer, error, gone } = latest?.request.topic === topic.name ? latest : {};
+  const time = latest?.request.timeline === timeline ? (answer?.time ?? null) : null;
   const when = answer?.static
     ? "static"
     : view && time !== null && formatPosition(time, view.timeline);
+  const age = latest && time !== null && describeAge(time, latest.request, view);
   return (
     <Panel className="message" tools={picker}>
       <p className="message-about">
         <span className="spacer soft clipped" title={topic.schema}>
           {[topic.schema, topic.encoding].filter(Boolean).join(" · ")}
         </span>
+        {age && <span className="soft">{age}</span>}
         {when && <span className="tag">{when}</span>}
       </p>
       <div key={topic.name} className="message-body">
@@ -107,7 +106,12 @@ export function MessagePanel(props: PanelProps<MessageSettings>) {
           error !== undefined && <ErrorText>{error}</ErrorText>
         )}
         {answer && (
-          <Content topic={topic} answer={answer} fields={fields} live={at === undefined} />
+          <Content
+            topic={topic}
+            answer={answer}
+            fields={fields}
+            live={latest?.request.at === undefined}
+          />
         )}
       </div>
     </Panel>

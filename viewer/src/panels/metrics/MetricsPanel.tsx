@@ -17,11 +17,8 @@ import { Totals } from "./Totals";
 import { useDashboard } from "./useDashboard";
 import { Warnings } from "./Warnings";
 
-export function MetricsPanel({ settings, onSettings, server }: PanelProps<MetricsSettings>) {
-  const { views, view, answered, dashboard, isOutdated, error, refresh } = useDashboard(
-    settings,
-    server,
-  );
+export function MetricsPanel({ settings, onSettings }: PanelProps<MetricsSettings>) {
+  const { views, view, answered, dashboard, isOutdated, error, refresh } = useDashboard(settings);
   const { filters } = settings;
   // Filters belong to one view, so a change also pins the view that was only the default.
   const change = (changed: Partial<MetricsSettings>) =>

@@ -1,4 +1,4 @@
-import { describeError } from "../../api/client";
+import { type Asker, describeError } from "../../api/asker";
 import {
   fetchMetrics,
   fetchViewTimes,
@@ -57,14 +57,14 @@ function spanOf({ start, end }: MetricsRange): Span | undefined {
 /** Asks one question after another, as the server answers only one at a time. */
 export async function loadDashboard(
   { view, measure, last, grain: wantedGrain, compare, filters }: DashboardRequest,
-  signal: AbortSignal,
+  server: Asker,
 ): Promise<Dashboard> {
   const answers: MetricsAnswer[] = [];
   // Each stays relative: the cache would keep an answer for every absolute range that went by.
   const range = last === undefined ? undefined : { last };
   async function ask(query: Partial<MetricsQuery>): Promise<MetricsAnswer> {
     const shared = { view: view.name, time_range: range, compare, where: whereOf(filters) };
-    const answer = await fetchMetrics({ ...shared, ...query }, signal);
+    const answer = await fetchMetrics({ ...shared, ...query }, server);
     answers.push(answer);
     return answer;
   }
@@ -72,7 +72,7 @@ export async function loadDashboard(
   const totals = await ask({});
 
   async function loadSeries(timeseries: string): Promise<Series | undefined> {
-    const span = spanOf(range ? totals.time_range : await fetchViewTimes(view.name, signal));
+    const span = spanOf(range ? totals.time_range : await fetchViewTimes(view.name, server));
     if (!span) return undefined;
     const grain = chooseGrain(span.endMs - span.startMs, wantedGrain, view.smallest_time_grain);
     const { rows, time_range } = await ask({

@@ -1,8 +1,7 @@
 import { useState } from "react";
+import { askingOnce } from "../../api/asker";
 import { stringifyExact } from "../../api/json";
 import { fetchViews, type MetricsView } from "../../api/metrics";
-import type { ServerState } from "../../api/types";
-import { useSlowVersion } from "../../state/useQuery";
 import { type DashboardRequest, loadDashboard } from "./loadDashboard";
 import type { MetricsSettings } from "./settings";
 import { useKeptQuery } from "./useKeptQuery";
@@ -17,14 +16,9 @@ function requestFor(view: MetricsView, settings: MetricsSettings): DashboardRequ
 }
 
 /** The project's views and the chosen one's numbers, refreshed about once a second as data comes. */
-export function useDashboard(settings: MetricsSettings, server: ServerState) {
+export function useDashboard(settings: MetricsSettings) {
   const [refreshes, setRefreshes] = useState(0);
-  // The server does not say which topics a view reads, so a change of any counts.
-  const topicVersions = server.recordings.flatMap(({ topics }) =>
-    topics.map((topic) => topic.version),
-  );
-  const version = useSlowVersion("", topicVersions.join());
-  const listing = useKeptQuery("views", { version, refreshes }, (_, signal) => fetchViews(signal));
+  const listing = useKeptQuery("views", String(refreshes), (_, server) => fetchViews(server));
   const views = listing?.answer;
   const view =
     settings.view === undefined
@@ -32,10 +26,10 @@ export function useDashboard(settings: MetricsSettings, server: ServerState) {
       : views?.find(({ name }) => name === settings.view);
 
   const wanted = view && requestFor(view, settings);
-  // Asking after the listing keeps up with edits of the view. Other tables ignore the recordings.
-  const edition = { ...listing?.edition };
-  if (view?.connector !== "recordings") delete edition.version;
-  const latest = useKeptQuery(wanted, edition, loadDashboard);
+  // No event tells of a change to an external table, so it is asked only when the user does.
+  const latest = useKeptQuery(wanted, stringifyExact([refreshes, view]), (request, server) =>
+    loadDashboard(request, view?.connector === "recordings" ? server : askingOnce(server.signal)),
+  );
   const outcome = wanted && latest?.question.view.name === view?.name ? latest : undefined;
 
   return {

@@ -1,33 +1,33 @@
-import { describeError } from "../../api/client";
+import { type Asker, describeError } from "../../api/asker";
 import { stringifyExact } from "../../api/json";
 import { useQuery } from "../../state/useQuery";
 
-interface Kept<Question, Edition, Answer> {
+interface Kept<Question, Answer> {
   question: Question;
-  edition: Edition;
   answer?: Answer;
   error?: string;
 }
 
-/** Asks `question` again in each `edition`. If that fails, its last answer stays beside the error. */
-export function useKeptQuery<Question, Edition, Answer>(
-  question: Question | undefined,
-  edition: Edition,
-  load: (question: Question, signal: AbortSignal) => Promise<Answer>,
-): Kept<Question, Edition, Answer> | undefined {
+/** A slow useQuery that keeps its last answer to the same question beside an error. */
+export function useKeptQuery<Question, Answer>(
+  asked: Question | undefined,
+  edition: string,
+  load: (question: Question, server: Asker) => Promise<Answer>,
+): Kept<Question, Answer> | undefined {
   return useQuery(
-    question === undefined ? undefined : { question, edition },
-    async (request, signal, previous: Kept<Question, Edition, Answer> | undefined) => {
+    asked,
+    async (question, server, previous: Kept<Question, Answer> | undefined) => {
       try {
-        return { ...request, answer: await load(request.question, signal) };
+        return { question, answer: await load(question, server) };
       } catch (error) {
-        const same = stringifyExact(previous?.question) === stringifyExact(request.question);
+        const same = stringifyExact(previous?.question) === stringifyExact(question);
         return {
-          ...request,
+          question,
           answer: same ? previous?.answer : undefined,
           error: describeError(error),
         };
       }
     },
+    { slow: true, edition },
   )?.answer;
 }

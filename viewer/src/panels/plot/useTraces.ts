@@ -1,5 +1,5 @@
-import { describeError, fetchSamples } from "../../api/client";
-import { stringifyExact } from "../../api/json";
+import { type Asker, describeError } from "../../api/asker";
+import { fetchSamples } from "../../api/client";
 import type { Recording, Samples, SeriesQuery } from "../../api/types";
 import { type Series, seriesId } from "../../state/series";
 import type { TimeView } from "../../state/timeView";
@@ -14,27 +14,18 @@ export interface Trace extends Samples {
 interface TraceRequest {
   id: string;
   query: SeriesQuery;
-  version: string | undefined;
 }
 
-type Traces = ReadonlyMap<string, Trace & { fingerprint?: string }>;
-
-/** One series after another: each may fail alone, and the plot has one request in flight. */
-async function loadTraces(requests: TraceRequest[], signal: AbortSignal, previous?: Traces) {
-  const traces = new Map<string, Trace & { fingerprint?: string }>();
-  for (const request of requests) {
-    const { id, query } = request;
-    const fingerprint = stringifyExact(request);
-    const known = previous?.get(id);
+/** Each series may fail alone. */
+async function loadTraces(requests: TraceRequest[], server: Asker) {
+  async function load({ id, query }: TraceRequest): Promise<[string, Trace]> {
     try {
-      const samples =
-        known?.fingerprint === fingerprint ? known : await fetchSamples(query, signal);
-      traces.set(id, { ...samples, query, fingerprint });
+      return [id, { ...(await fetchSamples(query, server)), query }];
     } catch (error) {
-      traces.set(id, { times: [], values: [], query, error: describeError(error) });
+      return [id, { times: [], values: [], query, error: describeError(error) }];
     }
   }
-  return traces;
+  return new Map(await Promise.all(requests.map(load)));
 }
 
 /** The last samples fetched for each series, by its id. They may lag behind `view`. */
@@ -55,7 +46,6 @@ export function useTraces(
       end: view.range.end,
       buckets,
     },
-    version: recording.topics.find(({ name }) => name === topic)?.version,
   }));
   return useQuery(buckets > 0 ? requests : undefined, loadTraces)?.answer;
 }

@@ -1,5 +1,6 @@
 import { useEffect, useRef, useState } from "react";
-import { describeError, runSql } from "../../api/client";
+import { askingOnce, describeError } from "../../api/asker";
+import { runSql } from "../../api/client";
 import type { SqlResult } from "../../api/types";
 
 export type SqlRun =
@@ -20,7 +21,7 @@ export function useSqlRun() {
     const began = performance.now();
     setRun({ status: "running" });
     try {
-      const result = await runSql(sql, signal);
+      const result = await runSql(sql, askingOnce(signal));
       setRun({ status: "done", result, milliseconds: performance.now() - began });
     } catch (error) {
       setRun(

@@ -54,10 +54,7 @@ export function TopicTensor({ recording, topic, view, look, onLook }: Props) {
   const { dimensions, indices, min, max, map = "viridis" } = look;
   const [lens, setLens] = useState(WHOLE);
   const query = queryAtCursor(recording, topic, view);
-  const outcome = useBulkQuery(
-    { query, choice: { dimensions, indices }, version: topic.version },
-    loadSlice,
-  );
+  const outcome = useBulkQuery({ query, choice: { dimensions, indices } }, loadSlice);
   const slice = outcome?.answer;
   const shading = useMemo(
     () => slice && { range: chosenRange({ min, max }, slice.range), mapped: { channel: 0, map } },

@@ -4,7 +4,8 @@ import type { Histogram } from "../../api/types";
 import type { Scope } from "../../state/neighbour";
 import { fractionOf, spanOf } from "../../state/timeRange";
 import type { TimeView } from "../../state/timeView";
-import { useQuery, useSlowVersion } from "../../state/useQuery";
+import { useQuery } from "../../state/useQuery";
+import { useSlowly } from "../../state/useSlowly";
 import { useStable } from "../../state/useStable";
 import { countOf, percent } from "../../ui/format";
 
@@ -26,20 +27,18 @@ function outline(counts: number[]): string {
 }
 
 /** Asks at once when the user changes the view, and about once a second as a long range grows. */
-function useHistogram({ scope, view, version, width }: Props): Histogram | undefined {
+function useHistogram({ scope, view, width }: Props): Histogram | undefined {
   const { range, zoomed, live } = view;
   const subject = { ...scope, timeline: view.timeline.name };
   const buckets = Math.ceil(width / PIXELS_PER_BUCKET);
   const isShort = view.timeline.kind !== "sequence" && spanOf(range) < SHORT_RANGE;
   const urgent =
     isShort || (zoomed && !live) ? `${range.start} ${range.end}` : zoomed && spanOf(range);
-  const held = useSlowVersion(
-    JSON.stringify([subject, String(urgent)]),
-    useStable({ range, version }),
-  );
+  const held = useSlowly(JSON.stringify([subject, String(urgent)]), useStable(range));
   const outcome = useQuery(
-    buckets > 0 ? { subject, buckets, ...held } : undefined,
-    (asked, signal) => fetchHistogram({ ...asked.subject, ...asked.range, buckets }, signal),
+    buckets > 0 ? { subject, buckets, range: held } : undefined,
+    (asked, server) => fetchHistogram({ ...asked.subject, ...asked.range, buckets }, server),
+    { slow: true },
   );
   const fits = JSON.stringify(outcome?.request.subject) === JSON.stringify(subject);
   return fits ? outcome?.answer : undefined;
@@ -48,8 +47,6 @@ function useHistogram({ scope, view, version, width }: Props): Histogram | undef
 interface Props {
   scope: Scope;
   view: TimeView;
-  /** Changes with the data. */
-  version: string;
   /** In pixels. */
   width: number;
 }

@@ -72,12 +72,7 @@ export function Track({ server, recording, topic, view, following, onTime }: Pro
   const lane = (name: string | undefined) => (
     <div className={name === undefined ? "track-lane" : "track-lane selected"}>
       {hasTimeline && (
-        <Density
-          scope={{ recording: recording.id, topic: name }}
-          view={view}
-          version={server.version}
-          width={width}
-        />
+        <Density scope={{ recording: recording.id, topic: name }} view={view} width={width} />
       )}
       <Lost spans={spans.filter((span) => name === undefined || span.topic === name)} view={view} />
     </div>
