@@ -38,6 +38,11 @@ void write_file(JsonWriter& json, const source::FileStatus& file, const Overview
   json.end_array().end_object();
 }
 
+bool is_latched(const std::shared_ptr<const ChannelFormat>& format) {
+  // Every format in an event is a store's channel.
+  return std::static_pointer_cast<const store::Channel>(format)->latch > 0;
+}
+
 void write_recording(JsonWriter& json, const RecordingSummary& recording, TimesAs style) {
   const RecordingInfo& info = recording.info;
   json.begin_object().member("id", info.id).member("name", info.name.empty() ? info.id : info.name);
@@ -55,6 +60,7 @@ void write_recording(JsonWriter& json, const RecordingSummary& recording, TimesA
     json.member("schema", list_of(topic, &ChannelFormat::schema_name));
     json.member("encoding", list_of(topic, &ChannelFormat::encoding));
     json.member("count", topic.rows()).member("static", topic.static_rows > 0);
+    json.member("latched", std::ranges::any_of(topic.channels, is_latched));
     json.member("bytes", topic.bytes).member("version", topic.version).end_object();
   }
   json.end_array().end_object();

@@ -2,6 +2,7 @@
 
 #include "engine/json_output.h"
 #include "server/route.h"
+#include "views/timelines.h"
 
 // The routes about what the store holds, rather than about its rows.
 namespace tailrace::server {
@@ -113,6 +114,40 @@ Result<std::string> histogram(const Call& call) {
   return out;
 }
 
+Result<cache::StoreId> find_recording(cache::Scope& scope, const std::string& id) {
+  std::vector<std::string> ids;
+  for (const auto& [store, info] : scope.recordings()) {
+    if (info.id == id) return store;
+    ids.push_back(info.id);
+  }
+  return unknown_name("recording", id, ids);
+}
+
+Result<std::string> timelines(const Call& call) {
+  TR_ASSIGN(const std::string recording, call.body.text("recording"));
+  TR_ASSIGN(const cache::StoreId store, find_recording(call.look.scope(), recording));
+  TR_ASSIGN(const auto names, views::built_in_timelines_of(call.look.scope(), store));
+  std::string out;
+  JsonWriter json(out);
+  json.begin_object().key("built_in").begin_array();
+  for (const std::string& name : names) json.value(name);
+  json.end_array();
+
+  views::TimelineEnds ends;
+  if (!call.body.lacks("timeline")) {
+    TR_ASSIGN(const std::string timeline, call.body.text("timeline"));
+    TR_ASSIGN(ends, views::timeline_ends(call.look.scope(), store, timeline));
+  }
+  if (ends.now) {
+    json.key("ends").begin_object().member("start", concat(ends.times.min));
+    json.member("end", concat(ends.times.max)).member("now", concat(*ends.now)).end_object();
+  } else {
+    json.key("ends").null();
+  }
+  json.end_object();
+  return out;
+}
+
 Result<std::string> drop(const Call& call) {
   const RequestBody& body = call.body;
   DropOptions options;
@@ -130,6 +165,7 @@ std::span<const Route> store_routes() {
       {"GET", "/api/state", state},
       {"GET", "/api/stats", stats, json_type, Route::Push::each_second},
       {"POST", "/api/histogram", histogram},
+      {"POST", "/api/timelines", timelines},
       {"POST", "/api/drop", drop, json_type, Route::Push::never},
   });
   return routes;

@@ -10,40 +10,36 @@ const TURBO = { first: [0x30, 0x12, 0x3b, 255], last: [0x7a, 0x04, 0x03, 255] };
 
 const grey = (level: number) => [level, level, level, 255];
 
-test.describe(() => {
-  test.use({ expectedErrors: /status of 422/ });
+test("images follow the cursor, with their age", async ({ open, seek, page }) => {
+  await open("camera.mcap");
+  const panel = new RasterPanel(page, "image");
+  await expect(panel.age).toHaveText("40.0 s old");
 
-  test("images follow the cursor, with their age", async ({ open, seek, page }) => {
-    await open("camera.mcap");
-    const panel = new RasterPanel(page, "image");
-    await expect(panel.age).toHaveText("40.0 s old");
+  await seek(3);
+  await expect(panel.caption).toContainText("64 × 48 · bgr8 · <b class=logged>eye</b>");
+  await expect(page.locator(".logged")).toHaveCount(0);
+  await expect(panel.age).toHaveText(/^2\.[456] s old$/);
+  await panel.expectColor(10, 20, [40, 100, 7, 255]);
+  await panel.expectReadout(10, 20, "x 10 y 20 R 40 G 100 B 7");
 
-    await seek(3);
-    await expect(panel.caption).toContainText("64 × 48 · bgr8 · <b class=logged>eye</b>");
-    await expect(page.locator(".logged")).toHaveCount(0);
-    await expect(panel.age).toHaveText(/^2\.[456] s old$/);
-    await panel.expectColor(10, 20, [40, 100, 7, 255]);
-    await panel.expectReadout(10, 20, "x 10 y 20 R 40 G 100 B 7");
+  await seek(4);
+  await expect(panel.caption).toContainText("jpeg");
+  const [lossy] = await panel.row(0);
+  expect(lossy).toEqual([200, 40, 90, 255].map((part) => expect.closeTo(part, -1)));
 
-    await seek(4);
-    await expect(panel.caption).toContainText("jpeg");
-    const [lossy] = await panel.row(0);
-    expect(lossy).toEqual([200, 40, 90, 255].map((part) => expect.closeTo(part, -1)));
+  await seek(5);
+  await panel.expectColor(32, 20, CLEAR);
+  await panel.expectColor(31, 20, [124, 100, 7, 255]);
+  await panel.expectReadout(32, 20, "x 32 y 20 R 128 G 100 B 7 A 0");
 
-    await seek(5);
-    await panel.expectColor(32, 20, CLEAR);
-    await panel.expectColor(31, 20, [124, 100, 7, 255]);
-    await panel.expectReadout(32, 20, "x 32 y 20 R 128 G 100 B 7 A 0");
-
-    await seek(6);
-    await expect(panel.notice.getByRole("alert")).toContainText("JPEG");
-    await seek(7);
-    await expect(panel.notice).toContainText("No image");
-    await seek(8);
-    await panel.expectColor(63, 47, [252, 235, 7, 255]);
-    await seek(0);
-    await expect(panel.notice).toContainText("none at or before the cursor");
-  });
+  await seek(6);
+  await expect(panel.notice.getByRole("alert")).toContainText("JPEG");
+  await seek(7);
+  await expect(panel.notice).toContainText("No image");
+  await seek(8);
+  await panel.expectColor(63, 47, [252, 235, 7, 255]);
+  await seek(0);
+  await expect(panel.notice).toContainText("none at or before the cursor");
 });
 
 test("an image zooms about the pointer, pans and fits again", async ({ open, page }) => {

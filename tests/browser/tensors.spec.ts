@@ -5,8 +5,6 @@ const LAYER = "<b class=logged>layer</b>";
 const VIRIDIS = { first: [0x44, 0x01, 0x54, 255], last: [0xfd, 0xe7, 0x25, 255] };
 
 // A slice that was chosen for one shape is refused for the next, and then chosen again.
-test.use({ expectedErrors: /status of 400/ });
-
 test("a tensor is sliced along its named dimensions", async ({ open, seek, page }) => {
   await open("tensors.mcap");
   const panel = new RasterPanel(page, "tensor");

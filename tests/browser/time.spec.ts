@@ -103,31 +103,52 @@ test("it follows simulated time, and playing catches up with it", async ({
   await expect(viewer.live).toHaveAttribute("aria-pressed", "true");
   await simulate(9, 9);
   await expect(viewer.member("level")).toHaveText("level 9");
+
+  await file.log("/tank", 100, { level: -1 }, 2_500_000_000n);
+  await expect(viewer.scrubber).toHaveAttribute("aria-valuetext", "0:02.500");
+  await expect(viewer.member("level")).toHaveText("level -1");
 });
 
-test.describe(() => {
-  test.use({ expectedErrors: /^Failed to load resource: .* status of 410/ });
+test("a finished file of another program can be read by its header stamps", async ({
+  file,
+  tailrace,
+  viewer,
+  page,
+}) => {
+  await file.logEachSecond("/tank", [0, 10], (level) => ({
+    level,
+    header: { stamp: { sec: 500 + level * 2, nanosec: 0 } },
+  }));
+  await file.finish();
+  await page.goto(await tailrace(["view", file.path]).url);
+  await page.getByRole("combobox", { name: "Timeline" }).selectOption("header_stamp");
+  await expect.poll(() => viewer.plottedSeconds()).toEqual([0, 20]);
+  await expect(page.getByRole("img", { name: "11 messages of all topics" })).toBeVisible();
+  await viewer.scrubber.press("Home");
+  await page.getByRole("button", { name: /^Next message/ }).click();
+  await expect(viewer.scrubber).toHaveAttribute("aria-valuetext", "0:02.000");
+  await expect(viewer.member("level")).toHaveText("level 1");
+});
 
-  test("a collected span is shown as gone", async ({ file, tailrace, viewer, page }) => {
-    await file.log("/mode", 0, { name: "auto" });
-    await file.logEachSecond("/tank", [1, 11], (level) => ({ level }));
-    await file.finish();
-    const folder = path.dirname(file.path);
-    const next = await McapFile.create(path.join(folder, "run2.mcap"));
-    await next.logEachSecond("/tank", [12, 20], (level) => ({ level }));
-    await next.finish();
-    await next.close();
-    await page.goto(await tailrace(["view", folder]).url);
-    await expect(viewer.chart).toHaveAccessibleName(/ 1 to 20$/);
+test("a collected span is shown as gone", async ({ file, tailrace, viewer, page }) => {
+  await file.log("/mode", 0, { name: "auto" });
+  await file.logEachSecond("/tank", [1, 11], (level) => ({ level }));
+  await file.finish();
+  const folder = path.dirname(file.path);
+  const next = await McapFile.create(path.join(folder, "run2.mcap"));
+  await next.logEachSecond("/tank", [12, 20], (level) => ({ level }));
+  await next.finish();
+  await next.close();
+  await page.goto(await tailrace(["view", folder]).url);
+  await expect(viewer.chart).toHaveAccessibleName(/ 1 to 20$/);
 
-    await rm(file.path);
-    const hatched = page.getByRole("img", { name: /^Gone up to/ }).last();
-    // The deleted file's last row, at 11 s, is spared.
-    await expect.poll(() => along(viewer, hatched)).toEqual([5, 50]);
-    await expect(page.getByRole("img", { name: "Gone values" })).toBeVisible();
-    await viewer.clickAt(0.25);
-    await expect(viewer.message).toContainText("This message is gone");
-  });
+  await rm(file.path);
+  const hatched = page.getByRole("img", { name: /^Gone up to/ }).last();
+  // The deleted file's last row, at 11 s, is spared.
+  await expect.poll(() => along(viewer, hatched)).toEqual([5, 50]);
+  await expect(page.getByRole("img", { name: "Gone values" })).toBeVisible();
+  await viewer.clickAt(0.25);
+  await expect(viewer.message).toContainText("This message is gone");
 });
 
 test("shortcuts are listed and spare text, and the theme is kept", async ({

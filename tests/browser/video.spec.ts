@@ -51,19 +51,15 @@ test("a late stream, one with B-frames, and files in turn show", async ({ open, 
   await late.expectNumber(25);
 });
 
-test.describe(() => {
-  test.use({ expectedErrors: /status of 422/ });
-
-  test("a Rerun stream starts late, and has a damaged frame", async ({ open, seek, page }) => {
-    await open("stream.rrd");
-    const panel = new RasterPanel(page, "image");
-    await seek(31);
-    await expect(panel.notice.getByRole("alert")).toContainText("failed on this frame");
-    await seek(29);
-    await panel.expectNumber(29);
-    await seek(3);
-    await expect(panel.notice).toContainText("No image");
-  });
+test("a Rerun stream starts late, and has a damaged frame", async ({ open, seek, page }) => {
+  await open("stream.rrd");
+  const panel = new RasterPanel(page, "image");
+  await seek(31);
+  await expect(panel.notice.getByRole("alert")).toContainText("failed on this frame");
+  await seek(29);
+  await panel.expectNumber(29);
+  await seek(3);
+  await expect(panel.notice).toContainText("No image");
 });
 
 // The second has an open group of pictures.

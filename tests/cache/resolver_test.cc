@@ -77,6 +77,37 @@ TEST_F(ResolverTest, AnOverwrittenStaticValueIsFreedAtOnce) {
   EXPECT_EQ(live.residency->budget().used(store::Use::answers), 0);
 }
 
+TEST_F(ResolverTest, AWatchHearsOnceOfAChangeToWhatItsScopeRead) {
+  live.log("/a", 10, 1);
+  live.log("/a", 30, 2);
+  live.log("/b", 10, 1);
+  int changes = 0;
+  const auto watch_at = [&](Time time) {
+    Scope scope(resolver);
+    EXPECT_TRUE(test::ok(read_latest(scope, "/a", time).status()));
+    return scope.watch([&] { ++changes; });
+  };
+  const Watch kept = watch_at(20);
+  watch_at(20).reset();
+  live.log("/b", 15, 1);
+  live.log("/a", 40, 1);
+  EXPECT_EQ(changes, 0);
+  live.log("/a", 15, 1);
+  live.log("/a", 16, 1);
+  EXPECT_EQ(changes, 1);
+}
+
+TEST_F(ResolverTest, AWatchHearsOfAChangeThatCameBeforeIt) {
+  live.log("/a", 10, 1);
+  Scope scope(resolver);
+  EXPECT_EQ(call(scope, {"latest"}, [&](Scope& inner) { return read_latest(inner, "/a", 20); }),
+            "1");
+  live.log("/a", 15, 2);
+  bool has_changed = false;
+  const Watch watch = scope.watch([&] { has_changed = true; });
+  EXPECT_TRUE(has_changed);
+}
+
 TEST_F(ResolverTest, StaticDataEvictsOnlyTheFieldsThatItHides) {
   live.write("/a", {R"({"a":1,"b":2})"});
   live.flush();

@@ -10,6 +10,8 @@ export interface TimeRange {
 export interface Timeline extends TimeRange {
   name: string;
   kind: "timestamp" | "duration" | "sequence";
+  /** Where the newest data stands, if that is before the end. */
+  now?: Time;
 }
 
 export interface Topic {
@@ -19,6 +21,8 @@ export interface Topic {
   encoding: string;
   count: number;
   static: boolean;
+  /** Whether its last messages are kept for whoever comes late. */
+  latched: boolean;
   /** What it keeps in memory, apart from rows that can be read again. */
   bytes: number;
 }

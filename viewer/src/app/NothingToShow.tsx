@@ -27,6 +27,13 @@ export function NothingToShow({ server: { state, unreachable } }: { server: Serv
       </Notice>
     );
   }
+  if (state.sources.length === 0) {
+    return (
+      <Notice icon="plot" title="There is nothing to show">
+        No source was given, and the project has no metrics view.
+      </Notice>
+    );
+  }
   return (
     <Notice icon="plot" title="This recording is empty">
       It holds no topics.

@@ -2,6 +2,7 @@ import type { IDockviewPanelProps } from "dockview-react";
 import { useCallback, useEffect, useSyncExternalStore } from "react";
 import { offsetOf, shiftChoice, shiftView } from "../state/alignment";
 import type { PanelState } from "../state/layout";
+import { hasTimeline } from "../state/recordings";
 import { FailureBoundary } from "../ui/FailureBoundary";
 import { Notice } from "../ui/Notice";
 import { type Bench, usePanel } from "./benchContext";
@@ -27,8 +28,11 @@ function Content({ panel, bench }: { panel: PanelState; bench: Bench }) {
       </Notice>
     );
   }
-  const { timelines } = recording;
-  if (timelines.length > 0 && !timelines.some(({ name }) => name === timeline)) {
+  if (
+    timeline !== undefined &&
+    recording.timelines.length > 0 &&
+    !hasTimeline(recording, timeline)
+  ) {
     return (
       <Notice icon="warning" title={`${recording.name} has no timeline ${timeline}`}>
         Choose another in the time bar.

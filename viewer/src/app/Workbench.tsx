@@ -15,7 +15,6 @@ import { findRecording, isFollowing, referenceTo } from "../state/recordings";
 import { type SeriesSource, toggleSeries } from "../state/series";
 import { useClock } from "../state/useClock";
 import type { Server } from "../state/useServer";
-import { useStable } from "../state/useStable";
 import { useSuggestedSeries } from "../state/useSuggestedSeries";
 import { useWorkspaces } from "../state/useWorkspaces";
 import { Banner } from "../ui/Banner";
@@ -74,7 +73,7 @@ export function Workbench({ server, state, picked, hasViews, onPick }: Props) {
   const timedTopic = selected?.static ? undefined : selected?.name;
   const following = isFollowing(state);
   const shown = panels.flatMap((panel) => recordingOf(panel) ?? []);
-  const timelines = useStable(joinTimelines(picked, shown));
+  const timelines = joinTimelines(picked, shown);
   const clock = useClock(timelines, following, { recording: picked.id, topic: timedTopic });
   const { view } = clock;
 
@@ -185,7 +184,6 @@ export function Workbench({ server, state, picked, hasViews, onPick }: Props) {
               server={state}
               recording={picked}
               topic={timedTopic}
-              timelines={timelines}
               view={view}
               following={following}
               clock={clock}

@@ -1,4 +1,4 @@
-import { fetchViews, type MetricsView } from "../api/metrics";
+import { fetchViews } from "../api/metrics";
 import type { Recording } from "../api/types";
 import { useQuery } from "../state/useQuery";
 import type { Server } from "../state/useServer";

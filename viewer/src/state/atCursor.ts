@@ -1,6 +1,11 @@
 import type { MessageQuery, Time, Topic } from "../api/types";
 import type { TimeView } from "./timeView";
 
+/** Whether the newest data is also the last, so that a query needs no time. */
+export function ridesTheEnd({ live, timeline }: TimeView): boolean {
+  return live && timeline.now === undefined;
+}
+
 /** Asks for what a topic shows at the cursor. It changes only if the answer can. */
 export function queryAtCursor(
   recording: string,
@@ -9,7 +14,7 @@ export function queryAtCursor(
 ): MessageQuery {
   // A Rerun entity may have static and temporal components side by side.
   const timeless = topic.static && topic.encoding !== "rerun";
-  const at = view?.live === false && !timeless ? view.cursor : undefined;
+  const at = view && !timeless && !ridesTheEnd(view) ? view.cursor : undefined;
   return { recording, topic: topic.name, timeline: view?.timeline.name ?? "log_time", at };
 }
 

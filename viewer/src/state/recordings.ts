@@ -21,6 +21,14 @@ export function recordingOptions(all: Recording[]): { value: string; label: stri
   });
 }
 
+/** Any recording with times can be asked on these, though its index need not tell of them. */
+const BUILT_IN_TIMELINES = ["publish_time", "header_stamp"];
+
+export function hasTimeline({ timelines }: Recording, wanted: string): boolean {
+  if (timelines.length > 0 && BUILT_IN_TIMELINES.includes(wanted)) return true;
+  return timelines.some(({ name }) => name === wanted);
+}
+
 /** Whether the data may still grow. */
 export function isFollowing({ sources }: ServerState): boolean {
   return sources.some(({ state }) => state === "following" || state === "dropping");

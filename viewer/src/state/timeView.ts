@@ -5,7 +5,7 @@ import { clampTime, fractionOf, scaleRange, slideToHold, spanOf, timeAt } from "
 export interface TimeChoice {
   /** Left out for the recording's first timeline. */
   timeline?: string;
-  /** Left out to be live: the cursor then rides the end of the data. */
+  /** Left out to be live: the cursor then rides the newest data. */
   cursor?: Time;
   /** Left out to show everything. While live, only its length counts. */
   zoom?: TimeRange;
@@ -44,10 +44,11 @@ export function resolveTime(choice: TimeChoice, timelines: Timeline[]): TimeView
   if (!timeline) return undefined;
   const live = choice.cursor === undefined;
   const fitted = choice.zoom && fitInside(choice.zoom, timeline);
-  const zoom = fitted && live ? slideToHold(fitted, timeline.end) : fitted;
+  const newest = timeline.now ?? timeline.end;
+  const zoom = fitted && live ? slideToHold(fitted, newest) : fitted;
   return {
     timeline,
-    cursor: clampTime(choice.cursor ?? timeline.end, timeline),
+    cursor: clampTime(choice.cursor ?? newest, timeline),
     live,
     range: zoom ?? wholeRange(timeline),
     zoomed: zoom !== undefined,
@@ -68,7 +69,7 @@ export function zoomTo(view: TimeView, range: TimeRange): TimeChoice {
   const wanted = spanOf(range) < shortest ? { start: range.end - shortest, end: range.end } : range;
   const zoom = fitInside(wanted, timeline);
   if (!view.live) return { timeline: timeline.name, cursor: view.cursor, zoom };
-  const leavesEdge = zoom !== undefined && zoom.end < timeline.end;
+  const leavesEdge = zoom !== undefined && zoom.end < view.cursor;
   return { timeline: timeline.name, cursor: leavesEdge ? timeAt(0.5, zoom) : undefined, zoom };
 }
 

@@ -4,6 +4,7 @@ import { askingOnce, describeError } from "../api/asker";
 import type { Timeline } from "../api/types";
 import { type Direction, findNeighbour, type Scope } from "./neighbour";
 import { advance, resolveTime, seek, type TimeChoice, type TimeView } from "./timeView";
+import { useTimelines } from "./useTimelines";
 
 const TICK_MS = 33;
 export const SPEEDS = { least: 1e-6, most: 1e6 };
@@ -15,6 +16,8 @@ const MOST_STEPS_WAITING = 4;
 /** The page's one cursor, and what moves it. */
 export interface Clock {
   choice: TimeChoice;
+  /** Those that can be chosen. */
+  timelineNames: string[];
   view: TimeView | undefined;
   choose: (time: TimeChoice) => void;
   /** Whether the cursor moves by itself: it plays, or rides data that grows. */
@@ -48,9 +51,10 @@ function useTicks(running: boolean, unitsPerSecond: number, onAdvance: (units: b
   }, [running]);
 }
 
-/** `timelines` must be the same object while its content is. `scope` is what steps go through. */
-export function useClock(timelines: Timeline[], following: boolean, scope: Scope): Clock {
+/** `scope` is what steps go through. */
+export function useClock(indexed: Timeline[], following: boolean, scope: Scope): Clock {
   const [choice, setChoice] = useState<TimeChoice>({});
+  const { timelines, names } = useTimelines(indexed, scope.recording ?? "", choice.timeline);
   const [playing, setPlaying] = useState(false);
   const [speed, setSpeed] = useState(1);
   const [stepError, setStepError] = useState<string>();
@@ -113,6 +117,7 @@ export function useClock(timelines: Timeline[], following: boolean, scope: Scope
 
   return {
     choice,
+    timelineNames: names,
     view,
     choose,
     running,

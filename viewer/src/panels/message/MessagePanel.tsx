@@ -94,7 +94,7 @@ export function MessagePanel(props: PanelProps<MessageSettings>) {
         <span className="spacer soft clipped" title={topic.schema}>
           {[topic.schema, topic.encoding].filter(Boolean).join(" · ")}
         </span>
-        {age && <span className="soft">{age}</span>}
+        {age && <span className="soft message-age">{topic.latched ? `latched, ${age}` : age}</span>}
         {when && <span className="tag">{when}</span>}
       </p>
       <div key={topic.name} className="message-body">

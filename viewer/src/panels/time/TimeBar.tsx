@@ -1,5 +1,5 @@
 import "./time.css";
-import type { Recording, ServerState, Timeline } from "../../api/types";
+import type { Recording, ServerState } from "../../api/types";
 import { formatInRange } from "../../state/ticks";
 import { formatDate } from "../../state/timeFormat";
 import { type TimeView, toggleLive, zoomAtCursor, zoomTo } from "../../state/timeView";
@@ -13,13 +13,12 @@ interface Props {
   recording: Recording;
   /** The topic that steps go through. Left out for all. */
   topic: string | undefined;
-  timelines: Timeline[];
   view: TimeView;
   following: boolean;
   clock: Clock;
 }
 
-export function TimeBar({ timelines, clock, ...shown }: Props) {
+export function TimeBar({ clock, ...shown }: Props) {
   const { view, topic } = shown;
   const { timeline, cursor } = view;
   const { choose } = clock;
@@ -46,7 +45,7 @@ export function TimeBar({ timelines, clock, ...shown }: Props) {
           value={timeline.name}
           onChange={(event) => choose({ timeline: event.target.value })}
         >
-          {timelines.map(({ name }) => (
+          {clock.timelineNames.map((name) => (
             <option key={name} value={name}>
               {name}
             </option>

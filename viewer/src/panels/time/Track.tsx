@@ -1,5 +1,6 @@
 import { type KeyboardEvent, type PointerEvent, useRef, useState } from "react";
 import type { CollectedSpan, Recording, ServerState } from "../../api/types";
+import { hasTimeline } from "../../state/recordings";
 import { formatInRange, PIXELS_PER_DIGIT, timeTicks } from "../../state/ticks";
 import { formatPosition } from "../../state/timeFormat";
 import { fractionOf, spanOf, stretchToHold, timeAt } from "../../state/timeRange";
@@ -67,11 +68,10 @@ export function Track({ server, recording, topic, view, following, onTime }: Pro
     onTime(seek(view, cursor + steps * (spanOf(range) / KEY_STEPS_PER_RANGE || 1n)));
   }
 
-  const hasTimeline = recording.timelines.some(({ name }) => name === timeline.name);
   const spans = server.collected.filter((span) => span.recording === recording.id);
   const lane = (name: string | undefined) => (
     <div className={name === undefined ? "track-lane" : "track-lane selected"}>
-      {hasTimeline && (
+      {hasTimeline(recording, timeline.name) && (
         <Density scope={{ recording: recording.id, topic: name }} view={view} width={width} />
       )}
       <Lost spans={spans.filter((span) => name === undefined || span.topic === name)} view={view} />

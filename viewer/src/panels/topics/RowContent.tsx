@@ -28,6 +28,7 @@ export function RowContent({ row }: { row: Row }) {
             </span>
           )}
           {row.topic.static && <span className="tag">static</span>}
+          {row.topic.latched && !row.topic.static && <span className="tag">latched</span>}
           <span className="row-detail" title={countOf(count, "message")}>
             {formatCount(count)}
           </span>
