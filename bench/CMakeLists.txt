@@ -2,6 +2,10 @@ add_executable(write_tailrace write_tailrace.cc)
 tailrace_configure(write_tailrace)
 target_link_libraries(write_tailrace PRIVATE tailrace::log)
 
+add_executable(write_floor write_floor.cc)
+tailrace_configure(write_floor)
+target_link_libraries(write_floor PRIVATE tailrace::mcap external::zstd)
+
 if(TAILRACE_ENGINE)
   add_executable(count_messages count_messages.cc)
   tailrace_configure(count_messages)

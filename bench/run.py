@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 
+from disturbance import call, idle
 from latency import follow
 from long_run import day
 from memory import live, scrub
@@ -20,6 +21,8 @@ WORKLOADS = {
         small,
         scalar,
         large,
+        call,
+        idle,
         day,
         imu,
         latest,

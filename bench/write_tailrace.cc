@@ -2,12 +2,18 @@
 
 #include <tailrace/tailrace.h>
 
+#include <algorithm>
+#include <thread>
+
 #include "writer_arguments.h"
 
 namespace {
 
 constexpr int64_t day_period_ns = 10'000'000;
 constexpr int64_t day_messages_per_flush = 5;
+constexpr size_t calls_per_millisecond = 100;
+
+using Clock = std::chrono::steady_clock;
 
 void require(const tailrace::Status& status) {
   if (!status.ok()) throw std::runtime_error(status.message());
@@ -19,6 +25,35 @@ std::vector<tailrace::Channel> declare(tailrace::Recording& recording, size_t co
   for (size_t i = 0; i < count; ++i)
     channels.push_back(*recording.channel("/" + std::to_string(i)));
   return channels;
+}
+
+/// Prints the nanoseconds of the median call, and of the one in ten thousand, less the clock's own.
+void time_calls(const WriterArguments& arguments, std::span<const tailrace::Channel> channels) {
+  std::vector<Clock::duration> calls(arguments.count);
+  std::vector<Clock::duration> nothings(arguments.count);
+  const Clock::time_point start = Clock::now();
+  size_t sent = 0;
+  arguments.for_each_message([&](size_t channel, std::span<const std::byte> message) {
+    if (sent % calls_per_millisecond == 0)
+      std::this_thread::sleep_until(start +
+                                    std::chrono::milliseconds(sent / calls_per_millisecond));
+    const Clock::time_point first = Clock::now();
+    const Clock::time_point second = Clock::now();
+    channels[channel].log(message);
+    calls[sent] = Clock::now() - second;
+    nothings[sent++] = second - first;
+  });
+  std::ranges::sort(calls);
+  std::ranges::sort(nothings);
+  for (const size_t rank : {sent / 2, sent * 9999 / 10'000})
+    std::cout << (calls[rank] - nothings[sent / 2]).count() << ' ';
+}
+
+void log_with_no_sink(const WriterArguments& arguments) {
+  tailrace::Recording recording("bench");
+  const std::vector<tailrace::Channel> channels = declare(recording, arguments.channels);
+  arguments.for_each_message(
+      [&](size_t channel, std::span<const std::byte> message) { channels[channel].log(message); });
 }
 
 void write(const WriterArguments& arguments) {
@@ -37,6 +72,8 @@ void write(const WriterArguments& arguments) {
       recording.set_time("frame", frame);
       channels[0].log(tailrace::Scalars{static_cast<double>(frame) / 2});
     }
+  } else if (arguments.workload == "latency") {
+    time_calls(arguments, channels);
   } else if (arguments.workload.starts_with("day")) {
     // Simulated time cannot drive the timer, so flush as often as it would.
     const bool flushes = arguments.workload == "day";
@@ -57,5 +94,6 @@ void write(const WriterArguments& arguments) {
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   const WriterArguments arguments(std::span(argv, argc));
-  print_seconds_of([&] { write(arguments); });
+  print_seconds_of(
+      [&] { arguments.workload == "no sink" ? log_with_no_sink(arguments) : write(arguments); });
 }

@@ -8,7 +8,7 @@
 #include <csignal>
 
 #include "base/errors.h"
-#include "log/background.h"
+#include "base/thread.h"
 
 namespace tailrace::live {
 
@@ -45,7 +45,7 @@ Result<pid_t> start_detached(std::vector<std::string> words, int output) {
 }
 
 void reap_later(pid_t child) {
-  auto reaper = detail::start_thread("tailrace-reaper", [child] { ::waitpid(child, nullptr, 0); });
+  auto reaper = start_thread("tailrace-reaper", [child] { ::waitpid(child, nullptr, 0); });
   if (reaper.ok()) reaper->detach();
 }
 

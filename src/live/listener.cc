@@ -9,7 +9,7 @@
 #include <boost/asio/steady_timer.hpp>
 
 #include "base/errors.h"
-#include "log/background.h"
+#include "base/thread.h"
 
 namespace tailrace::live {
 namespace {
@@ -53,7 +53,7 @@ class AsioListener final : public Listener {
 
   Status start_thread() {
     accept_next();
-    TR_ASSIGN(thread_, detail::start_thread("tailrace-server", [this] { context_.run(); }));
+    TR_ASSIGN(thread_, tailrace::start_thread("tailrace-server", [this] { context_.run(); }));
     return {};
   }
 

@@ -6,12 +6,7 @@
 #include <mutex>
 #include <thread>
 
-#include "tailrace/status.h"
-
 namespace tailrace::detail {
-
-/// A thread with all signals blocked, so that the host's go to threads of its own.
-Result<std::thread> start_thread(const char* name, std::function<void()> body);
 
 /// Runs slow tasks in order, on a thread of its own. For one caller at a time.
 class BackgroundQueue {

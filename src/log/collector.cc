@@ -7,11 +7,11 @@ std::optional<Collector::Turn> Collector::next_turn(Time horizon) {
   Time first = horizon + 1;
   Time second = horizon + 1;
   for (const auto& lane : view_.lanes) {
-    const std::optional<Frame> frame = lane->front();
-    if (!frame) continue;
-    second = std::min(second, std::max(first, frame->header.order));
-    if (frame->header.order < first) {
-      first = frame->header.order;
+    const FrameHeader* header = lane->front().header;
+    if (header == nullptr) continue;
+    second = std::min(second, std::max(first, header->order));
+    if (header->order < first) {
+      first = header->order;
       earliest = lane.get();
     }
   }
@@ -20,12 +20,11 @@ std::optional<Collector::Turn> Collector::next_turn(Time horizon) {
 }
 
 Arrival Collector::unpack(const Frame& frame) {
-  const FrameHeader& header = frame.header;
+  const FrameHeader& header = *frame.header;
   timelines_.clear();
-  for (size_t at = 0; at < frame.stamps.size(); at += sizeof(TimelineStamp)) {
-    const auto stamp = load<TimelineStamp>(&frame.stamps[at]);
+  for (const TimelineStamp& stamp : frame.stamps) {
     const Timeline& timeline = *view_.timelines[stamp.timeline - 1];
-    timelines_.push_back({timeline.name, timeline.kind, stamp.time});
+    timelines_.emplace_back(timeline.name, timeline.kind, stamp.time);
   }
   const Stream& stream = *view_.streams[header.stream - 1];
   return {stream,
@@ -40,12 +39,6 @@ Arrival Collector::unpack(const Frame& frame) {
            .key = header.key},
           header.lifetime,
           header.has_own_time};
-}
-
-uint64_t Collector::next_sequence(const Stream& stream) {
-  const uint32_t number = stream.spec.number;
-  if (number >= next_sequences_.size()) next_sequences_.resize(number + 1);
-  return next_sequences_[number]++;
 }
 
 }  // namespace tailrace::detail

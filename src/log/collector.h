@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "log/call_order.h"
@@ -20,15 +21,20 @@ class Collector {
     registry_.update(view_);
     while (const std::optional<Turn> turn = next_turn(horizon)) {
       Lane& lane = turn->lane;
-      for (auto frame = lane.front(); frame && frame->header.order < turn->until;
-           frame = lane.front()) {
-        take(unpack(*frame));
-        lane.pop(*frame);
+      while (true) {
+        const Frame frame = lane.front();
+        if (frame.header == nullptr || frame.header->order >= turn->until) break;
+        take(unpack(frame));
+        lane.pop(frame);
       }
     }
   }
 
-  uint64_t next_sequence(const Stream& stream);
+  uint64_t next_sequence(const Stream& stream) {
+    const uint32_t number = stream.spec.number;
+    if (number >= next_sequences_.size()) next_sequences_.resize(number + 1);
+    return next_sequences_[number]++;
+  }
   // As of the last drain().
   const Registry::View& view() const { return view_; }
   std::span<Topic* const> topics() const { return view_.topics; }

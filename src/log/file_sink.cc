@@ -56,20 +56,24 @@ Status FileSink::write(const mcap::Row& row) {
   TR_TRY(writer_.append(row));
   unwritten_runs_size_ += runs_size_of(row);
   if (!row.copied_at) {
-    ++unwritten_rows_;
+    ++rows_;
     const uint32_t number = row.channel->number;
     if (number >= has_channel_.size()) has_channel_.resize(number + 1);
-    has_channel_[number] = true;
+    if (!has_channel_[number]) has_channel_[number] = true;
   }
   // The row is not lost if this fails, but waits for the next try.
-  if (writer_.chunk_is_full()) errors_.check(write_chunk());
+  if (writer_.chunk_is_full()) errors_.check(write_chunk(mcap::Writer::Pace::behind));
   return {};
 }
 
-Status FileSink::write_chunk() {
-  stall_ = writer_.flush();
-  if (stall_.ok()) unwritten_rows_ = unwritten_runs_size_ = 0;
-  return stall_;
+Status FileSink::write_chunk(mcap::Writer::Pace pace) {
+  stall_ = writer_.flush(is_stalled() ? mcap::Writer::Pace::now : pace);
+  if (!stall_.ok()) return stall_;
+  rows_behind_.push_back(rows_);
+  for (; rows_behind_.size() > writer_.chunks_behind(); rows_behind_.pop_front())
+    written_rows_ = rows_behind_.front();
+  unwritten_runs_size_ = 0;
+  return {};
 }
 
 Status FileSink::write_document(const auto& record) {
@@ -124,8 +128,8 @@ Status FileSink::close() {
 
 Status FileSink::finish() {
   if (const Status status = write_chunk(); !status.ok()) {
-    errors_.count_drops(unwritten_rows_);
-    return within(concat(count_of(unwritten_rows_, "message"), " lost"), status);
+    errors_.count_drops(rows_ - written_rows_);
+    return within(concat(count_of(rows_ - written_rows_, "message"), " lost"), status);
   }
   if (sync_policy_ == SyncPolicy::never) return writer_.close();
   TR_TRY(writer_.close(mcap::Sync::yes));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <deque>
 #include <memory>
 #include <optional>
 
@@ -12,7 +13,7 @@
 
 namespace tailrace::detail {
 
-/// Writes one MCAP file. While the file takes no more, it holds one chunk and refuses the rest.
+/// Writes one MCAP file. While the file takes no more, it holds a few chunks and refuses the rest.
 class FileSink : public Destination {
  public:
   static Result<std::unique_ptr<FileSink>> open(CreatedFile file, mcap::ProfileOptions profile,
@@ -40,7 +41,7 @@ class FileSink : public Destination {
   FileSink(std::filesystem::path path, mcap::ProfileWriter writer, const FileOptions& options,
            std::shared_ptr<BackgroundQueue> background, ErrorLog& errors);
 
-  Status write_chunk();
+  Status write_chunk(mcap::Writer::Pace pace = mcap::Writer::Pace::now);
   Status write_document(const auto& record);
   Status sync();
 
@@ -53,7 +54,9 @@ class FileSink : public Destination {
 
   Status stall_;                   ///< Why the last write failed.
   std::vector<bool> has_channel_;  ///< By number.
-  uint64_t unwritten_rows_ = 0;
+  uint64_t rows_ = 0;              ///< Without copies.
+  uint64_t written_rows_ = 0;
+  std::deque<uint64_t> rows_behind_;  ///< `rows_` at the end of each chunk that is behind.
   uint64_t unwritten_runs_size_ = 0;
   uint64_t synced_size_ = 0;
   std::chrono::steady_clock::time_point last_sync_;

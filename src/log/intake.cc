@@ -171,15 +171,15 @@ Status Intake::log(Declaration& channel, const Payload& payload, const LogOption
                    const FieldList* fields) {
   if (!is_open(1)) return {};
   ThreadState& thread = threads_.get();
-  const Status status = [&]() -> Status {
-    TR_ASSIGN(Admitted message, admit(channel, payload, options, wall_clock()));
-    if (fields != nullptr) {
-      TR_ASSIGN(message.header.field_set, find_field_set(thread, payload.type, *fields));
-    }
-    message.stamps = thread.stamps;
-    return enqueue(thread, message);
-  }();
-  return status.ok() ? Status() : refuse(channel, status, 1);
+  Call call{payload, options, wall_clock(), when_full_, thread.stamps};
+  if (const Status status = admit(channel, call); !status.ok()) return refuse(channel, status, 1);
+  if (fields != nullptr) {
+    const Result<uint32_t> found = find_field_set(thread, payload.type, *fields);
+    if (!found.ok()) return refuse(channel, found.status(), 1);
+    call.field_set = *found;
+  }
+  if (const Status status = enqueue(thread, call); !status.ok()) return refuse(channel, status, 1);
+  return {};
 }
 
 Status Intake::log(Declaration& channel, const BatchTimes& times, size_t rows,
@@ -187,26 +187,27 @@ Status Intake::log(Declaration& channel, const BatchTimes& times, size_t rows,
   if (!is_open(rows)) return {};
   ThreadState& thread = threads_.get();
   const Time now = wall_clock();
-  const auto admit_row = [&](size_t index, const Payload& payload) {
-    LogOptions options;
-    if (!times.time_ns.empty()) options.time_ns = times.time_ns[index];
-    return admit(channel, payload, options, now);
+  const auto options_of = [&](size_t index) {
+    return times.time_ns.empty() ? LogOptions() : LogOptions{.time_ns = times.time_ns[index]};
   };
 
   size_t sent = 0;
   const Status status = [&]() -> Status {
     TR_ASSIGN(std::vector<TimelineStamp> stamps, check_times(times, rows));
     for (size_t index = 0; index < rows; ++index) {
-      const Result<Admitted> admitted = admit_row(index, row(index));
-      if (!admitted.ok()) return within(concat("row ", index), admitted.status());
+      const Payload payload = row(index);
+      const LogOptions options = options_of(index);
+      Call call{payload, options, now, WhenFull::wait};
+      const Status admitted = admit(channel, call);
+      if (!admitted.ok()) return within(concat("row ", index), admitted);
     }
     for (; sent < rows; ++sent) {
       const Payload payload = row(sent);
-      TR_ASSIGN(Admitted message, admit_row(sent, payload));
+      const LogOptions options = options_of(sent);
       for (size_t i = 0; i < stamps.size(); ++i) stamps[i].time = times.timelines[i].times[sent];
-      message.stamps = stamps;
-      message.when_full = WhenFull::wait;
-      TR_TRY(enqueue(thread, message));
+      Call call{payload, options, now, WhenFull::wait, stamps};
+      TR_TRY(admit(channel, call));
+      TR_TRY(enqueue(thread, call));
     }
     return {};
   }();
@@ -246,72 +247,76 @@ Status Intake::clear(std::string_view topic, const ClearOptions& options) {
       .end_object();
   const Payload payload = payload_of(json);
   const Status status = [&]() -> Status {
-    TR_ASSIGN(Admitted message,
-              admit(clears_, payload, {.time_ns = options.time_ns}, wall_clock()));
-    message.header.key =
+    const LogOptions when{.time_ns = options.time_ns};
+    Call call{payload, when, wall_clock(), when_full_, thread.stamps};
+    TR_TRY(admit(clears_, call));
+    call.key =
         std::bit_cast<uint64_t>(ClearTarget{cleared->number, options.recursive, options.is_static});
-    message.stamps = thread.stamps;
-    return enqueue(thread, message);
+    return enqueue(thread, call);
   }();
   return status.ok() ? Status() : refuse(clears_, status, 1);
 }
 
-Result<Intake::Admitted> Intake::admit(Declaration& channel, const Payload& payload,
-                                       const LogOptions& options, Time now) {
+Status Intake::admit(Declaration& channel, Call& call) {
+  const Payload& payload = call.payload;
+  const LogOptions& options = call.options;
   const std::optional<Time> own_time = options.time_ns ? options.time_ns : clock_.as_set();
-  const Time log_time = own_time.value_or(now);
-  const Time publish_time = options.publish_time_ns.value_or(log_time);
+  call.has_own_time = own_time.has_value();
+  call.log_time = own_time.value_or(call.now);
   // MCAP's times have no sign.
-  if (log_time < 0) return invalid_argument("time_ns is negative: ", log_time);
-  if (publish_time < 0) return invalid_argument("publish_time_ns is negative: ", publish_time);
+  if (call.log_time < 0) [[unlikely]] {
+    return invalid_argument("time_ns is negative: ", call.log_time);
+  }
+  if (const Time time = options.publish_time_ns.value_or(0); time < 0) [[unlikely]] {
+    return invalid_argument("publish_time_ns is negative: ", time);
+  }
   if (payload.check != nullptr) TR_TRY(payload.check(payload.message));
 
   const bool is_static = options.is_static || channel.options.is_static;
-  const Stream* stream = channel.find_stream(payload.type, is_static);
-  if (stream == nullptr) [[unlikely]] {
-    TR_ASSIGN(stream, registry_.stream(channel, payload.type, is_static));
+  call.stream = channel.find_stream(payload.type, is_static);
+  if (call.stream == nullptr) [[unlikely]] {
+    TR_ASSIGN(call.stream, registry_.stream(channel, payload.type, is_static));
   }
-  return Admitted{.stream = stream,
-                  .payload = payload,
-                  .header = {.log_time = log_time,
-                             .publish_time = publish_time,
-                             .lifetime = payload.lifetime_ns,
-                             .key = key_of(*stream, payload, options),
-                             .stream = stream->spec.number,
-                             .has_own_time = own_time.has_value()},
-                  .now = now,
-                  .when_full = when_full_};
+  call.key = key_of(*call.stream, payload, options);
+  return {};
 }
 
-Status Intake::enqueue(ThreadState& thread, Admitted& message) {
+Status Intake::enqueue(ThreadState& thread, const Call& call) {
   if (!thread.lane) [[unlikely]] {
     TR_TRY(open_lane(thread));
   }
-  if (thread.is_encoding) return invalid_argument("logged while encoding another message");
+  if (thread.is_encoding) [[unlikely]] {
+    return invalid_argument("logged while encoding another message");
+  }
   const Raised encoding(thread.is_encoding);
 
-  const Payload& payload = message.payload;
-  const mcap::ChannelSpec& spec = message.stream->spec;
-  const size_t size = payload.size(payload.message, message.header.log_time);
-  if (size > mcap::max_payload_size) {
+  const Payload& payload = call.payload;
+  const mcap::ChannelSpec& spec = call.stream->spec;
+  const size_t size = payload.size(payload.message, call.log_time);
+  if (size > mcap::max_payload_size) [[unlikely]] {
     return invalid_argument("a message of ", size, " bytes is above the limit of ",
                             mcap::max_payload_size);
   }
   const bool is_precious = spec.role != mcap::Role::temporal || spec.carry.latch > 0;
-  const Priority priority = is_precious ? Priority::high : Priority::ordinary;
   Lane& lane = *thread.lane;
-  std::optional<std::span<std::byte>> space;
-  while (!(space = lane.reserve(message.stamps, size, priority))) {
-    if (wait_for_room(message.when_full)) continue;
-    ++message.stream->declaration.topic.unrecorded_drops;
+  while (!lane.reserve(call.stamps, size, is_precious ? Priority::high : Priority::ordinary)) {
+    if (wait_for_room(call.when_full)) continue;
+    ++call.stream->declaration.topic.unrecorded_drops;
     errors_.count_drops(1);
     return {};
   }
 
-  payload.write(payload.message, message.header.log_time, *space);
-  message.header.stamp_count = static_cast<uint16_t>(message.stamps.size());
-  message.header.order = order_.next(message.now);
-  lane.publish(message.header);
+  FrameHeader& header = lane.header();
+  header.log_time = call.log_time;
+  header.publish_time = call.options.publish_time_ns.value_or(call.log_time);
+  header.lifetime = payload.lifetime_ns;
+  header.key = call.key;
+  header.stream = spec.number;
+  header.field_set = call.field_set;
+  header.has_own_time = call.has_own_time;
+  payload.write(payload.message, call.log_time, {lane.payload(), size});
+  header.order = order_.next(call.now);
+  lane.publish();
   if (lane.is_filling_up()) writer_.wake();
   return {};
 }

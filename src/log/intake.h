@@ -43,14 +43,19 @@ class Intake {
   Declaration& drops_channel() { return drops_; }
 
  private:
-  /// A message that has passed its checks.
-  struct Admitted {
-    const Stream* stream;
+  /// A log call, which admit() completes.
+  struct Call {
     const Payload& payload;
-    std::span<const TimelineStamp> stamps;
-    FrameHeader header;
+    const LogOptions& options;
     Time now;
     WhenFull when_full;
+    std::span<const TimelineStamp> stamps;
+    uint32_t field_set = 0;
+
+    const Stream* stream = nullptr;
+    Time log_time = 0;
+    uint64_t key = 0;
+    bool has_own_time = false;
   };
 
   bool is_open(size_t rows);
@@ -60,9 +65,9 @@ class Intake {
   Result<uint32_t> find_field_set(ThreadState& thread, const MessageType* type, FieldList fields);
   Result<std::vector<TimelineStamp>> check_times(const BatchTimes& times, size_t rows);
 
-  Result<Admitted> admit(Declaration& channel, const Payload& payload, const LogOptions& options,
-                         Time now);
-  Status enqueue(ThreadState& thread, Admitted& message);
+  // Inlined, so that a call that succeeds makes no Status.
+  [[gnu::always_inline]] inline Status admit(Declaration& channel, Call& call);
+  [[gnu::always_inline]] inline Status enqueue(ThreadState& thread, const Call& call);
   Status open_lane(ThreadState& thread);
   bool wait_for_room(WhenFull when_full);
 

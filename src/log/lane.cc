@@ -7,29 +7,15 @@ bool Lane::has_free_parcel(Priority priority) const {
   return on_their_way < (priority == Priority::high ? max_parcels : max_parcels / 2);
 }
 
-std::span<std::byte> Lane::prepare_parcel(size_t size) {
+std::byte* Lane::prepare_parcel(size_t size) {
   Buffer& parcel = parcels_[parcels_sent_ % max_parcels];
   parcel.clear();
-  return parcel.extend(size);
+  return parcel.extend(size).data();
 }
 
-std::optional<Frame> Lane::front() {
-  const Bytes record = ring_->front();
-  if (record.empty()) return std::nullopt;
-  const auto header = load<FrameHeader>(record.data());
-  const Bytes body = record.subspan(sizeof header);
-  const size_t stamps_size = header.stamp_count * sizeof(TimelineStamp);
-  return Frame{header, body.first(stamps_size),
-               header.in_parcel ? parcels_[parcels_taken_ % max_parcels].bytes()
-                                : body.subspan(stamps_size)};
-}
-
-void Lane::pop(const Frame& frame) {
-  if (frame.header.in_parcel) {
-    parcels_[parcels_taken_ % max_parcels] = Buffer();
-    parcels_taken_.fetch_add(1, std::memory_order_release);
-  }
-  ring_->pop();
+void Lane::free_parcel() {
+  parcels_[parcels_taken_ % max_parcels] = Buffer();
+  parcels_taken_.fetch_add(1, std::memory_order_release);
 }
 
 }  // namespace tailrace::detail

@@ -3,7 +3,6 @@
 #include <array>
 #include <atomic>
 #include <memory>
-#include <optional>
 
 #include "base/time.h"
 #include "log/ring.h"
@@ -30,9 +29,10 @@ struct TimelineStamp {
   Time time;
 };
 
+/// A view of a message in a lane.
 struct Frame {
-  FrameHeader header;
-  Bytes stamps;
+  const FrameHeader* header = nullptr;  ///< Null if there is none.
+  std::span<const TimelineStamp> stamps;
   Bytes payload;
 };
 
@@ -49,21 +49,27 @@ class Lane {
 
   // The writer's side.
 
-  /// Space for a message's payload, if there is any. The lane stays as it was until publish().
-  std::optional<std::span<std::byte>> reserve(std::span<const TimelineStamp> stamps, size_t size,
-                                              Priority priority) {
+  /// Whether there is room for a message. The lane stays as it was until publish().
+  bool reserve(std::span<const TimelineStamp> stamps, size_t size, Priority priority) {
     const size_t preamble = sizeof(FrameHeader) + stamps.size_bytes();
     const size_t spare = priority == Priority::high ? 0 : ring_->capacity() / 8;
-    in_parcel_ = preamble + size > ring_->max_record_size();
-    if (in_parcel_ && !has_free_parcel(priority)) return std::nullopt;
-    frame_ = ring_->reserve(preamble + (in_parcel_ ? 0 : size), spare);
-    if (frame_ == nullptr) return std::nullopt;
-    std::ranges::copy(std::as_bytes(stamps), frame_ + sizeof(FrameHeader));
-    return in_parcel_ ? prepare_parcel(size) : std::span(frame_ + preamble, size);
+    const bool in_parcel = preamble + size > ring_->max_record_size();
+    if (in_parcel && !has_free_parcel(priority)) return false;
+    std::byte* const frame = ring_->reserve(preamble + (in_parcel ? 0 : size), spare);
+    if (frame == nullptr) return false;
+    header_ = new (frame) FrameHeader;
+    header_->stamp_count = static_cast<uint16_t>(stamps.size());
+    header_->in_parcel = in_parcel_ = in_parcel;
+    std::uninitialized_copy(stamps.begin(), stamps.end(),
+                            reinterpret_cast<TimelineStamp*>(header_ + 1));
+    payload_ = in_parcel ? prepare_parcel(size) : frame + preamble;
+    return true;
   }
-  void publish(FrameHeader header) {
-    header.in_parcel = in_parcel_;
-    std::memcpy(frame_, &header, sizeof header);
+  // For the caller to fill in, after reserve().
+  FrameHeader& header() { return *header_; }
+  std::byte* payload() { return payload_; }
+
+  void publish() {
     if (in_parcel_) ++parcels_sent_;
     ring_->publish();
   }
@@ -73,8 +79,19 @@ class Lane {
   // The reader's side.
 
   /// The oldest message. Valid until pop().
-  std::optional<Frame> front();
-  void pop(const Frame& frame);
+  [[gnu::always_inline]] Frame front() {
+    const Bytes record = ring_->front();
+    if (record.empty()) return {};
+    const auto* header = reinterpret_cast<const FrameHeader*>(record.data());
+    const std::span stamps(reinterpret_cast<const TimelineStamp*>(header + 1), header->stamp_count);
+    return {header, stamps,
+            header->in_parcel ? parcels_[parcels_taken_ % max_parcels].bytes()
+                              : record.subspan(sizeof *header + stamps.size_bytes())};
+  }
+  void pop(const Frame& frame) {
+    if (frame.header->in_parcel) free_parcel();
+    ring_->pop();
+  }
   void discard() { ring_->discard(); }
 
   /// Set when its thread ends. The next new thread takes it over.
@@ -84,13 +101,15 @@ class Lane {
   static constexpr size_t max_parcels = 8;
 
   bool has_free_parcel(Priority priority) const;
-  std::span<std::byte> prepare_parcel(size_t size);
+  std::byte* prepare_parcel(size_t size);
+  void free_parcel();
 
   const std::unique_ptr<Ring> ring_;
   std::array<Buffer, max_parcels> parcels_;  ///< A queue, in the order of their frames.
   std::atomic<uint64_t> parcels_taken_ = 0;
 
-  alignas(Ring) std::byte* frame_ = nullptr;  // The writer's, so on a cache line of their own.
+  alignas(Ring) FrameHeader* header_ = nullptr;  // The writer's, so on a cache line of their own.
+  std::byte* payload_ = nullptr;
   bool in_parcel_ = false;
   uint64_t parcels_sent_ = 0;
 };

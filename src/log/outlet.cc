@@ -34,11 +34,9 @@ Outlet::Outlet(SinkId id, std::unique_ptr<Destination> destination, SinkOptions 
   write_documents(/*only_owed=*/false);
 }
 
-bool Outlet::accepts(const Topic& topic) {
+bool Outlet::decide_on(const Topic& topic) {
   if (topic.number >= accepted_.size()) accepted_.resize(topic.number + 1);
-  std::optional<bool>& accepted = accepted_[topic.number];
-  if (!accepted.has_value()) accepted = detail::accepts(demand_.content, topic.name);
-  return *accepted;
+  return accepted_[topic.number].emplace(detail::accepts(demand_.content, topic.name));
 }
 
 void Outlet::begin_again_if_due(const auto& next) {
@@ -49,7 +47,7 @@ void Outlet::begin_again_if_due(const auto& next) {
 
 bool Outlet::write(const mcap::Row& row, Time now) {
   begin_again_if_due(row);
-  catch_up(now);
+  if (is_behind_) catch_up(now);
   return errors_.check(destination_->write(row));
 }
 

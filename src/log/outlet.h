@@ -37,7 +37,11 @@ class Outlet {
   SinkId id() const { return id_; }
   const Demand& demand() const { return demand_; }
   Destination& destination() { return *destination_; }
-  bool accepts(const Topic& topic);
+  bool accepts(const Topic& topic) {
+    if (topic.number >= accepted_.size()) return decide_on(topic);
+    const std::optional<bool>& accepted = accepted_[topic.number];
+    return accepted ? *accepted : decide_on(topic);
+  }
 
   /// False if the row is lost. `now` is what any copies before it are stamped with.
   bool write(const mcap::Row& row, Time now);
@@ -66,6 +70,7 @@ class Outlet {
   void note_owed_clear(const Arrival& clear, uint64_t target);
 
  private:
+  bool decide_on(const Topic& topic);
   void begin_again_if_due(const auto& next);
   bool is_owed_documents() const { return !owed_attachments_.empty() || !owed_metadata_.empty(); }
   void write_documents(bool only_owed);

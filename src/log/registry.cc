@@ -189,7 +189,9 @@ Result<std::shared_ptr<Lane>> Registry::occupy_lane(size_t ring_bytes) {
 
 void Registry::remove_idle_lanes() {
   const std::scoped_lock lock(mutex_);
-  std::erase_if(all_.lanes, [](const auto& lane) { return lane->is_vacant && !lane->front(); });
+  std::erase_if(all_.lanes, [](const auto& lane) {
+    return lane->is_vacant && lane->front().header == nullptr;
+  });
 }
 
 void Registry::set_demand(std::vector<Demand> sinks) {

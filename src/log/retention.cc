@@ -6,7 +6,7 @@
 
 namespace tailrace::detail {
 
-Kept* Retention::keep(const Arrival& message) {
+Kept* Retention::shelve(const Arrival& message) {
   const Stream& stream = message.stream;
   const uint64_t key = message.row.key;
   const Declaration& channel = stream.declaration;

@@ -11,7 +11,14 @@ namespace tailrace::detail {
 class Retention {
  public:
   /// Returns the retained message, if it is retained.
-  Kept* keep(const Arrival& message);
+  Kept* keep(const Arrival& message) {
+    const Stream& stream = message.stream;
+    const mcap::ChannelSpec& spec = stream.spec;
+    const bool may_be_kept = spec.role == mcap::Role::static_rows || spec.carry.latch > 0 ||
+                             spec.carry.video || stream.is_keyed ||
+                             stream.declaration.topic.keeps_last.load(std::memory_order_relaxed);
+    return may_be_kept ? shelve(message) : nullptr;
+  }
 
   /// Forgets what the clear with this row hides.
   void clear(const Topic& topic, ClearTarget target, const mcap::Row& row);
@@ -28,6 +35,8 @@ class Retention {
   std::vector<Kept*> list_due(std::chrono::steady_clock::time_point now);
 
  private:
+  Kept* shelve(const Arrival& message);
+
   /// By topic, since a static message replaces that of any channel.
   std::map<const Topic*, Shelf> statics_;
   std::map<const Declaration*, Shelf> latched_;

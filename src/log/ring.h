@@ -44,6 +44,9 @@ class Ring {
   void publish() {
     staged_ = reserved_end_;
     written_.store(staged_, std::memory_order_release);
+    // The reader had these lines last, and a store to one would hold up the call that makes it.
+    prefetch_to_write(staged_ + look_ahead);
+    prefetch_to_write(staged_ + look_ahead + cache_line);
   }
   /// Whether it is over a quarter full. Since asking slows the reader down, this looks only once
   /// for each sixteenth that is written, and says no in between.
@@ -59,6 +62,10 @@ class Ring {
   Bytes front() {
     if (next_ == known_written_) known_written_ = written_.load(std::memory_order_acquire);
     if (next_ == known_written_) return {};
+    if (known_written_ - next_ > 2 * look_ahead) {
+      __builtin_prefetch(&bytes_[offset_of(next_ + look_ahead)]);
+      __builtin_prefetch(&bytes_[offset_of(next_ + look_ahead + cache_line)]);
+    }
     if (size_at(next_) == wrap_mark) next_ += capacity() - offset_of(next_);
     return bytes_.subspan(offset_of(next_) + sizeof(Size), size_at(next_));
   }
@@ -73,11 +80,20 @@ class Ring {
   /// In place of a size: the next record is at the ring's start.
   static constexpr Size wrap_mark = UINT64_MAX;
   static constexpr size_t cache_line = 64;
+  static constexpr size_t look_ahead = 16 * cache_line;
 
   explicit Ring(std::span<std::byte> bytes) : bytes_(bytes) {}
 
   static size_t footprint(size_t size) { return sizeof(Size) + (size + 7) / 8 * 8; }
   size_t offset_of(uint64_t position) const { return position & (capacity() - 1); }
+  void prefetch_to_write(uint64_t position) const {
+#ifdef __x86_64__
+    // The builtin only reads, unless the whole program is built for newer processors.
+    asm("prefetchw %0" : : "m"(bytes_[offset_of(position)]));
+#else
+    __builtin_prefetch(&bytes_[offset_of(position)], 1);
+#endif
+  }
   size_t known_room() const { return capacity() - (staged_ - known_read_); }
   /// Asks the reader only if it does not know of that much.
   bool has_room(size_t size) {

@@ -1,7 +1,7 @@
 #include "log/writer_thread.h"
 
 #include "base/errors.h"
-#include "log/background.h"
+#include "base/thread.h"
 
 namespace tailrace::detail {
 namespace {

@@ -12,6 +12,8 @@ namespace {
 constexpr uint64_t span_size = uint64_t{1} << 20;
 constexpr size_t spans_per_attachment = 256;
 
+uint32_t index_of(const ChannelSpec& spec, bool copy) { return spec.number * 2 + (copy ? 1 : 0); }
+
 Time stamp_of(const Row& row) { return row.copied_at.value_or(row.log_time); }
 
 /// Whether a reader would find the row in the run.
@@ -71,19 +73,19 @@ Result<uint16_t> ProfileWriter::declare(const ChannelSpec& spec, bool copy) {
   return writer_.add(std::move(channel));
 }
 
-Result<uint32_t> ProfileWriter::find_or_declare(const ChannelSpec& spec, bool copy) {
-  const uint32_t index = spec.number * 2 + (copy ? 1 : 0);
+Status ProfileWriter::add(const ChannelSpec& spec, bool copy) {
+  const uint32_t index = index_of(spec, copy);
   if (index >= channels_.size()) channels_.resize(index + 1);
   if (ChannelState& channel = channels_[index]; channel.id == 0) {
     TR_ASSIGN(channel.id, declare(spec, copy));
     channel.stream = owner_of(spec, options_).stream;
   }
-  return index;
+  return {};
 }
 
 Status ProfileWriter::write(const Row& row) {
   TR_TRY(append(row));
-  return chunk_is_full() ? flush() : Status();
+  return chunk_is_full() ? flush(Writer::Pace::behind) : Status();
 }
 
 Status ProfileWriter::write(const Attachment& attachment) {
@@ -94,7 +96,10 @@ Status ProfileWriter::write(const Attachment& attachment) {
 }
 
 Status ProfileWriter::append(const Row& row) {
-  TR_ASSIGN(const uint32_t index, find_or_declare(*row.channel, row.copied_at.has_value()));
+  const uint32_t index = index_of(*row.channel, row.copied_at.has_value());
+  if (index >= channels_.size() || channels_[index].id == 0) [[unlikely]] {
+    TR_TRY(add(*row.channel, row.copied_at.has_value()));
+  }
   ChannelState& channel = channels_[index];
   const auto log_time = static_cast<uint64_t>(stamp_of(row));
   TR_TRY(writer_.write(Message{channel.id,
@@ -110,27 +115,31 @@ Status ProfileWriter::append(const Row& row) {
   return {};
 }
 
+void ProfileWriter::start_run(ChannelState& channel, const Row& row) {
+  Run& run = channel.run;
+  if (run.count > 0) end_run(channel);
+  run.channel = channel.stream.channel;
+  if (channel.stream.writer != options_.writer) run.writer = channel.stream.writer;
+  run.copy = row.copied_at.has_value();
+  run.first_sequence = row.adoption ? 0 : row.sequence;
+  if (row.adoption) run.adoptions.emplace();
+  if (row.fields) run.fields = *row.fields;
+  for (const TimelineValue& value : row.timelines) {
+    run.timelines.push_back({std::string(value.name), value.kind});
+  }
+  channel.run_times.assign(row.timelines.size(), TimeRange());
+}
+
 void ProfileWriter::extend_run(ChannelState& channel, const Row& row) {
   Run& run = channel.run;
-  if (run.count > 0 && !continues(run, row)) end_run(channel);
-  if (run.count++ == 0) {
-    run.channel = channel.stream.channel;
-    if (channel.stream.writer != options_.writer) run.writer = channel.stream.writer;
-    run.copy = row.copied_at.has_value();
-    run.first_sequence = row.adoption ? 0 : row.sequence;
-    if (row.adoption) run.adoptions.emplace();
-    if (row.fields) run.fields = *row.fields;
-    for (const TimelineValue& value : row.timelines) {
-      run.timelines.push_back({std::string(value.name), value.kind});
-    }
-    channel.run_times.assign(row.timelines.size(), TimeRange());
-  }
+  if (run.count == 0 || !continues(run, row)) start_run(channel, row);
+  ++run.count;
   run.order.push(static_cast<Time>(static_cast<uint64_t>(row.order) - row.log_time));
   run.keys.push(static_cast<int64_t>(row.key));
   if (run.copy) run.log_time.push(row.log_time);
   if (run.adoptions && row.adoption) {
     run.adoptions->push(stamp_of(row), *row.adoption);
-    span_.identities[channel.id].insert(row.adoption->identity());
+    span().identities[channel.id].insert(row.adoption->identity());
   }
   for (size_t i = 0; i < row.timelines.size(); ++i) {
     run.timelines[i].times.push(row.timelines[i].time);
@@ -141,22 +150,22 @@ void ProfileWriter::extend_run(ChannelState& channel, const Row& row) {
 void ProfileWriter::end_run(ChannelState& channel) {
   Run run = std::exchange(channel.run, {});
   for (size_t i = 0; i < run.timelines.size(); ++i) {
-    widen(span_.bounds[channel.id], run.timelines[i].name, run.timelines[i].kind,
+    widen(span().bounds[channel.id], run.timelines[i].name, run.timelines[i].kind,
           channel.run_times[i]);
   }
   if (!run.adoptions) {
-    span_.identities[channel.id].insert(
+    span().identities[channel.id].insert(
         {channel.stream, run.first_sequence, run.first_sequence + run.count - 1});
   }
   if (!run.is_implied()) ended_runs_.push_back(std::move(run));
 }
 
-Status ProfileWriter::flush() {
-  if (stalled()) TR_TRY(writer_.write_pending());
+Status ProfileWriter::flush(Writer::Pace pace) {
+  if (stalled() || chunk_channels_.empty()) TR_TRY(writer_.write_ended());
   if (chunk_channels_.empty()) return {};
   for (const uint32_t index : std::exchange(chunk_channels_, {})) {
     ChannelState& channel = channels_[index];
-    auto& bounds = span_.bounds[channel.id];
+    auto& bounds = span().bounds[channel.id];
     widen(bounds, log_time_timeline, TimelineKind::timestamp, std::exchange(channel.log_times, {}));
     widen(bounds, publish_time_timeline, TimelineKind::timestamp,
           std::exchange(channel.publish_times, {}));
@@ -175,26 +184,28 @@ Status ProfileWriter::flush() {
     runs = wrap_runs(encode_runs(std::exchange(ended_runs_, {})), runs_channel_.message_encoding);
     preface = Message{runs_channel_id_, runs_sequence_++, time, time, {runs.bytes()}};
   }
-  TR_TRY(writer_.end_chunk(preface));
-  extend_span(writer_.last_chunk());
-  if (span_.uncompressed_size >= span_size) end_span();
-  return ended_spans_.size() >= spans_per_attachment ? write_spans() : writer_.write_pending();
-}
-
-void ProfileWriter::extend_span(const ChunkIndex& chunk) {
-  if (span_.uncompressed_size == 0) span_.offset = chunk.chunk_start_offset;
-  span_.end = chunk.end();
-  span_.uncompressed_size += chunk.uncompressed_size;
+  span().uncompressed_size +=
+      writer_.open_chunk_size() + (preface ? message_overhead + preface->data.size() : 0);
+  Status status = writer_.end_chunk(pace, preface, [&span = span()](const ChunkIndex& chunk) {
+    if (span.end == 0) span.offset = chunk.chunk_start_offset;
+    span.end = chunk.end();
+  });
+  if (span().uncompressed_size >= span_size) end_span();
+  return status.ok() && spans_.size() > spans_per_attachment ? write_spans() : status;
 }
 
 void ProfileWriter::end_span() {
-  if (span_.uncompressed_size > 0) ended_spans_.push_back(std::exchange(span_, {}));
+  if (span().uncompressed_size > 0) spans_.emplace_back();
 }
 
 Status ProfileWriter::write_spans() {
   end_span();
-  if (ended_spans_.empty()) return {};
-  const Buffer index = encode_spans(std::exchange(ended_spans_, {}));
+  if (spans_.size() == 1) return {};
+  TR_TRY(writer_.write_ended());
+  const std::vector<Span> ended(std::move_iterator(spans_.begin()),
+                                std::move_iterator(spans_.end() - 1));
+  spans_.erase(spans_.begin(), spans_.end() - 1);
+  const Buffer index = encode_spans(ended);
   return writer_.write(Attachment{.log_time = writer_.last_chunk().message_end_time,
                                   .name = std::string(span_index_name),
                                   .media_type = std::string(span_index_media_type),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <span>
 #include <tuple>
@@ -31,20 +32,21 @@ class ProfileWriter {
   static Result<ProfileWriter> open(std::unique_ptr<OutputFile> file, ProfileOptions options);
 
   /// Lists the channel in the file, even if no row of it should come.
-  Status add(const ChannelSpec& spec) { return find_or_declare(spec, /*copy=*/false).status(); }
+  Status add(const ChannelSpec& spec) { return add(spec, /*copy=*/false); }
   /// Puts the row in the open chunk, with no I/O. An error means that the row is refused.
   Status append(const Row& row);
   bool chunk_is_full() const { return writer_.open_chunk_size() >= options_.chunk_size; }
-  /// Appends, and flushes a chunk that is full.
+  /// Appends, and ends a chunk that is full.
   Status write(const Row& row);
   Status write(const Attachment& attachment);
   Status write(const Metadata& metadata) { return writer_.write(metadata); }
 
   /// While the writer stays stalled, this leaves the chunk open.
-  Status flush();
+  Status flush(Writer::Pace pace = Writer::Pace::now);
   Status sync() { return writer_.sync(); }
   Status close(Sync sync = Sync::no);
 
+  size_t chunks_behind() const { return writer_.chunks_behind(); }
   bool stalled() const { return writer_.stalled(); }
   uint64_t size_if_closed() const { return writer_.size_if_closed(); }
 
@@ -61,11 +63,11 @@ class ProfileWriter {
   ProfileWriter(std::unique_ptr<OutputFile> file, ProfileOptions options);
 
   Result<uint16_t> declare(const ChannelSpec& spec, bool copy);
-  /// Returns an index into channels_.
-  Result<uint32_t> find_or_declare(const ChannelSpec& spec, bool copy);
+  Status add(const ChannelSpec& spec, bool copy);
+  void start_run(ChannelState& channel, const Row& row);
   void extend_run(ChannelState& channel, const Row& row);
   void end_run(ChannelState& channel);
-  void extend_span(const ChunkIndex& chunk);
+  Span& span() { return spans_.back(); }
   void end_span();
   Status write_spans();
 
@@ -81,8 +83,8 @@ class ProfileWriter {
   uint16_t runs_channel_id_ = 0;
   uint32_t runs_sequence_ = 0;
 
-  Span span_;
-  std::vector<Span> ended_spans_;
+  /// The last is open. They stay in place, since they learn their offsets later.
+  std::deque<Span> spans_ = std::deque<Span>(1);
 };
 
 }  // namespace tailrace::mcap

@@ -156,15 +156,9 @@ bool decode_run(Bytes bytes, Run& run) {
 
 }  // namespace
 
-void Series::push(int64_t value) {
+void Series::start_stretch(uint64_t first) {
   const Stretch before = tail();
-  const auto last = static_cast<uint64_t>(value);
-  const Stretch next{before.end + 1, last, last - before.last};
-  if (!stretches_.empty() && before.step == next.step) {
-    stretches_.back() = next;
-  } else {
-    stretches_.push_back(next);
-  }
+  stretches_.push_back({before.end + 1, first, first - before.last});
 }
 
 int64_t Series::at(uint64_t index) const {

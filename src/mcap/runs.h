@@ -15,7 +15,15 @@ namespace tailrace::mcap {
 /// Integers, stored as stretches of equal steps: a counter or a constant takes a few bytes.
 class Series {
  public:
-  void push(int64_t value);
+  void push(int64_t value) {
+    const auto last = static_cast<uint64_t>(value);
+    if (!stretches_.empty() && stretches_.back().step == last - stretches_.back().last) {
+      ++stretches_.back().end;
+      stretches_.back().last = last;
+    } else {
+      start_stretch(last);
+    }
+  }
   /// 0 past the end.
   int64_t at(uint64_t index) const;
   bool all_zero() const;
@@ -32,6 +40,7 @@ class Series {
     uint64_t step = 0;
   };
 
+  void start_stretch(uint64_t first);
   Stretch tail() const { return stretches_.empty() ? Stretch() : stretches_.back(); }
 
   std::vector<Stretch> stretches_;  ///< Unsigned, so that steps wrap around.

@@ -8,6 +8,31 @@ namespace tailrace::mcap {
 namespace {
 
 constexpr size_t write_size = size_t{1} << 16;
+/// A smaller chunk is sealed sooner than handed to another thread.
+constexpr size_t least_background_size = size_t{1} << 17;
+/// The memory of a larger one is given back.
+constexpr size_t largest_spare_size = size_t{8} << 20;
+
+/// As serialize(), with one check for room.
+void append_record(const Message& message, Buffer& out) {
+  const Bytes data = message.data;
+  std::byte* at = out.extend(message_overhead + data.size()).data();
+  const auto put = [&at](const auto&... values) {
+    ((std::memcpy(at, &values, sizeof values), at += sizeof values), ...);
+  };
+  put(Message::opcode, uint64_t{message_overhead - record_prefix_size + data.size()},
+      message.channel_id, message.sequence, message.log_time, message.publish_time);
+  std::ranges::copy(data, at);
+}
+
+void prepend_record(const Message& message, Buffer& out) {
+  Buffer record;
+  append_record(message, record);
+  const size_t others = out.size();
+  out.extend(record.size());
+  std::memmove(out.data() + record.size(), out.data(), others);
+  std::ranges::copy(record.bytes(), out.data());
+}
 
 /// Sets the last four bytes of `out` to `crc`, continued over the bytes before them, from `start`.
 void seal_with_crc(Buffer& out, size_t start, uint32_t crc = 0) {
@@ -24,7 +49,9 @@ Status check_size(Bytes payload) {
 }  // namespace
 
 Writer::Writer(std::unique_ptr<OutputFile> file, WriterOptions options)
-    : file_(std::move(file)), options_(std::move(options)), compressor_(options_.compression) {
+    : file_(std::move(file)),
+      options_(std::move(options)),
+      sealing_(std::make_unique<SealingQueue>(options_.compression)) {
   pending_.append(to_bytes(magic));
   serialize(options_.header, pending_);
 }
@@ -47,11 +74,12 @@ Result<uint16_t> Writer::add(Schema schema) {
 }
 
 Result<uint16_t> Writer::add(Channel channel) {
-  if (channels_.size() == UINT16_MAX) return unsupported("a file holds 65535 channels at most");
+  if (message_counts_.size() == UINT16_MAX)
+    return unsupported("a file holds 65535 channels at most");
   if (channel.schema_id > statistics_.schema_count) {
     return invalid_argument("no schema has the id ", channel.schema_id);
   }
-  channels_.emplace_back();
+  message_counts_.push_back(0);
   channel.id = static_cast<uint16_t>(++statistics_.channel_count);
   serialize(channel, pending_);
   add_to_summary(channel);
@@ -59,35 +87,33 @@ Result<uint16_t> Writer::add(Channel channel) {
 }
 
 Status Writer::write(const Message& message) {
-  TR_TRY(append_message(message));
-  const bool full = options_.chunk_size == 0 ? pending_.size() >= write_size
-                                             : chunk_.size() >= options_.chunk_size;
-  return full ? flush() : Status();
-}
-
-Status Writer::append_message(const Message& message) {
-  if (message.channel_id == 0 || message.channel_id > channels_.size()) {
+  if (message.channel_id == 0 || message.channel_id > message_counts_.size()) [[unlikely]] {
     return invalid_argument("no channel has the id ", message.channel_id);
   }
-  TR_TRY(check_size(message.data));
-  if (statistics_.message_count++ == 0) statistics_.message_start_time = message.log_time;
-  statistics_.message_start_time = std::min(statistics_.message_start_time, message.log_time);
-  statistics_.message_end_time = std::max(statistics_.message_end_time, message.log_time);
-  ChannelState& channel = channels_[message.channel_id - 1];
-  ++channel.message_count;
-  if (options_.chunk_size == 0) {
-    serialize(message, pending_);
-    return {};
+  if (message.data.size() > max_payload_size) [[unlikely]] {
+    return check_size(message.data);
   }
-  if (channel.open_entries.empty()) chunk_channels_.push_back(message.channel_id);
-  channel.open_entries.push_back({message.log_time, chunk_.size()});
-  serialize(message, chunk_);
-  ++chunk_messages_;
-  return {};
+  if (options_.chunk_size == 0) {
+    count(message.channel_id, 1, message.log_time, message.log_time);
+    append_record(message, pending_);
+    return pending_.size() >= write_size ? write_pending() : Status();
+  }
+  append_record(message, open_.body);
+  ++open_messages_;
+  return open_chunk_size() >= options_.chunk_size ? end_chunk(Pace::behind) : Status();
+}
+
+void Writer::count(uint16_t channel, uint64_t messages, uint64_t start_time, uint64_t end_time) {
+  if (statistics_.message_count == 0) statistics_.message_start_time = start_time;
+  statistics_.message_start_time = std::min(statistics_.message_start_time, start_time);
+  statistics_.message_end_time = std::max(statistics_.message_end_time, end_time);
+  statistics_.message_count += messages;
+  message_counts_[channel - 1] += messages;
 }
 
 Status Writer::write(const Attachment& attachment) {
   TR_TRY(check_size(attachment.data));
+  place_all();
   const uint64_t offset = position();
   const size_t body = pending_.size() + record_prefix_size;
   serialize(attachment, pending_);
@@ -98,6 +124,7 @@ Status Writer::write(const Attachment& attachment) {
 }
 
 Status Writer::write(const Metadata& metadata) {
+  place_all();
   const uint64_t offset = position();
   serialize(metadata, pending_);
   add_to_summary(MetadataIndex{offset, position() - offset, metadata.name});
@@ -105,96 +132,92 @@ Status Writer::write(const Metadata& metadata) {
   return write_pending();
 }
 
-Status Writer::end_chunk(const std::optional<Message>& preface) {
-  if (preface) {
-    const size_t size_before = chunk_.size();
-    TR_TRY(append_message(*preface));
-    if (size_before > 0) move_last_message_first(*preface, chunk_.size() - size_before);
+Status Writer::end_chunk(Pace pace, const std::optional<Message>& preface, OnPlaced on_placed) {
+  if (preface) prepend_record(*preface, open_.body);
+  const bool may_wait = pace == Pace::behind && open_chunk_size() >= least_background_size;
+  if (open_chunk_size() > 0) {
+    size_behind_ +=
+        behind_.emplace_back(open_size_if_closed(), std::move(on_placed)).size_if_closed;
+    sealing_->push(std::exchange(open_, {}), may_wait);
+    open_messages_ = 0;
   }
-  return chunk_.empty() ? Status() : seal_chunk();
+  while (may_wait ? sealing_->is_full() : !behind_.empty()) place_oldest();
+  if (!spares_.empty() && open_.body.data() == nullptr) {
+    open_ = std::move(spares_.back());
+    spares_.pop_back();
+  }
+  return write_pending();
 }
 
-void Writer::move_last_message_first(const Message& message, size_t size) {
-  const size_t others = chunk_.size() - size;
-  Buffer moved;
-  moved.append(chunk_.bytes().subspan(others));
-  std::copy_backward(chunk_.data(), chunk_.data() + others, chunk_.data() + chunk_.size());
-  std::ranges::copy(moved.bytes(), chunk_.data());
-  for (const uint16_t id : chunk_channels_) {
-    for (MessageIndex::Entry& entry : channels_[id - 1].open_entries) entry.offset += size;
-  }
-  auto& entries = channels_[message.channel_id - 1].open_entries;
-  entries.back().offset = 0;
-  std::ranges::rotate(entries, entries.end() - 1);
+Status Writer::write_ended() {
+  place_all();
+  return write_pending();
 }
 
-Status Writer::seal_chunk() {
-  TR_ASSIGN(const Bytes compressed, compressor_.compress(chunk_.bytes()));
-  ChunkIndex index{.message_start_time = UINT64_MAX,
-                   .chunk_start_offset = position(),
-                   .compression = std::string(name_of(options_.compression)),
-                   .compressed_size = compressed.size(),
-                   .uncompressed_size = chunk_.size()};
-  for (const uint16_t id : chunk_channels_) {
-    for (const MessageIndex::Entry& entry : channels_[id - 1].open_entries) {
-      index.message_start_time = std::min(index.message_start_time, entry.log_time);
-      index.message_end_time = std::max(index.message_end_time, entry.log_time);
-    }
-  }
-  serialize(Chunk{index.message_start_time,
-                  index.message_end_time,
-                  index.uncompressed_size,
-                  crc32(chunk_.bytes()),
-                  index.compression,
-                  {compressed}},
-            pending_);
-  index.chunk_length = position() - index.chunk_start_offset;
+void Writer::place_all() {
+  while (!behind_.empty()) place_oldest();
+}
 
-  for (const uint16_t id : chunk_channels_) {
-    auto& entries = channels_[id - 1].open_entries;
-    index.message_index_offsets[id] = position();
-    serialize(MessageIndex{id, std::as_bytes(std::span(entries))}, pending_);
-    entries.clear();
-  }
-  index.message_index_length = position() - index.chunk_start_offset - index.chunk_length;
-
+void Writer::place_oldest() {
+  ChunkDraft chunk = sealing_->pop();
+  ChunkIndex& index = last_chunk_ = std::move(chunk.index);
+  index.chunk_start_offset = position();
+  for (auto& [channel, offset] : index.message_index_offsets) offset += position();
+  for (const auto& [channel, messages] : chunk.counts)
+    count(channel, messages, index.message_start_time, index.message_end_time);
   add_to_summary(index);
   ++statistics_.chunk_count;
-  last_chunk_ = std::move(index);
-  chunk_.clear();
-  chunk_messages_ = 0;
-  chunk_channels_.clear();
+  if (behind_.front().on_placed) behind_.front().on_placed(index);
+  size_behind_ -= behind_.front().size_if_closed;
+  behind_.pop_front();
+
+  // A small chunk goes out in one call, and a large one without a copy.
+  pending_.append(chunk.head.bytes());
+  Bytes body = chunk.body.bytes();
+  if (body.size() >= write_size && !stalled_ && write_pending().ok()) {
+    std::ignore = write_some_of(body);  // What is left is tried again, with the tail.
+  }
+  pending_.append(body);
+  pending_.append(chunk.tail.bytes());
+  chunk.body.clear();
+  if (index.uncompressed_size <= largest_spare_size) spares_.push_back(std::move(chunk));
+}
+
+/// Leaves in `bytes` what the file did not take.
+Status Writer::write_some_of(Bytes& bytes) {
+  while (!bytes.empty()) {
+    const Result<size_t> count = file_->write_some(bytes);
+    stalled_ = !count.ok();
+    if (stalled_) return count.status();
+    crc_ = crc32(bytes.first(*count), crc_);
+    written_ += *count;
+    bytes = bytes.subspan(*count);
+  }
   return {};
 }
 
 Status Writer::write_pending() {
-  while (!pending_.empty()) {
-    const Result<size_t> count = file_->write_some(pending_.bytes());
-    stalled_ = !count.ok();
-    if (stalled_) return count.status();
-    crc_ = crc32(pending_.bytes().first(*count), crc_);
-    written_ += *count;
-    pending_.erase_front(*count);
-  }
-  return {};
+  Bytes rest = pending_.bytes();
+  Status status = write_some_of(rest);
+  pending_.erase_front(pending_.size() - rest.size());
+  return status;
 }
 
-Status Writer::flush() {
-  TR_TRY(end_chunk());
-  return write_pending();
+uint64_t Writer::open_size_if_closed() const {
+  return open_chunk_size() + open_messages_ * sizeof(MessageIndex::Entry);
 }
 
 uint64_t Writer::size_if_closed() const {
-  // The headers, indexes and statistics that are not made until the chunk or the file ends.
+  // The headers, indexes and statistics that are not made until a chunk or the file ends.
   constexpr uint64_t fixed_size = 512;
   constexpr uint64_t size_per_channel = 40;
-  return position() + chunk_.size() + chunk_messages_ * sizeof(MessageIndex::Entry) +
-         summary_size_ + fixed_size + channels_.size() * size_per_channel;
+  return position() + size_behind_ + open_size_if_closed() + summary_size_ +
+         (behind_.size() + 1) * (fixed_size + message_counts_.size() * size_per_channel);
 }
 
 Status Writer::write_summary() {
-  for (size_t i = 0; i < channels_.size(); ++i) {
-    statistics_.channel_message_counts[static_cast<uint16_t>(i + 1)] = channels_[i].message_count;
+  for (size_t i = 0; i < message_counts_.size(); ++i) {
+    statistics_.channel_message_counts[static_cast<uint16_t>(i + 1)] = message_counts_[i];
   }
   add_to_summary(statistics_);
 

@@ -1,18 +1,23 @@
 #pragma once
 
+#include <deque>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include "base/file.h"
 #include "base/spill_buffer.h"
-#include "mcap/compression.h"
 #include "mcap/records.h"
+#include "mcap/sealing.h"
 
 namespace tailrace::mcap {
 
 /// Leaves room for a chunk's other messages and its header within max_record_size.
 inline constexpr size_t max_payload_size = max_record_size / 2;
+
+/// The size of a message's record, without its payload.
+inline constexpr size_t message_overhead = record_prefix_size + 22;
 
 enum class Sync : bool { no, yes };
 
@@ -42,52 +47,65 @@ class Writer {
   Status write(const Attachment& attachment);
   Status write(const Metadata& metadata);
 
-  /// Ends the open chunk, with `preface` before its other messages. Does no I/O.
-  Status end_chunk(const std::optional<Message>& preface = std::nullopt);
+  /// Whether a chunk is to be in the file on return, or may be compressed while the next one fills.
+  enum class Pace : bool { now, behind };
+  using OnPlaced = std::function<void(const ChunkIndex&)>;
+
+  /// Ends the open chunk, with `preface` before its other messages. `on_placed` hears where it is
+  /// in the file, during this call or a later one.
+  Status end_chunk(Pace pace, const std::optional<Message>& preface = std::nullopt,
+                   OnPlaced on_placed = {});
   /// Hands the file all but the open chunk.
-  Status write_pending();
+  Status write_ended();
   /// Does both.
-  Status flush();
+  Status flush() { return end_chunk(Pace::now); }
   Status sync() { return file_->sync(); }
   /// Flushes, then writes the summary and the footer. No call may follow.
   Status close(Sync sync = Sync::no);
 
   bool stalled() const { return stalled_; }
-  /// About how large the file would be if it were closed now, and the open chunk did not compress.
+  /// About how large the file would be if it were closed now, and no more chunks compressed.
   uint64_t size_if_closed() const;
-  size_t open_chunk_size() const { return chunk_.size(); }
-  /// Of the chunk that was written last.
+  size_t open_chunk_size() const { return open_.body.size(); }
+  /// How many ended chunks are not in the file, though there was no error.
+  size_t chunks_behind() const { return behind_.size(); }
+  /// Of the chunk that was placed last.
   const ChunkIndex& last_chunk() const { return last_chunk_; }
 
  private:
-  struct ChannelState {
-    uint64_t message_count = 0;
-    std::vector<MessageIndex::Entry> open_entries;
+  struct Behind {
+    uint64_t size_if_closed;
+    OnPlaced on_placed;
   };
 
   uint64_t position() const { return written_ + pending_.size(); }
-  Status append_message(const Message& message);
-  void move_last_message_first(const Message& message, size_t size);
-  Status seal_chunk();
+  uint64_t open_size_if_closed() const;
+  void count(uint16_t channel, uint64_t messages, uint64_t start_time, uint64_t end_time);
+  void place_oldest();
+  void place_all();
+  Status write_some_of(Bytes& bytes);
+  Status write_pending();
   void add_to_summary(const auto& record);
   Status write_summary();
 
   std::unique_ptr<OutputFile> file_;
   WriterOptions options_;
-  Compressor compressor_;
   bool stalled_ = false;
 
   Buffer pending_;  ///< Whole records that the file has not been given yet.
   uint64_t written_ = 0;
   uint32_t crc_ = 0;  ///< Of what is written of the data section, and then of the summary.
 
-  Buffer chunk_;
-  size_t chunk_messages_ = 0;
-  std::vector<ChannelState> channels_;    ///< By id, less one.
-  std::vector<uint16_t> chunk_channels_;  ///< Those with a message in the open chunk.
+  ChunkDraft open_;
+  size_t open_messages_ = 0;
+  std::unique_ptr<SealingQueue> sealing_;
+  std::deque<Behind> behind_;  ///< For each chunk in `sealing_`.
+  uint64_t size_behind_ = 0;
+  std::vector<ChunkDraft> spares_;  ///< Kept for their memory.
   ChunkIndex last_chunk_;
 
   Statistics statistics_;
+  std::vector<uint64_t> message_counts_;   ///< By channel id, less one.
   std::map<Opcode, SpillBuffer> summary_;  ///< Serialized records, by group.
   uint64_t summary_size_ = 0;
 };
