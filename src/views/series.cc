@@ -1,24 +1,14 @@
 #include "views/series.h"
 
-#include <arrow/array/data.h>
-
 #include <algorithm>
-#include <bit>
 #include <cmath>
+
+#include "views/pyramid.h"
 
 namespace tailrace::views {
 namespace {
 
-// Time is cut into tiles of 2^9 buckets, at each level a bucket being 2^level long. Tiles do not
-// move with the view, so panning reuses them, and new rows change only the tiles at the head.
-constexpr int tile_bits = 9;
-constexpr int max_level = 63 - tile_bits;
-
-/// A tile over more whole chunks than this is merged from the two below it. Then a new row costs
-/// one small tile and a merge at each level above, however long the recording is.
-constexpr ptrdiff_t chunks_worth_splitting_at_head = 16;
-/// The past seldom changes, and that many small tiles of it would push each other out of the cache.
-constexpr ptrdiff_t chunks_worth_splitting_in_past = 512;
+constexpr double infinity = std::numeric_limits<double>::infinity();
 
 struct Sample {
   Time time = 0;
@@ -26,175 +16,111 @@ struct Sample {
 
   /// The value settles a tie, so that a plot does not depend on how its rows are chunked.
   auto operator<=>(const Sample&) const = default;
+  std::pair<double, Time> by_value() const { return {value, time}; }
 };
 
-struct Bucket {
-  Sample first;
-  Sample lowest;
-  Sample highest;
-  Sample last;
+/// A Pyramid's bucket of numbers.
+struct Envelope {
+  static constexpr std::string_view function = "series tile";
+  static constexpr size_t usual_bytes = 104;
 
-  void include(const Bucket& other) {
-    const auto by_value = [](const Sample& sample) { return std::pair(sample.value, sample.time); };
-    if (other.first < first) first = other.first;
-    if (by_value(other.lowest) < by_value(lowest)) lowest = other.lowest;
-    if (by_value(other.highest) > by_value(highest)) highest = other.highest;
-    if (other.last > last) last = other.last;
-  }
-};
+  // Any sample replaces these.
+  Sample first{max_time, infinity};
+  Sample lowest{0, infinity};
+  Sample highest{0, -infinity};
+  Sample last{min_time, -infinity};
+  // Only the first break and the last decide whether a line leads into the bucket, and out of it.
+  TimeRange clears;
+  TimeRange not_finite;
+  bool ends_with_clear = false;
 
-struct Tile {
-  std::vector<Bucket> buckets;  ///< Those that are not empty, by ascending time.
-  std::vector<Time> clears;
-  std::optional<double> static_value;
-  TimeRange collected;
-
-  size_t bytes() const {
-    return buckets.capacity() * sizeof(Bucket) + clears.capacity() * sizeof(Time);
-  }
-};
-
-struct TileId {
-  int level = 0;
-  int64_t index = 0;
-
-  TimeRange times() const {
-    const int shift = level + tile_bits;
-    const Time start = index << shift;
-    return {start, start + static_cast<Time>((uint64_t{1} << shift) - 1)};
-  }
-};
-
-class TileBuilder {
- public:
-  explicit TileBuilder(int level) : level_(level) {}
-
-  void add(const Bucket& bucket) {
-    auto& slot = slots_[(bucket.first.time >> level_) & (std::ssize(slots_) - 1)];
-    if (slot) {
-      slot->include(bucket);
-    } else {
-      slot = bucket;
-    }
-  }
-
-  std::vector<Bucket> buckets() const {
-    std::vector<Bucket> filled;
-    for (const auto& slot : slots_) {
-      if (slot) filled.push_back(*slot);
-    }
-    filled.shrink_to_fit();
-    return filled;
-  }
-
- private:
-  int level_;
-  std::vector<std::optional<Bucket>> slots_{size_t{1} << tile_bits};
-};
-
-class Tiler {
- public:
-  Tiler(cache::StoreId store, const SeriesQuery& query, const std::string& field)
-      : store_(store),
-        query_(query),
-        field_(field),
-        identity_(cache::spell(store, query.topic, query.timeline)) {
-    for (const store::PathStep& step : query.path) {
-      std::visit([&](const auto& part) { identity_ += cache::spell(step.index(), part); }, step);
-    }
-  }
-
-  Result<std::shared_ptr<const Tile>> tile(cache::Scope& scope, TileId id) const {
-    return scope.resolve<Tile>({"series tile", concat(identity_, '@', id.level, ',', id.index)},
-                               [&](cache::Scope& inner) { return compute(inner, id); });
-  }
-
- private:
-  store::RangeQuery rows_of(TileId id) const {
-    return {query_.topic, field_, query_.timeline, id.times()};
-  }
-
-  Result<Tile> compute(cache::Scope& scope, TileId id) const {
-    const store::Topic& topic = scope.topic(store_, rows_of(id));
-    const store::TimelineIndex& chunks = topic.on(query_.timeline).chunks;
-    const ptrdiff_t chunks_worth_splitting = id.times().max >= chunks.bounds().max
-                                                 ? chunks_worth_splitting_at_head
-                                                 : chunks_worth_splitting_in_past;
-    ptrdiff_t whole_chunks = 0;
-    chunks.visit_overlapping(id.times(), [&](const auto& chunk) {
-      if (id.times().contains(chunk.bounds)) ++whole_chunks;
-      return whole_chunks <= chunks_worth_splitting;
-    });
-    const bool split = id.level > 0 && whole_chunks > chunks_worth_splitting &&
-                       topic.statics.owner(field_) == nullptr;
-    return split ? merge_halves(scope, id) : read_rows(scope, id);
-  }
-
-  Result<Tile> merge_halves(cache::Scope& scope, TileId id) const {
-    Tile merged;
-    TileBuilder builder(id.level);
-    for (const int64_t index : {2 * id.index, 2 * id.index + 1}) {
-      TR_ASSIGN(const auto half, tile(scope, {id.level - 1, index}));
-      for (const Bucket& bucket : half->buckets) builder.add(bucket);
-      merged.clears.insert(merged.clears.end(), half->clears.begin(), half->clears.end());
-      merged.collected.include(half->collected);
-    }
-    merged.buckets = builder.buckets();
-    thin_clears(merged, id);
-    return merged;
-  }
-
-  Result<Tile> read_rows(cache::Scope& scope, TileId id) const {
-    const auto path = std::span(query_.path).subspan(1);
-    TileBuilder builder(id.level);
-    const auto visit = [&](const store::Slice& slice) {
-      const store::NumberReader numbers(*slice.column, path);
+  static Result<store::RangeExtras> read(const TileRows& rows, TileBuilder<Envelope>& builder) {
+    return rows.scope.range(rows.store, rows.range, [&](const store::Slice& slice) {
+      const store::NumberReader numbers(*slice.column, rows.path);
       for (auto [place, end] = slice.places; place < end; ++place) {
-        const std::optional<double> value = numbers.at(slice.order.row(place));
-        if (!value || !std::isfinite(*value)) continue;
-        const Sample sample{slice.order.times()[place], *value};
-        builder.add({sample, sample, sample, sample});
+        const Time time = slice.order.times()[place];
+        if (const auto value = numbers.at(slice.order.row(place))) {
+          builder.at(time).add({time, *value});
+        }
       }
       return Status();
-    };
-    TR_ASSIGN(store::RangeExtras extras, scope.range(store_, rows_of(id), visit));
-    Tile tile{builder.buckets(), std::move(extras.clears)};
-    if (extras.collected) tile.collected = extras.collected->times;
-    if (extras.static_value && extras.static_value->length > 0) {
-      tile.static_value = store::NumberReader(*extras.static_value, path).at(0);
+    });
+  }
+
+  static Envelope of_static(const arrow::ArrayData& column, std::span<const store::PathStep> path) {
+    Envelope envelope;
+    if (const auto value = store::NumberReader(column, path).at(0)) envelope.add({0, *value});
+    return envelope;
+  }
+
+  bool has_samples() const { return first.time <= last.time; }
+  TimeRange breaks() const {
+    TimeRange all = clears;
+    all.include(not_finite);
+    return all;
+  }
+  TimeRange times() const {
+    TimeRange all = breaks();
+    all.include({first.time, last.time});
+    return all;
+  }
+  static size_t heap_bytes() { return 0; }
+
+  void add(Sample sample) {
+    if (std::isfinite(sample.value)) {
+      widen(sample, sample, sample, sample);
+    } else {
+      not_finite.include(sample.time);
     }
-    thin_clears(tile, id);
-    return tile;
+  }
+  void add_clear(Time time) { clears.include(time); }
+  void include(const Envelope& other) {
+    if (other.has_samples()) widen(other.first, other.lowest, other.highest, other.last);
+    clears.include(other.clears);
+    not_finite.include(other.not_finite);
+  }
+  void widen(Sample early, Sample low, Sample high, Sample late) {
+    if (early < first) first = early;
+    if (low.by_value() < lowest.by_value()) lowest = low;
+    if (high.by_value() > highest.by_value()) highest = high;
+    if (late > last) last = late;
   }
 
-  static void thin_clears(Tile& tile, TileId id) {
-    const auto repeats =
-        std::ranges::unique(tile.clears, {}, [&](Time time) { return time >> id.level; });
-    tile.clears.erase(repeats.begin(), repeats.end());
-  }
-
-  const cache::StoreId store_;
-  const SeriesQuery& query_;
-  const std::string& field_;
-  std::string identity_;
+  bool ends_in_tie() const { return has_samples() && !clears.empty() && clears.max == last.time; }
+  void end_with_clear() { ends_with_clear = true; }
 };
 
-void append_points(const Tile& tile, std::vector<Point>& points) {
-  const auto tile_start = std::ssize(points);
-  for (const Time time : tile.clears) points.push_back({time, std::nullopt});
-  const auto clears_end = std::ssize(points);
-  for (const Bucket& bucket : tile.buckets) {
-    const bool rises = bucket.lowest.time <= bucket.highest.time;
-    for (const Sample& sample : {bucket.first, rises ? bucket.lowest : bucket.highest,
-                                 rises ? bucket.highest : bucket.lowest, bucket.last}) {
+static_assert(sizeof(Envelope) == Envelope::usual_bytes);
+
+/// Adds the envelope's samples, and these breaks among them, each before the samples of its time.
+void append_points(const Envelope& envelope, TimeRange breaks, std::vector<Point>& points) {
+  const auto start = std::ssize(points);
+  if (envelope.has_samples()) {
+    const auto& [early, late] = envelope.lowest.time <= envelope.highest.time
+                                    ? std::tie(envelope.lowest, envelope.highest)
+                                    : std::tie(envelope.highest, envelope.lowest);
+    for (const Sample& sample : {envelope.first, early, late, envelope.last}) {
       const Point point{sample.time, sample.value};
       if (points.empty() || points.back() != point) points.push_back(point);
     }
   }
-  std::ranges::inplace_merge(points.begin() + tile_start, points.begin() + clears_end, points.end(),
-                             {}, &Point::time);
+  const auto insert_break = [&](Time time) {
+    points.insert(
+        std::ranges::lower_bound(points.begin() + start, points.end(), time, {}, &Point::time),
+        {time, std::nullopt});
+  };
+  if (breaks.min <= breaks.max) insert_break(breaks.min);
+  if (breaks.min < breaks.max) insert_break(breaks.max);
+  if (envelope.ends_with_clear) points.push_back({envelope.last.time, std::nullopt});
 }
 
+std::vector<Point> points_of(const Envelope& envelope) {
+  std::vector<Point> points;
+  append_points(envelope, envelope.breaks(), points);
+  return points;
+}
+
+/// Leaves one point beyond each end.
 void trim(std::vector<Point>& points, TimeRange times) {
   const auto after = std::ranges::upper_bound(points, times.max, {}, &Point::time);
   if (after != points.end()) points.erase(after + 1, points.end());
@@ -202,32 +128,50 @@ void trim(std::vector<Point>& points, TimeRange times) {
   if (first != points.begin()) points.erase(points.begin(), first - 1);
 }
 
+Series constant(const std::vector<Envelope>& value, TimeRange times) {
+  Series series{.is_static = true};
+  if (!value.empty() && value.front().has_samples()) {
+    series.points = {{times.min, value.front().first.value},
+                     {times.max, value.front().first.value}};
+  }
+  return series;
+}
+
 }  // namespace
 
 Result<Series> series(cache::Scope& scope, cache::StoreId store, const SeriesQuery& query) {
-  const auto* field = query.path.empty() ? nullptr : std::get_if<std::string>(&query.path.front());
-  if (field == nullptr) return invalid_argument("the path must start with a field's name");
-  if (query.times.empty()) return invalid_argument("the start is after the end");
-  if (query.buckets < 1 || query.buckets > max_buckets) {
-    return invalid_argument("buckets must be from 1 to ", max_buckets);
-  }
-  const uint64_t span = static_cast<uint64_t>(query.times.max) - query.times.min;
-  const int level = std::min<int>(std::bit_width(span / query.buckets / 2), max_level);
-
-  const Tiler tiler(store, query, *field);
+  TR_ASSIGN(const int level, level_for(query));
+  TR_ASSIGN(const auto tiles, Pyramid<Envelope>(scope, store, query, level).tiles());
+  if (tiles.front()->is_static) return constant(tiles.front()->buckets, query.times);
   Series series;
-  const int shift = level + tile_bits;
-  for (int64_t index = query.times.min >> shift; index <= query.times.max >> shift; ++index) {
-    TR_ASSIGN(const auto tile, tiler.tile(scope, {level, index}));
-    if (const auto value = tile->static_value) {
-      return Series{{{query.times.min, value}, {query.times.max, value}}};
+  for (const auto& tile : tiles) {
+    for (const Envelope& envelope : tile->buckets) {
+      const TimeRange clears = envelope.clears;
+      append_points(envelope, {clears.min, std::min(clears.min, clears.max)}, series.points);
     }
-    append_points(*tile, series.points);
     series.collected.include(tile->collected);
   }
   trim(series.points, query.times);
   if (!series.collected.overlaps(query.times)) series.collected = {};
   return series;
+}
+
+Result<Series> line(cache::Scope& scope, cache::StoreId store, const SeriesQuery& query) {
+  using Envelopes = Pyramid<Envelope>;
+  TR_ASSIGN(const int level, level_for(query));
+  TR_ASSIGN(const Envelopes::Window window,
+            Envelopes(scope, store, query, level).window(Envelopes::Sides::both));
+  if (window.is_static) return constant(window.buckets, query.times);
+  std::vector<Point> points;
+  if (window.before) points.push_back(points_of(*window.before).back());
+  for (const Envelope& envelope : window.buckets) {
+    append_points(envelope, envelope.breaks(), points);
+  }
+  if (window.after) points.push_back(points_of(*window.after).front());
+  trim(points, query.times);
+  const auto both_break = [](const Point& a, const Point& b) { return !a.value && !b.value; };
+  points.erase(std::ranges::unique(points, both_break).begin(), points.end());
+  return Series{std::move(points), window.collected};
 }
 
 }  // namespace tailrace::views

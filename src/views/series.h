@@ -1,25 +1,16 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "cache/scope.h"
-#include "store/field_path.h"
+#include "views/series_query.h"
 
 namespace tailrace::views {
 
-struct SeriesQuery {
-  std::string topic;
-  store::FieldPath path;  ///< Starts with a top-level field's name.
-  std::string timeline;
-  TimeRange times;
-  int64_t buckets = 1;  ///< How many pixels wide the plot is.
-};
-
 struct Point {
   Time time = 0;
-  std::optional<double> value;  ///< Nothing where a clear breaks the line.
+  std::optional<double> value;  ///< Nothing where the line breaks.
 
   bool operator==(const Point&) const = default;
 };
@@ -27,16 +18,19 @@ struct Point {
 struct Series {
   std::vector<Point> points;
   TimeRange collected;  ///< Where rows are missing, because they were collected. Empty if nowhere.
+  bool is_static = false;
 
   bool operator==(const Series&) const = default;
 };
 
-inline constexpr int64_t max_buckets = 8192;
-
 /// A numeric field's points by ascending time, thinned to the first, lowest, highest and last of
 /// each bucket, which draw the same pixels as all of them would. A bucket is a pixel wide at most.
-/// A neighbouring point on each side may come too, so that the line reaches the plot's edges.
+/// A neighbouring point on each side may come too, and clears break the line.
 /// Values that are null or not finite are left out. A static value spans the range.
 Result<Series> series(cache::Scope& scope, cache::StoreId store, const SeriesQuery& query);
+
+/// What a plot draws. As series(), but values that are not finite break the line too, and the
+/// nearest point beyond each end comes however far away it is, unless a break is nearer.
+Result<Series> line(cache::Scope& scope, cache::StoreId store, const SeriesQuery& query);
 
 }  // namespace tailrace::views
