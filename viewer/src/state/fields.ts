@@ -9,7 +9,12 @@ export interface Leaf {
 const BOOKKEEPING = /^(header|seq|(.*_)?(time)?stamp(_.*)?|log_time|publish_time)$/i;
 
 export function isPlottable(field: Field): boolean {
-  return field.kind === "number" || field.kind === "boolean";
+  return field.kind === "number" || isState(field);
+}
+
+/** Whether a plot shows it as bands, and not as a line. */
+export function isState(field: Field): boolean {
+  return field.kind === "boolean" || field.kind === "string";
 }
 
 export function isStruct(value: Value | undefined): value is Struct {

@@ -6,7 +6,7 @@ import { fieldId } from "./fields";
 export interface SeriesSource {
   topic: string;
   path: FieldPath;
-  /** Whether the value holds until the next sample, as a boolean does. */
+  /** Whether the value holds until the next sample, as a state does. It shows as bands. */
   stepped: boolean;
 }
 

@@ -5,7 +5,8 @@ import type { Series } from "../../state/series";
 import type { Tick } from "../../state/ticks";
 import type { CanvasTheme } from "../../ui/theme";
 import type { Size } from "../../ui/useSize";
-import type { Line } from "./scene";
+import { drawLanes } from "./drawLanes";
+import type { Lane, Line } from "./scene";
 
 /** The space around the plotted area, in CSS pixels. The left side depends on its labels. */
 export const MARGIN = { top: 10, right: 24, bottom: 26, leastLeft: 44 };
@@ -17,9 +18,19 @@ export interface Frame {
   size: Size;
   marginLeft: number;
   lines: Line[];
+  lanes: Lane[];
+  /** In CSS pixels. The lanes lie at the bottom of the plotted area. */
+  laneHeight: number;
+  /** How much of that area's height is theirs. The value axis has the rest. */
+  laneShare: number;
   extent: Extent;
   timeTicks: Tick[];
   valueTicks: Tick[];
+}
+
+/** From 0 at the bottom of the plotted area to 1 at its top. */
+export function levelOf(value: number, { extent, laneShare }: Frame): number {
+  return laneShare + (1 - laneShare) * heightOf(value, extent);
 }
 
 /**
@@ -28,6 +39,7 @@ export interface Frame {
  */
 export class Chart {
   readonly #plot: uPlot;
+  readonly #series: Series[];
   #frame: Frame | undefined;
 
   /** `series` must not be empty. */
@@ -44,11 +56,11 @@ export class Chart {
       splits: () => ticks()?.map((tick) => tick.at) ?? [],
       values: () => ticks()?.map((tick) => tick.label) ?? [],
     });
-    const line = ({ color, stepped }: Series): uPlot.Series => ({
+    const line = ({ color }: Series): uPlot.Series => ({
       facets: [{ scale: "x" }, { scale: "y" }],
       stroke: theme.series(color),
       width: 1.25,
-      paths: stepped ? uPlot.paths.stepped?.({ align: 1 }) : uPlot.paths.linear?.(),
+      paths: uPlot.paths.linear?.(),
       points: { show: () => false, filter: () => null },
     });
     const options: uPlot.Options = {
@@ -65,18 +77,19 @@ export class Chart {
         { ...axis("y", () => this.#frame?.valueTicks), size: () => this.#frame?.marginLeft ?? 0 },
       ],
       series: [{}, ...series.map(line)],
-      hooks: { drawSeries: [(_, index) => this.#drawDots(index - 1, theme)] },
+      hooks: { draw: [() => this.#drawOverLines(theme)] },
     };
+    this.#series = series;
     this.#plot = new uPlot(options, faceted(series.map(() => [[], []])), parent);
   }
 
-  /** `frame` must have one line for each series, in their order. */
   draw(frame: Frame): void {
     this.#frame = frame;
-    const columns = frame.lines.map(({ xs, values }) => [
-      xs,
-      values.map((value) => (value === null ? null : heightOf(value, frame.extent))),
-    ]);
+    // A lane is an empty series to uPlot, which needs at least one.
+    const columns = this.#series.map((series) => {
+      const line = frame.lines.find((one) => one.series === series);
+      return line ? columnsOf(line, frame) : [[], []];
+    });
     this.#plot.batch(() => {
       this.#plot.setData(faceted(columns), false);
       this.#plot.setSize(frame.size);
@@ -88,13 +101,18 @@ export class Chart {
     this.#plot.destroy();
   }
 
-  /** Marks sparse samples, and any sample between two gaps, which no line would show. */
-  #drawDots(index: number, theme: CanvasTheme): void {
+  #drawOverLines(theme: CanvasTheme): void {
     const frame = this.#frame;
-    const line = frame?.lines[index];
-    if (!frame || !line) return;
+    if (!frame) return;
+    for (const line of frame.lines) this.#drawDots(line, frame, theme);
     const { ctx, bbox } = this.#plot;
-    const sparse = line.xs.length * DOT_SPACING < frame.size.width;
+    drawLanes(ctx, bbox, frame.lanes, frame.laneHeight, theme);
+  }
+
+  /** Marks sparse samples, and any sample between two gaps, which no line would show. */
+  #drawDots(line: Line, frame: Frame, theme: CanvasTheme): void {
+    const { ctx, bbox } = this.#plot;
+    const sparse = !line.static && line.xs.length * DOT_SPACING < frame.size.width;
     const isGap = (at: number) => (line.values[at] ?? null) === null;
     const dots = new Path2D();
     const radius = 2.5 * devicePixelRatio;
@@ -103,7 +121,7 @@ export class Chart {
       if (typeof value !== "number" || x < 0 || x > 1) return;
       if (!sparse && !(isGap(at - 1) && isGap(at + 1))) return;
       const left = bbox.left + x * bbox.width;
-      const top = bbox.top + (1 - heightOf(value, frame.extent)) * bbox.height;
+      const top = bbox.top + (1 - levelOf(value, frame)) * bbox.height;
       dots.moveTo(left + radius, top);
       dots.arc(left, top, radius, 0, 2 * Math.PI);
     });
@@ -112,6 +130,25 @@ export class Chart {
     ctx.fill(dots);
     ctx.restore();
   }
+}
+
+/**
+ * The first and the last sample may be years beyond the edges, where a canvas loses its precision.
+ * Each is moved along its segment to one width away.
+ */
+function columnsOf(line: Line, frame: Frame): (number | null)[][] {
+  const xs = [...line.xs];
+  const levels = line.values.map((value) => (value === null ? null : levelOf(value, frame)));
+  const pullIn = (outer: number, inner: number, x: number) => {
+    const [far = x, near = x, farLevel, nearLevel] = [xs[outer], xs[inner], levels[outer], levels[inner]];
+    if (Math.sign(far - x) * Math.sign(near - x) >= 0) return;
+    xs[outer] = x;
+    if (farLevel == null || nearLevel == null) return;
+    levels[outer] = nearLevel + ((farLevel - nearLevel) * (x - near)) / (far - near);
+  };
+  pullIn(0, 1, -1);
+  pullIn(xs.length - 1, xs.length - 2, 2);
+  return [xs, levels];
 }
 
 /** uPlot's types describe only the data of its first mode. */

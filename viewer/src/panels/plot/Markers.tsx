@@ -1,11 +1,10 @@
-import { heightOf } from "../../state/extent";
 import { seriesId } from "../../state/series";
 import { formatInRange } from "../../state/ticks";
 import { fractionOf, timeAt } from "../../state/timeRange";
 import type { TimeView } from "../../state/timeView";
 import { percent } from "../../ui/format";
 import { seriesColor } from "../../ui/theme";
-import type { Frame } from "./Chart";
+import { type Frame, levelOf } from "./Chart";
 import { nearestPoint } from "./scene";
 
 interface Props {
@@ -37,7 +36,7 @@ export function Markers({ view, frame, hover }: Props) {
         if (!point || !inSight(point.x)) return null;
         const style = {
           left: percent(point.x),
-          top: percent(1 - heightOf(point.value, frame.extent)),
+          top: percent(1 - levelOf(point.value, frame)),
           color: seriesColor(line.series.color),
         };
         return <span key={seriesId(line.series)} className="dot plot-point" style={style} />;

@@ -20,7 +20,7 @@ import { composeFrame, describePlot } from "./frame";
 import { Gestures } from "./Gestures";
 import { Legend } from "./Legend";
 import { Markers } from "./Markers";
-import { type Line, latestPoint, layOut, nearestPoint } from "./scene";
+import { layOut } from "./scene";
 import { useTraces } from "./useTraces";
 
 interface Props extends PanelProps<{ series: Series[] }> {
@@ -38,16 +38,11 @@ export function Plot(props: Props) {
   const buckets = Math.min(MAX_BUCKETS, size.width - MARGIN.leastLeft - MARGIN.right);
   const traces = useTraces(recording, series, view, buckets);
   const axis = useStable({ range: view.range, timeline: view.timeline });
-  const { frame, description } = useMemo(() => {
-    const lines = series.map((one) => layOut(one, traces?.get(seriesId(one)), axis));
-    return { frame: composeFrame(lines, axis, size), description: describePlot(lines, axis) };
+  const { placed, frame, description } = useMemo(() => {
+    const placed = series.map((one) => layOut(one, traces?.get(seriesId(one)), axis));
+    const frame = composeFrame(placed, axis, size);
+    return { placed, frame, description: describePlot(frame, axis) };
   }, [series, traces, axis, size]);
-
-  const cursor = fractionOf(view.cursor, view.range);
-  function pointOf(line: Line) {
-    if (hover !== undefined) return nearestPoint(line, hover);
-    return cursor >= 0 && cursor <= 1 ? latestPoint(line, cursor) : undefined;
-  }
 
   return (
     <>
@@ -56,8 +51,8 @@ export function Plot(props: Props) {
         <Overlay {...props} frame={frame} hover={hover} onHover={setHover} />
       </div>
       <Legend
-        lines={frame.lines}
-        pointOf={pointOf}
+        placed={placed}
+        probe={{ hover, cursor: fractionOf(view.cursor, view.range), pixel: 1 / buckets }}
         onRemove={(source) => onSettings({ series: toggleSeries(series, source) })}
       />
     </>
@@ -72,9 +67,11 @@ interface OverlayProps extends Props {
 
 function Overlay({ view, following, onTime, frame, hover, onHover }: OverlayProps) {
   const { range } = view;
-  const gone = frame.lines.flatMap((line) => line.gone ?? []);
-  const blank = frame.valueTicks.length === 0 && !frame.lines.some((line) => line.loading);
-  const error = frame.lines.find((line) => line.error !== undefined)?.error;
+  const all = [...frame.lines, ...frame.lanes];
+  const gone = all.flatMap((one) => one.gone ?? []);
+  const drawn = frame.valueTicks.length > 0 || frame.lanes.some(({ bands }) => bands.length > 0);
+  const blank = !drawn && !all.some((one) => one.loading);
+  const error = all.find((one) => one.error !== undefined)?.error;
   const { top, right, bottom } = MARGIN;
   return (
     <div className="plot-overlay" style={{ top, right, bottom, left: frame.marginLeft }}>

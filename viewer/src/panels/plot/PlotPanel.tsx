@@ -19,7 +19,7 @@ export function PlotPanel(props: PanelProps<PlotSettings>) {
         </Notice>
       ) : settings.series.length === 0 ? (
         <Notice icon="plot" title="Nothing is plotted">
-          Open a topic, then click a numeric or boolean field or drag it here.
+          Open a topic, then click a number, boolean or string, or drag it here.
         </Notice>
       ) : (
         <Plot {...props} view={view} />

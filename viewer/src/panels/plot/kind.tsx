@@ -13,7 +13,7 @@ const SERIES = v.pipe(
 export const plotPanel = definePanel<PlotSettings>({
   id: "plot",
   title: "Plot",
-  description: "Numbers and booleans over time",
+  description: "Numbers and states over time",
   icon: <Icon name="plot" />,
   settings: v.object({ series: v.optional(SERIES, []) }),
   subject: ({ series }) => [...new Set(series.map(({ topic }) => topic))].join(", "),

@@ -6,16 +6,37 @@ import type { Trace } from "./useTraces";
 /** What of a view decides the picture. The cursor does not, so playing redraws nothing. */
 export type Axis = Pick<TimeView, "range" | "timeline">;
 
-/** A series laid over the range on show. */
-export interface Line {
+/**
+ * A series laid over the range on show. Positions are 0 at the start of the range and 1 at its end;
+ * what is beyond the ends lies outside that.
+ */
+interface Placed {
   series: Series;
-  /** 0 at the start of the range and 1 at its end; samples beyond the ends lie outside that. */
-  xs: number[];
-  values: (number | null)[];
-  /** Where rows are missing because they were collected, in the same measure. */
+  /** Where rows are missing because they were collected. */
   gone?: { from: number; to: number };
+  static?: boolean;
   loading: boolean;
   error?: string;
+}
+
+export interface Line extends Placed {
+  xs: number[];
+  /** Null where the line breaks. */
+  values: (number | null)[];
+}
+
+export interface Lane extends Placed {
+  /** In order. There is none where the field has no value. */
+  bands: Band[];
+}
+
+export interface Band {
+  from: number;
+  to: number;
+  /** Whether `to` is only where the answer ends. */
+  open: boolean;
+  /** Several if they take turns within pixels, and none if there are too many to list. */
+  states: string[];
 }
 
 export interface Point {
@@ -23,16 +44,34 @@ export interface Point {
   value: number;
 }
 
-export function layOut(series: Series, trace: Trace | undefined, view: Axis): Line {
+export function isLane(placed: Line | Lane): placed is Lane {
+  return "bands" in placed;
+}
+
+export function layOut(series: Series, trace: Trace | undefined, view: Axis): Line | Lane {
   const { range, timeline } = view;
-  if (trace?.query.timeline !== timeline.name) return { series, xs: [], values: [], loading: true };
-  const start = fractionOf(trace.query.start, range);
+  const blank = series.stepped ? { series, bands: [] } : { series, xs: [], values: [] };
+  if (trace?.query.timeline !== timeline.name) return { ...blank, loading: true };
+  const { query, answer, error } = trace;
+  if (!answer) return { ...blank, loading: false, error };
+
+  const start = fractionOf(query.start, range);
   const span = Number(spanOf(range));
-  const xs = trace.times.map((offset) => start + offset / span);
-  const [lost] = trace.collected ?? [];
+  const xs = Array.from(answer.times, (offset) => start + offset / span);
+  const [lost] = answer.collected ?? [];
   const place = (time: string) => fractionOf(BigInt(time), range);
   const gone = lost && { from: place(lost.start), to: place(lost.end) };
-  return { series, xs, gone, values: trace.values, loading: false, error: trace.error };
+  const placed = { series, gone, static: answer.static, loading: false };
+  if ("values" in answer) {
+    const values = Array.from(answer.values, (value) => (Number.isNaN(value) ? null : value));
+    return { ...placed, xs, values };
+  }
+  const end = fractionOf(query.end, range);
+  const bands = answer.states.flatMap((states, index) => {
+    const [from = end, to] = [xs[index], xs[index + 1]];
+    return states ? [{ from, to: to ?? end, open: to === undefined, states }] : [];
+  });
+  return { ...placed, bands };
 }
 
 function pointAt(line: Line, index: number): Point | undefined {
@@ -55,4 +94,19 @@ export function nearestPoint(line: Line, x: number): Point | undefined {
   const before = line.xs.findLastIndex((at) => at <= x);
   const distance = (index: number) => Math.abs((line.xs[index] ?? Infinity) - x);
   return pointAt(line, distance(before) <= distance(before + 1) ? before : before + 1);
+}
+
+/** The band in force at `x`. */
+export function bandAt(lane: Lane, x: number): Band | undefined {
+  const band = lane.bands.findLast(({ from }) => from <= x + SAME_X);
+  return band && (x + SAME_X < band.to || band.open) ? band : undefined;
+}
+
+/** As bandAt(), but a band too narrow to point at is found from `reach` away. */
+export function bandNear(lane: Lane, x: number, reach: number): Band | undefined {
+  const distance = ({ from, to }: Band) => Math.abs((from + to) / 2 - x);
+  const [nearest] = lane.bands
+    .filter((band) => band.to - band.from < reach && distance(band) <= reach)
+    .sort((a, b) => distance(a) - distance(b));
+  return nearest ?? bandAt(lane, x);
 }

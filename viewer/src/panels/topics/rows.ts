@@ -1,6 +1,6 @@
 import type { Field, FieldPath, Topic, Value } from "../../api/types";
 import { putField } from "../../state/fieldDrag";
-import { childValue, fieldId, isPlottable } from "../../state/fields";
+import { childValue, fieldId, isPlottable, isState } from "../../state/fields";
 import { type Series, type SeriesSource, seriesId } from "../../state/series";
 import type { Workspace } from "../../state/workspace";
 import type { TreeRow } from "../../ui/Tree";
@@ -74,7 +74,7 @@ function* fieldRows(field: Field, place: Place, content: TreeContent): Generator
 
   if (isPlottable(field)) {
     const series = content.plotted.find((one) => seriesId(one) === id);
-    const source = { topic, path, stepped: field.kind === "boolean" };
+    const source = { topic, path, stepped: isState(field) };
     const onDrag = (transfer: DataTransfer) => putField(transfer, source);
     yield { ...row, source, series, onDrag, checked: series !== undefined };
   } else if (!item) {
