@@ -28,6 +28,7 @@ tailrace_layer(server
           "${CMAKE_CURRENT_BINARY_DIR}/assets.cc"
           store_api.cc
           topic_api.cc
+          plot_api.cc
           sql_api.cc
           metrics_api.cc
           media_api.cc

@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::array route_lists = {
     store_routes,    // state, stats, histogram, drop
-    topic_routes,    // fields, message, series
+    topic_routes,    // fields, message
+    plot_routes,     // series, plot
     sql_routes,      // sql
     metrics_routes,  // metrics
     media_routes,    // image, mesh, tensor, video

@@ -62,6 +62,7 @@ void write_when(JsonWriter& json, const std::optional<Time>& time);
 // Each file of routes lists its own. docs/http.md describes them.
 std::span<const Route> store_routes();
 std::span<const Route> topic_routes();
+std::span<const Route> plot_routes();
 std::span<const Route> sql_routes();
 std::span<const Route> metrics_routes();
 std::span<const Route> media_routes();

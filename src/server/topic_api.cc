@@ -5,7 +5,6 @@
 #include "columns/numbers.h"
 #include "engine/json_output.h"
 #include "server/route.h"
-#include "views/series.h"
 
 // The routes about one topic's fields and their values.
 namespace tailrace::server {
@@ -77,45 +76,12 @@ Result<std::string> message(const Call& call) {
   return out;
 }
 
-Result<std::string> series(const Call& call) {
-  const RequestBody& body = call.body;
-  TR_ASSIGN(const std::string recording, body.text("recording", ""));
-  views::SeriesQuery query;
-  TR_ASSIGN(query.topic, body.text("topic"));
-  TR_ASSIGN(query.path, body.path("path"));
-  TR_ASSIGN(query.timeline, body.text("timeline", log_time_timeline));
-  TR_ASSIGN(query.times.min, body.integer("start"));
-  TR_ASSIGN(query.times.max, body.integer("end"));
-  TR_ASSIGN(query.buckets, body.integer("buckets"));
-  cache::Scope& scope = call.look.scope();
-  TR_ASSIGN(const cache::StoreId store, scope.find_store(recording, query.topic));
-  TR_ASSIGN(const views::Series series, views::series(scope, store, query));
-  const std::vector<views::Point>& points = series.points;
-
-  std::string out;
-  JsonWriter json(out);
-  json.begin_object().key("times").begin_array();
-  for (const views::Point& point : points) {
-    json.value(saturating_subtract(point.time, query.times.min));
-  }
-  json.end_array().key("values").begin_array();
-  for (const views::Point& point : points) point.value ? json.value(*point.value) : json.null();
-  json.end_array();
-  if (!series.collected.empty()) {
-    const CollectedSpan span{recording, query.topic, query.timeline, series.collected};
-    engine::write_collected(json, {&span, 1}, TimesAs::strings);
-  }
-  json.end_object();
-  return out;
-}
-
 }  // namespace
 
 std::span<const Route> topic_routes() {
   static constexpr auto routes = std::to_array<Route>({
       {"POST", "/api/fields", fields},
       {"POST", "/api/message", message},
-      {"POST", "/api/series", series},
   });
   return routes;
 }

@@ -32,7 +32,7 @@ test("fields join and leave the plot", async ({ viewer }) => {
   await viewer.row("angle").click();
   await viewer.page.getByRole("button", { name: "Remove /rover/wheel speed" }).click();
   await expect(viewer.legend).toHaveText(["/rover/arm gripping true"]);
-  await expect(viewer.chart).toHaveAccessibleName(/values from 0 to 1$/);
+  await expect(viewer.chart).toHaveAccessibleName(/with the states false, true$/);
 });
 
 test("the message is the last at or before the cursor", async ({ viewer }) => {

@@ -43,6 +43,7 @@ class StatesTest : public test::PlotStore {
     return after == history.begin() ? std::set<std::string>() : state_of(*std::prev(after));
   }
   std::span<const Logged> logged_in(TimeRange times) const {
+    if (times.empty()) return {};
     return {std::ranges::lower_bound(history, times.min, {}, &Logged::time),
             std::ranges::upper_bound(history, times.max, {}, &Logged::time)};
   }

@@ -140,7 +140,12 @@ function columnsOf(line: Line, frame: Frame): (number | null)[][] {
   const xs = [...line.xs];
   const levels = line.values.map((value) => (value === null ? null : levelOf(value, frame)));
   const pullIn = (outer: number, inner: number, x: number) => {
-    const [far = x, near = x, farLevel, nearLevel] = [xs[outer], xs[inner], levels[outer], levels[inner]];
+    const [far = x, near = x, farLevel, nearLevel] = [
+      xs[outer],
+      xs[inner],
+      levels[outer],
+      levels[inner],
+    ];
     if (Math.sign(far - x) * Math.sign(near - x) >= 0) return;
     xs[outer] = x;
     if (farLevel == null || nearLevel == null) return;

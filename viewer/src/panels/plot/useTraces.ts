@@ -1,28 +1,30 @@
 import { type Asker, describeError } from "../../api/asker";
-import { fetchSamples } from "../../api/client";
-import type { Recording, Samples, SeriesQuery } from "../../api/types";
+import { type BandsAnswer, fetchBands, fetchLine, type LineAnswer } from "../../api/plot";
+import type { Recording, SeriesQuery } from "../../api/types";
 import { type Series, seriesId } from "../../state/series";
 import type { TimeView } from "../../state/timeView";
 import { useQuery } from "../../state/useQuery";
 
 /** A series' samples, with the query that their times are relative to. */
-export interface Trace extends Samples {
+export interface Trace {
   query: SeriesQuery;
+  answer?: LineAnswer | BandsAnswer;
   error?: string;
 }
 
 interface TraceRequest {
   id: string;
+  stepped: boolean;
   query: SeriesQuery;
 }
 
 /** Each series may fail alone. */
 async function loadTraces(requests: TraceRequest[], server: Asker) {
-  async function load({ id, query }: TraceRequest): Promise<[string, Trace]> {
+  async function load({ id, stepped, query }: TraceRequest): Promise<[string, Trace]> {
     try {
-      return [id, { ...(await fetchSamples(query, server)), query }];
+      return [id, { query, answer: await (stepped ? fetchBands : fetchLine)(query, server) }];
     } catch (error) {
-      return [id, { times: [], values: [], query, error: describeError(error) }];
+      return [id, { query, error: describeError(error) }];
     }
   }
   return new Map(await Promise.all(requests.map(load)));
@@ -37,6 +39,7 @@ export function useTraces(
 ): ReadonlyMap<string, Trace> | undefined {
   const requests = series.map(({ topic, path, stepped }) => ({
     id: seriesId({ topic, path, stepped }),
+    stepped,
     query: {
       recording: recording.id,
       topic,
