@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 
+from drawing import frame, plot
 from latency import follow
 from long_run import day
 from memory import live, scrub
@@ -29,6 +30,8 @@ WORKLOADS = {
         follow,
         serve,
         metrics,
+        plot,
+        frame,
     )
 }
 

@@ -40,7 +40,7 @@ class Viewer:
 
 
 @contextmanager
-def viewing(source: Path, limit: int) -> Iterator[Viewer]:
+def viewing(source: Path | str, limit: int) -> Iterator[Viewer]:
     options = ["--no-open", "--port", "0", "--memory-limit", str(limit)]
     with subprocess.Popen([TAILRACE, "view", source, *options], stdout=subprocess.PIPE) as process:
         assert process.stdout is not None

@@ -22,7 +22,7 @@ def server(tmp_path_factory):
             rec.log("/t", message, time_ns=1000 * index)
         rec.clear("/t", time_ns=5000)
     with serving(path) as running:
-        running.wait_for_count(len(MODES))
+        running.wait_for_count(len(MODES) + 1)  # The clear is a message too.
         yield running
 
 
