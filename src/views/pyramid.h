@@ -19,7 +19,7 @@ class TileBuilder {
  public:
   explicit TileBuilder(int level) : level_(level) {}
 
-  /// `time` must be in the tile.
+  /// Times outside the tile wrap around.
   Bucket& at(Time time) { return slots_[(time >> level_) & (buckets_in_tile - 1)]; }
 
   std::vector<Bucket> finish() && {
@@ -154,7 +154,8 @@ class Pyramid {
       const bool may_split = allowance >= 2 || id.times().max >= chunks.bounds().max;
       const bool splits =
           may_split && !topic.statics.owner(rows.field) && is_worth_splitting(chunks, id);
-      return splits ? merge_halves(inner, id, chunks, allowance) : read_rows(inner, id);
+      return splits ? merge_halves(inner, id, chunks, allowance)
+                    : read_rows(inner, id.times(), id.level);
     });
   }
 
@@ -175,9 +176,9 @@ class Pyramid {
     return merged;
   }
 
-  Result<Tile> read_rows(cache::Scope& scope, TileId id) const {
-    const TileRows rows{scope, store_, rows_in(id.times()), std::span(query_.path).subspan(1)};
-    TileBuilder<Bucket> builder(id.level);
+  Result<Tile> read_rows(cache::Scope& scope, TimeRange times, int level) const {
+    const TileRows rows{scope, store_, rows_in(times), std::span(query_.path).subspan(1)};
+    TileBuilder<Bucket> builder(level);
     TR_ASSIGN(const store::RangeExtras extras, Bucket::read(rows, builder));
     for (const Time time : extras.clears) builder.at(time).add_clear(time);
     Tile made{std::move(builder).finish(), extras.is_static};
@@ -188,11 +189,22 @@ class Pyramid {
     return made;
   }
 
-  /// A search for a neighbour doubles its stride, so a gap costs the logarithm of its length. Where
-  /// bounds are unknown each step reads every chunk, so it strides as far as buckets stay aligned.
-  static int next_level(int level, TimeRange bounds) {
-    return std::min(level + (bounds == TimeRange::all() ? tile_bits : 1), max_level);
+  /// One bucket for all of `times`. Where chunks' bounds are unknown, any tile loads them all, so
+  /// a neighbour is best found in one step.
+  Result<std::optional<Bucket>> summary_of(TimeRange times) const {
+    const cache::Key key{Bucket::function, concat(identity_, '#', times.min, ',', times.max)};
+    const auto sum_up = [&](cache::Scope& inner) -> Result<Tile> {
+      TR_ASSIGN(const Tile parts, read_rows(inner, times, max_level));
+      Tile whole{std::vector<Bucket>(1)};
+      for (const Bucket& part : parts.buckets) whole.buckets.front().include(part);
+      return whole;
+    };
+    TR_ASSIGN(const TilePtr whole, scope_.resolve<Tile>(key, sum_up));
+    const Bucket& bucket = whole->buckets.front();
+    return bucket.times().empty() ? std::nullopt : std::optional(bucket);
   }
+
+  // These double their stride, so that a gap costs the logarithm of its length.
 
   Result<std::optional<Bucket>> nearest_before(Time limit, TilePtr searched) const {
     for (TileId id = first_;;) {
@@ -205,7 +217,8 @@ class Pyramid {
         chunks_for({min_time, limit});
         return std::nullopt;
       }
-      id = TileId::holding(limit - 1, next_level(id.level, bounds));
+      if (bounds == TimeRange::all()) return summary_of({min_time, limit - 1});
+      id = TileId::holding(limit - 1, std::min(id.level + 1, max_level));
       TR_ASSIGN(searched, tile(scope_, id, allowance_));
     }
   }
@@ -221,7 +234,8 @@ class Pyramid {
         chunks_for({limit, max_time});
         return std::nullopt;
       }
-      id = TileId::holding(limit + 1, next_level(id.level, bounds));
+      if (bounds == TimeRange::all()) return summary_of({limit + 1, max_time});
+      id = TileId::holding(limit + 1, std::min(id.level + 1, max_level));
       TR_ASSIGN(searched, tile(scope_, id, allowance_));
     }
   }

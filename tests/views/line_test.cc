@@ -236,6 +236,15 @@ TEST_F(PyramidTest, InASmallCacheTheTilesDoNotPushEachOtherOut) {
   EXPECT_LE(small.statistics()["series tile"].bytes, room / 2);
 }
 
+TEST_F(PyramidTest, WhereBoundsAreUnknownNeighboursCostOnePassEach) {
+  // Its publish_time is minus its log_time, and has no index.
+  source.counts.loads = 0;
+  cache::Scope scope(resolver);
+  const SeriesQuery query{"/t", {"a"}, "publish_time", {Time{1} << 40, (Time{1} << 40) + 9}, 10};
+  EXPECT_EQ(line(scope, source.snapshot()->store_id, query)->points, (Points{{0, 0}}));
+  EXPECT_LE(source.counts.loads, 4 * chunks);
+}
+
 TEST_F(PyramidTest, ChunksThatAllOverlapAreNotReadOverAndOver) {
   for (Time shift = 0; shift < 2000; ++shift) {
     source.add("/t", {{{shift, 1}, shift, {}, {{"a", 1}}}, {{shift, 2}, end - shift, {}, {}}});

@@ -21,7 +21,9 @@ with tr.Recording("plots") as rec:
     rec.send_columns("/pump", {"phase": phases.tolist()}, time_ns=times)
 
     for second, mode in [(0, "idle"), (20, "drive"), (50, "<b class=logged>"), (50.001, "drive")]:
-        rec.log("/robot", {"status": {"mode": mode}, "doors": [False, second > 0]}, time_ns=at(second))
+        rec.log(
+            "/robot", {"status": {"mode": mode}, "doors": [False, second > 0]}, time_ns=at(second)
+        )
     rec.clear("/robot", time_ns=at(80))
     rec.log("/name", {"text": "rover"}, static=True)
 

@@ -10,6 +10,7 @@ import { MANY_STATES, nameOf } from "./stateStyle";
 /** What the lanes may take of the plotted area's height, and each of them in CSS pixels. */
 const LANES_BELOW_LINES = { share: 0.6, height: 38 };
 const LANES_ALONE = { share: 1, height: 64 };
+const ABOVE_LANES = 6;
 
 const STATES_DESCRIBED = 12;
 
@@ -20,7 +21,7 @@ export function composeFrame(placed: (Line | Lane)[], view: Axis, size: Size): F
   const height = Math.max(1, size.height - MARGIN.top - MARGIN.bottom);
   const most = lines.length > 0 ? LANES_BELOW_LINES : LANES_ALONE;
   const laneHeight = Math.min(most.height, Math.floor((height * most.share) / lanes.length));
-  const laneShare = (lanes.length * laneHeight) / height;
+  const laneShare = lanes.length > 0 ? (lanes.length * laneHeight + ABOVE_LANES) / height : 0;
 
   const values = extentOf(lines.flatMap((line) => line.values));
   const extent = withMargin(values ?? { min: 0, max: 0 });
