@@ -1,7 +1,7 @@
 """usage: log_numbered.py scalar|image LAST HERTZ FLUSH_MS [FILE]
 
 Logs message 0 to the file, or else to a live server, and prints that source. After a line of input
-it logs the others, and prints the wall clock's milliseconds before each call. It ends with its input.
+it logs the others, and prints when each call began, in milliseconds. It ends with its input.
 """
 
 import json

@@ -57,14 +57,12 @@ class BandWriter {
     bands_.erase(bands_.begin(), first);
 
     States states;
-    std::vector<std::optional<uint32_t>> kept(labels_.size());
+    std::unordered_map<uint32_t, uint32_t> kept;
     for (Band& band : bands_) {
       for (uint32_t& state : band.states) {
-        if (!kept[state]) {
-          kept[state] = states.labels.size();
-          states.labels.emplace_back(labels_[state]);
-        }
-        state = *kept[state];
+        const auto [place, is_new] = kept.try_emplace(state, states.labels.size());
+        if (is_new) states.labels.emplace_back(labels_[state]);
+        state = place->second;
       }
       std::ranges::sort(band.states);
     }

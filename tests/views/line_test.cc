@@ -7,7 +7,7 @@
 
 namespace tailrace::views {
 
-// NOLINTNEXTLINE(readability-identifier-naming): GoogleTest looks for this name.
+// NOLINTNEXTLINE(readability-identifier-naming,misc-use-anonymous-namespace): found by ADL.
 static void PrintTo(const Point& point, std::ostream* out) {
   *out << point.time << ':' << point.value.value_or(NAN);
 }

@@ -128,7 +128,8 @@ TEST_F(StatesTest, TheStateInForceAtTheStartShows) {
 
 TEST_F(StatesTest, EndlessChangesAreOneBandAndABriefStateSurvivesAmongThem) {
   for (Time time = 0; time < 20'000; ++time) {
-    write(time, quote(time == 12'345 ? "fault" : time % 2 == 0 ? "idle" : "run"));
+    const char* usual = time % 2 == 0 ? "idle" : "run";
+    write(time, quote(time == 12'345 ? "fault" : usual));
   }
   live.flush();
   EXPECT_EQ(bands({0, 20'000}, 100),
