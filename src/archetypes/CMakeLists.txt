@@ -1,3 +1,3 @@
 tailrace_layer(archetypes
-  SOURCES archetypes.cc entity.cc media.cc spatial.cc
+  SOURCES archetypes.cc components.cc entity.cc media.cc spatial.cc
   USES tailrace::decode tailrace::store)

@@ -56,6 +56,15 @@ std::vector<Kind> kinds_of(const Fields& fields) {
   return kinds;
 }
 
+bool is_entity(const store::Channel& channel) { return channel.encoding == "rerun"; }
+
+bool lacks(const store::Latest& state, Kind kind) {
+  return is_entity(*state.channel) &&
+         std::ranges::none_of(conversions, [&](const Conversion& conversion) {
+           return conversion.kind == kind && !state[conversion.field()].is_null();
+         });
+}
+
 Result<store::Latest> convert(const store::Latest& state, Kind kind) {
   for (const Conversion& conversion : conversions) {
     if (conversion.kind != kind || state[conversion.field()].is_null()) continue;

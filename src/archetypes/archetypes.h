@@ -28,6 +28,12 @@ enum class Kind : uint8_t {
 /// What a topic or a channel with these fields can be made into, in the order of Kind.
 std::vector<Kind> kinds_of(const Fields& fields);
 
+bool is_entity(const store::Channel& channel);
+
+/// Whether it is a Rerun entity with nothing of that kind so far, such as a camera before its first
+/// picture.
+bool lacks(const store::Latest& state, Kind kind);
+
 /// `state` with the fields that the type would have, had it been logged with our SDK. Its time and
 /// channel stay. A state with no archetype of that kind, such as any MCAP message, comes back as it
 /// is. Fails, naming the cause, if our type cannot hold the data.

@@ -5,6 +5,7 @@
 
 #include <array>
 
+#include "archetypes/components.h"
 #include "archetypes/conversions.h"
 #include "tailrace/types.h"
 
@@ -80,20 +81,6 @@ constexpr auto tensor_variants = std::to_array<Variant>({
     {"F64", ElementType::float64, arrow::Type::DOUBLE},
 });
 
-Result<std::string_view> encoding_of(const Cell& format, bool is_depth) {
-  if (format.is_null()) return damaged("the image has no format");
-  if (const std::optional<int64_t> pixels = format["pixel_format"].integer()) {
-    if (const auto encoding = look_up(pixel_formats, *pixels)) return *encoding;
-    return unsupported("no image encoding matches the pixel_format ", *pixels);
-  }
-  const int64_t model = format["color_model"].integer().value_or(gray);
-  const int64_t channel = format["channel_datatype"].integer().value_or(u8);
-  if (is_depth && channel == u16) return std::string_view("16UC1");
-  if (const auto encoding = look_up(encodings, {model, channel})) return *encoding;
-  return unsupported("no image encoding matches the color_model ", model,
-                     " with the channel_datatype ", channel);
-}
-
 Status set_elements(Tensor& tensor, const Cell& buffer) {
   if (!buffer["U8"].is_null()) {
     tensor.element_type = ElementType::uint8;
@@ -114,6 +101,20 @@ Status set_elements(Tensor& tensor, const Cell& buffer) {
 }
 
 }  // namespace
+
+Result<std::string_view> encoding_of(const Cell& format, bool is_depth) {
+  if (format.is_null()) return damaged("the image has no format");
+  if (const std::optional<int64_t> pixels = format["pixel_format"].integer()) {
+    if (const auto encoding = look_up(pixel_formats, *pixels)) return *encoding;
+    return unsupported("no image encoding matches the pixel_format ", *pixels);
+  }
+  const int64_t model = format["color_model"].integer().value_or(gray);
+  const int64_t channel = format["channel_datatype"].integer().value_or(u8);
+  if (is_depth && channel == u16) return std::string_view("16UC1");
+  if (const auto encoding = look_up(encodings, {model, channel})) return *encoding;
+  return unsupported("no image encoding matches the color_model ", model,
+                     " with the channel_datatype ", channel);
+}
 
 Converted to_text_log(const Entity& entity) {
   return entity.as(

@@ -2,6 +2,10 @@ tailrace_layer(views
   SOURCES assimp_scene.cc compressed_pixels.cc distribution.cc gltf.cc image.cc mesh.cc message.cc
           model.cc primitives.cc raw_pixels.cc scene_meshes.cc series.cc tensor.cc video_asset.cc
           video_stream.cc
+          cells.cc keyed_topic.cc texture.cc
+          scene/clouds.cc scene/describe.cc scene/drawing.cc scene/entities.cc scene/geometry.cc
+          scene/grids.cc scene/markers.cc scene/packed.cc scene/parts.cc scene/poses.cc
+          scene/rerun.cc scene/resources.cc scene/scene.cc
   USES tailrace::archetypes tailrace::cache tailrace::types)
 target_link_libraries(tailrace_views PRIVATE
   external::png external::turbojpeg external::webpdecoder simdjson::simdjson)

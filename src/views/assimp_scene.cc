@@ -19,12 +19,14 @@ struct Library {
   decltype(&aiReleaseImport) release = nullptr;
   decltype(&aiGetErrorString) last_error = nullptr;
   decltype(&aiGetMaterialColor) material_color = nullptr;
+  decltype(&aiGetMaterialString) material_text = nullptr;
 };
 
 Result<Library> load_library() {
   SharedLibrary assimp(TAILRACE_assimp_PATH);
   const Library found{TR_FIND(assimp, aiImportFileEx), TR_FIND(assimp, aiReleaseImport),
-                      TR_FIND(assimp, aiGetErrorString), TR_FIND(assimp, aiGetMaterialColor)};
+                      TR_FIND(assimp, aiGetErrorString), TR_FIND(assimp, aiGetMaterialColor),
+                      TR_FIND(assimp, aiGetMaterialString)};
   if (assimp.is_whole()) return found;
   return unsupported("models need the library ", assimp.name(), ", which cannot be loaded");
 }
@@ -116,6 +118,14 @@ aiColor4D AssimpScene::base_color(const aiMesh& mesh) const {
                               &color);
   }
   return color;
+}
+
+std::string AssimpScene::material_name(const aiMesh& mesh) const {
+  aiString name;
+  if (mesh.mMaterialIndex < scene_->mNumMaterials) {
+    library()->material_text(scene_->mMaterials[mesh.mMaterialIndex], AI_MATKEY_NAME, &name);
+  }
+  return name.C_Str();
 }
 
 }  // namespace tailrace::views

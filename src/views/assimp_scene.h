@@ -3,6 +3,7 @@
 #include <assimp/scene.h>
 
 #include <memory>
+#include <string>
 
 #include "base/bytes.h"
 #include "tailrace/status.h"
@@ -19,6 +20,7 @@ class AssimpScene {
   const aiScene& operator*() const { return *scene_; }
   /// Of its material. White if that has none.
   aiColor4D base_color(const aiMesh& mesh) const;
+  std::string material_name(const aiMesh& mesh) const;
 
  private:
   std::shared_ptr<const aiScene> scene_;

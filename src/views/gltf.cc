@@ -6,6 +6,7 @@
 #include <set>
 #include <vector>
 
+#include "base/base64.h"
 #include "base/json_writer.h"
 #include "views/model.h"
 
@@ -78,22 +79,33 @@ bool is_kept(std::string_view key) {
   return kept.contains(key);
 }
 
-Status copy_kept(Element value, JsonWriter& json) {
+/// An object gets the `name`, if there is one. Each material is named by its index, since assimp
+/// numbers them anew.
+Status copy_kept(Element value, bool with_uvs, JsonWriter& json, const std::string& name = {}) {
   if (simdjson::dom::object object; value.get(object) == SUCCESS) {
     json.begin_object();
+    if (!name.empty()) json.member("name", name);
     for (const auto [key, member] : object) {
-      if (!is_kept(key)) continue;
+      if (with_uvs && key == "materials" && member.is_array()) {
+        json.key(key).begin_array();
+        for (size_t index = 0; const Element material : items_of(Element(member))) {
+          TR_TRY(copy_kept(material, with_uvs, json, concat(index++)));
+        }
+        json.end_array();
+        continue;
+      }
+      if (!is_kept(key) && !(with_uvs && key == "TEXCOORD_0")) continue;
       // Sums of larger ones could wrap around.
       const bool is_size = key == "count" || key.starts_with("byte");
       if (is_size && number_or(Element(member), UINT64_MAX) > INT32_MAX) {
         return damaged("a ", key, " in it is not a valid size");
       }
-      TR_TRY(copy_kept(member, json.key(key)));
+      TR_TRY(copy_kept(member, with_uvs, json.key(key)));
     }
     json.end_object();
   } else if (simdjson::dom::array array; value.get(array) == SUCCESS) {
     json.begin_array();
-    for (const Element item : array) TR_TRY(copy_kept(item, json));
+    for (const Element item : array) TR_TRY(copy_kept(item, with_uvs, json));
     json.end_array();
   } else {
     json.raw(simdjson::minify(value));
@@ -150,7 +162,7 @@ Status check_nodes(Element root) {
 }
 
 /// Sizes are doubles, whose sums cannot wrap around.
-Result<double> size_of_mesh(Element mesh, const std::vector<Element>& accessors) {
+Result<double> size_of_mesh(Element mesh, const std::vector<Element>& accessors, bool with_uvs) {
   const auto count_in = [&](const Member& reference) {
     const uint64_t index = number_or(reference, accessors.size());
     return index < accessors.size() ? number_or(accessors[index]["count"], 0) : 0;
@@ -160,7 +172,7 @@ Result<double> size_of_mesh(Element mesh, const std::vector<Element>& accessors)
     const Member attributes = primitive["attributes"];
     const uint64_t vertices = count_in(attributes["POSITION"]);
     if (vertices == 0) return damaged("one of its primitives has no positions");
-    for (const char* name : {"NORMAL", "COLOR_0"}) {
+    for (const char* name : {"NORMAL", "COLOR_0", with_uvs ? "TEXCOORD_0" : "POSITION"}) {
       if (attributes[name].error() == SUCCESS && count_in(attributes[name]) != vertices) {
         return damaged("a primitive's ", name, " and POSITION differ in their counts");
       }
@@ -171,7 +183,7 @@ Result<double> size_of_mesh(Element mesh, const std::vector<Element>& accessors)
   return size;
 }
 
-Status check_size(Element root, size_t room) {
+Status check_size(Element root, size_t room, bool with_uvs) {
   constexpr uint64_t largest_element = 64;
   const std::vector<Element> accessors = items_of(root["accessors"]);
   const std::vector<Element> nodes = items_of(root["nodes"]);
@@ -187,7 +199,7 @@ Status check_size(Element root, size_t room) {
   }
   std::vector<double> mesh_sizes;
   for (const Element mesh : items_of(root["meshes"])) {
-    TR_ASSIGN(mesh_sizes.emplace_back(), size_of_mesh(mesh, accessors));
+    TR_ASSIGN(mesh_sizes.emplace_back(), size_of_mesh(mesh, accessors, with_uvs));
   }
   for (const Element node : nodes) {
     const uint64_t index = number_or(node["mesh"], mesh_sizes.size());
@@ -222,9 +234,81 @@ std::string join_chunks(std::string json, std::string_view rest) {
   return file;
 }
 
+/// Empty unless it is a data URI in base64.
+Buffer decode_uri(std::string_view uri) {
+  constexpr std::string_view mark = ";base64,";
+  const size_t start = uri.find(mark);
+  Buffer bytes;
+  if (!uri.starts_with("data:") || start == std::string_view::npos ||
+      !decode_base64(uri.substr(start + mark.size()), &bytes)) {
+    bytes.clear();
+  }
+  return bytes;
+}
+
+/// Reads textures apart from assimp. One that is in another file, or is damaged, is left out.
+class TextureFinder {
+ public:
+  /// `rest` is as in Chunks.
+  TextureFinder(Element root, std::string_view rest)
+      : root_(root),
+        binary_(rest.substr(std::min(rest.size(), chunk_header_size))),
+        buffers_(items_of(root["buffers"])),
+        views_(items_of(root["bufferViews"])) {}
+
+  GltfTextures find(size_t room) {
+    const std::vector<Element> textures = items_of(root_["textures"]);
+    const std::vector<Element> images = items_of(root_["images"]);
+    GltfTextures found;
+    for (size_t index = 0; const Element material : items_of(root_["materials"])) {
+      const std::string name = concat(index++);
+      const Member use = material["pbrMetallicRoughness"]["baseColorTexture"];
+      const uint64_t texture = number_or(use["index"], UINT64_MAX);
+      if (texture >= textures.size() || number_or(use["texCoord"], 0) != 0) continue;
+      const Member webp = textures[texture]["extensions"]["EXT_texture_webp"]["source"];
+      const uint64_t image = number_or(textures[texture]["source"], number_or(webp, UINT64_MAX));
+      if (image >= images.size()) continue;
+      if (!found.images.contains(image)) {
+        room -= found.images.emplace(image, file_of(images[image], room)).first->second.size();
+      }
+      found.by_material[name] = image;
+    }
+    return found;
+  }
+
+ private:
+  static constexpr size_t chunk_header_size = 8;
+
+  /// Empty if it has none of at most `room` bytes.
+  std::string file_of(Element image, size_t room) {
+    const Buffer own = decode_uri(text_of(image["uri"]));
+    const std::string_view file =
+        own.empty() ? view_at(number_or(image["bufferView"], UINT64_MAX)) : to_text(own.bytes());
+    return std::string(file.size() <= room ? file : "");
+  }
+
+  std::string_view view_at(uint64_t index) {
+    if (index >= views_.size()) return {};
+    const Element view = views_[index];
+    const uint64_t buffer = number_or(view["buffer"], UINT64_MAX);
+    if (buffer >= buffers_.size()) return {};
+    const std::string_view uri = text_of(buffers_[buffer]["uri"]);
+    if (!decoded_.contains(buffer)) decoded_[buffer] = decode_uri(uri);
+    const std::string_view bytes = uri.empty() ? binary_ : to_text(decoded_[buffer].bytes());
+    const uint64_t offset = std::min(number_or(view["byteOffset"], 0), bytes.size());
+    return bytes.substr(offset, number_or(view["byteLength"], 0));
+  }
+
+  const Element root_;
+  const std::string_view binary_;
+  const std::vector<Element> buffers_;
+  const std::vector<Element> views_;
+  std::map<uint64_t, Buffer> decoded_;
+};
+
 }  // namespace
 
-Result<std::string> reduce_gltf(Bytes file, size_t room) {
+Result<std::string> reduce_gltf(Bytes file, size_t room, GltfTextures* textures) {
   TR_ASSIGN(const Chunks chunks, split_chunks(file));
   simdjson::dom::parser parser;
   Element root;
@@ -235,9 +319,10 @@ Result<std::string> reduce_gltf(Bytes file, size_t room) {
   TR_TRY(check_needs(root));
   std::string kept;
   JsonWriter json(kept);
-  TR_TRY(copy_kept(root, json));
+  TR_TRY(copy_kept(root, textures != nullptr, json));
   TR_TRY(check_nodes(root));
-  TR_TRY(check_size(root, room));
+  TR_TRY(check_size(root, room, textures != nullptr));
+  if (textures) *textures = TextureFinder(root, chunks.rest).find(room);
   if (chunks.rest.empty()) return kept;
   return join_chunks(std::move(kept), chunks.rest);
 }

@@ -36,10 +36,11 @@ View<DecodedImage> image(cache::Scope& scope, const MessageQuery& query) {
 View<Distributions> image_statistics(cache::Scope& scope, const MessageQuery& query) {
   return resolve_message<Distributions>(
       scope, {"image_statistics"}, query, std::nullopt,
-      [&](cache::Scope& inner, const store::Latest& message) -> Result<Distributions> {
+      [&](cache::Scope& inner,
+          const store::Latest& message) -> Result<std::optional<Distributions>> {
         const auto read = [&](const MessageQuery& moved) { return image(inner, moved); };
         TR_ASSIGN(const auto decoded, at_own_time(query, message, read));
-        if (!decoded) return not_found("the image is gone");
+        if (!decoded) return std::nullopt;
         const Pixels& pixels = decoded->pixels;
         return Distributions{message.time,
                              distributions(pixels.type, pixels.data, pixels.channels)};

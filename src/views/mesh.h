@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "tailrace/status.h"
 #include "tailrace/types/geometry.h"
+#include "views/pixels.h"
 #include "views/room.h"
 
 namespace tailrace::views {
@@ -28,8 +30,13 @@ struct Mesh {
   Pose pose;
   Vector3 scale = {1, 1, 1};
   std::string media_type;  ///< Of the model that it came from, if one.
+  /// In the texture, from its top left: one for each position, or none if there is no texture.
+  std::vector<std::array<float, 2>> uvs;
+  Pixels texture;  ///< 8-bit RGBA, by which `colors` are multiplied.
 
-  size_t held_bytes() const { return heap_bytes(positions, normals, colors, indices, media_type); }
+  size_t held_bytes() const {
+    return heap_bytes(positions, normals, colors, indices, media_type, uvs, texture.data);
+  }
 };
 
 /// Checks the indices, finds the bounds, and gives each vertex that has no usable normal that of

@@ -12,6 +12,21 @@ bool is(const columns::Cell& cell, arrow::Type::type type) {
 
 }  // namespace
 
+Status check_decoded(const store::Latest& message) {
+  if (!message.undecoded) return {};
+  return damaged("the message cannot be decoded: ", message.undecoded->reason);
+}
+
+const std::vector<store::ChannelPtr>& channels_of(cache::Scope& scope, const MessageQuery& query) {
+  scope.has_topic(query.store, query.topic);  // So that a new channel counts as a change.
+  return scope.topic(query.store, {query.topic, "", query.timeline, TimeRange()}).channels;
+}
+
+bool is_rerun_entity(cache::Scope& scope, const MessageQuery& query) {
+  const std::vector<store::ChannelPtr>& channels = channels_of(scope, query);
+  return !channels.empty() && archetypes::is_entity(*channels.front());
+}
+
 Result<Bytes> Members::blob(std::string_view name) const {
   if (is(message_[name], arrow::Type::BINARY)) return message_[name].bytes();
   return lacks(name, "bytes");

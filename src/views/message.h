@@ -27,20 +27,44 @@ using View = Result<std::shared_ptr<const T>>;
 
 using archetypes::Kind;
 
+Status check_decoded(const store::Latest& message);
+
+/// Those of the query's topic, at any time.
+const std::vector<store::ChannelPtr>& channels_of(cache::Scope& scope, const MessageQuery& query);
+bool is_rerun_entity(cache::Scope& scope, const MessageQuery& query);
+
+/// For an answer that has a part's error in place of that part. Errors are not kept, so then nor is
+/// the answer that `scope` computes.
+template <typename T>
+View<T> share_unless_failed(cache::Scope& scope, Result<T> part) {
+  if (part.ok()) return std::make_shared<const T>(*std::move(part));
+  scope.do_not_cache();
+  return part.status();
+}
+
 /// The cached Result<T> that `compute` makes of a scope and the message, as a store::Latest. A
-/// Rerun entity is first made into our type for `kind`, if there is one.
+/// Rerun entity is first made into our type for `kind`, if there is one. The answer is null while
+/// the entity has nothing of that kind, and where `compute` gives an empty std::optional<T>.
 template <typename T>
 View<T> resolve_message(cache::Scope& scope, cache::Key key, const MessageQuery& query,
                         std::optional<Kind> kind, const auto& compute) {
-  return scope.resolve_latest<T>(
-      std::move(key), query.store, {query.topic, query.timeline, query.at},
-      [&](cache::Scope& inner, const store::Latest& message) -> Result<T> {
-        if (message.undecoded)
-          return damaged("the message cannot be decoded: ", message.undecoded->reason);
-        TR_ASSIGN(const store::Latest converted,
-                  kind ? archetypes::convert(message, *kind) : message);
-        return compute(inner, converted);
-      });
+  struct Answer {
+    std::optional<T> value;
+    size_t bytes() const { return value ? value->bytes() : sizeof *this; }
+  };
+  const auto answer_for = [&](cache::Scope& inner, const store::Latest& message) -> Result<Answer> {
+    TR_TRY(check_decoded(message));
+    if (kind && archetypes::lacks(message, *kind)) return Answer();
+    TR_ASSIGN(const store::Latest converted, kind ? archetypes::convert(message, *kind) : message);
+    Answer made;
+    TR_ASSIGN(made.value, compute(inner, converted));
+    return made;
+  };
+  TR_ASSIGN(const auto answer,
+            scope.resolve_latest<Answer>(std::move(key), query.store,
+                                         {query.topic, query.timeline, query.at}, answer_for));
+  if (!answer || !answer->value) return nullptr;
+  return std::shared_ptr<const T>(answer, &*answer->value);
 }
 
 /// Calls `read` with the query moved back to the message's own time, so that what it reads does not

@@ -5,6 +5,7 @@
 #include "types/file_formats.h"
 #include "views/assimp_scene.h"
 #include "views/gltf.h"
+#include "views/texture.h"
 
 namespace tailrace::views {
 namespace {
@@ -70,9 +71,14 @@ void add_geometry(const Part& part, Mesh& mesh) {
   }
 }
 
-Result<Mesh> flatten(const AssimpScene& scene, bool is_gltf, size_t room) {
+std::vector<Part> parts_of(const AssimpScene& scene) {
   std::vector<Part> parts;
   find_parts(*scene, *(*scene).mRootNode, {}, parts);
+  return parts;
+}
+
+Result<Mesh> flatten(const AssimpScene& scene, const std::vector<Part>& parts, bool is_gltf,
+                     size_t room) {
   uint64_t vertices = 0;
   uint64_t corners = 0;
   for (const Part& part : parts) {
@@ -117,18 +123,65 @@ uint64_t estimate_obj_bytes(std::string_view text) {
   return bytes;
 }
 
-Result<AssimpScene> open_scene(Bytes file, std::string_view media_type, size_t room) {
+Result<AssimpScene> open_scene(Bytes file, std::string_view media_type, size_t room,
+                               GltfTextures* textures = nullptr) {
   TR_TRY(check_room("its file", file.size(), room));
   if (media_type == "model/stl") return AssimpScene::read(file, "stl");
   if (media_type == "model/obj") {
     TR_TRY(check_room("it", estimate_obj_bytes(to_text(file)), room));
     return AssimpScene::read(file, "obj");
   }
-  TR_ASSIGN(const std::string reduced, reduce_gltf(file, room));
+  TR_ASSIGN(const std::string reduced, reduce_gltf(file, room, textures));
   return AssimpScene::read(to_bytes(reduced), reduced.starts_with("glTF") ? "glb" : "gltf");
 }
 
+/// By the image that each is painted with, if any.
+std::map<std::optional<uint64_t>, std::vector<Part>> group_by_image(const AssimpScene& scene,
+                                                                    const GltfTextures& textures) {
+  std::map<std::optional<uint64_t>, std::vector<Part>> groups;
+  for (const Part& part : parts_of(scene)) {
+    const auto found = textures.by_material.find(scene.material_name(part.mesh));
+    const bool is_painted = found != textures.by_material.end() && part.mesh.HasTextureCoords(0);
+    groups[is_painted ? std::optional(found->second) : std::nullopt].push_back(part);
+  }
+  return groups;
+}
+
+void add_texture(const std::vector<Part>& parts, Bytes file, size_t room, Mesh& mesh) {
+  Result<Pixels> texture = decode_texture(file, room);
+  if (!texture.ok()) return;
+  mesh.texture = *std::move(texture);
+  mesh.uvs.reserve(mesh.positions.size());
+  for (const Part& part : parts) {
+    // assimp has moved glTF's origin to the bottom.
+    for (const aiVector3D& uv : std::span(part.mesh.mTextureCoords[0], part.mesh.mNumVertices)) {
+      mesh.uvs.push_back({uv.x, 1 - uv.y});
+    }
+  }
+}
+
 }  // namespace
+
+Result<std::vector<Mesh>> import_textured_model(Bytes file, std::string_view media_type,
+                                                size_t room) {
+  std::vector<Mesh> meshes;
+  const std::string_view detected = detail::detect_model_media_type(file);
+  if (!detected.starts_with("model/gltf")) {
+    TR_ASSIGN(meshes.emplace_back(), import_model(file, media_type, room));
+    return meshes;
+  }
+  GltfTextures textures;
+  TR_ASSIGN(const AssimpScene scene, open_scene(file, detected, room, &textures));
+  for (const auto& [image, parts] : group_by_image(scene, textures)) {
+    TR_ASSIGN(Mesh mesh, flatten(scene, parts, true, room));
+    mesh.media_type = detected;
+    if (image) add_texture(parts, to_bytes(textures.images.at(*image)), room, mesh);
+    room -= std::min(room, mesh.held_bytes());
+    meshes.push_back(std::move(mesh));
+  }
+  if (meshes.empty()) return unsupported("it has no triangles");
+  return meshes;
+}
 
 Result<Mesh> import_model(Bytes file, std::string_view media_type, size_t room) {
   const std::string_view detected = detail::detect_model_media_type(file);
@@ -138,7 +191,7 @@ Result<Mesh> import_model(Bytes file, std::string_view media_type, size_t room) 
                        printable(media_type), '"');
   }
   TR_ASSIGN(const AssimpScene scene, open_scene(file, media_type, room));
-  TR_ASSIGN(Mesh mesh, flatten(scene, media_type.starts_with("model/gltf"), room));
+  TR_ASSIGN(Mesh mesh, flatten(scene, parts_of(scene), media_type.starts_with("model/gltf"), room));
   mesh.media_type = media_type;
   return mesh;
 }

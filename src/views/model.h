@@ -13,4 +13,9 @@ inline constexpr size_t assimp_object_bytes = 4096;
 /// bytes do not tell. Refuses a mesh of more than `room` bytes.
 Result<Mesh> import_model(Bytes file, std::string_view media_type, size_t room);
 
+/// As import_model(), but with the base-colour textures that a glTF file holds itself: a mesh for
+/// each, and one for all the rest. A texture that cannot be decoded within `room` is left out.
+Result<std::vector<Mesh>> import_textured_model(Bytes file, std::string_view media_type,
+                                                size_t room);
+
 }  // namespace tailrace::views

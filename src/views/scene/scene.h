@@ -49,6 +49,8 @@ enum class Solid : uint8_t { box, sphere, cylinder, cone, arrow };
 
 /// Instances of a unit solid. The lists are equally long.
 struct Solids {
+  static constexpr size_t instance_bytes = 2 * sizeof(Float3) + sizeof(Rotation) + sizeof(Color);
+
   Solid solid = Solid::box;
   bool is_wireframe = false;
   std::vector<Float3> positions;
@@ -56,6 +58,7 @@ struct Solids {
   std::vector<Float3> sizes;  ///< Whole extents.
   std::vector<Color> colors;
 
+  /// Leaves out one that is not finite.
   void add(const Pose& pose, const Vector3& size, Color color);
 };
 
@@ -63,6 +66,7 @@ struct Poses {
   std::vector<Float3> positions;
   std::vector<Rotation> orientations;
 
+  /// Leaves out one that is not finite.
   void add(const Pose& pose);
 };
 
@@ -139,7 +143,7 @@ struct SceneQuery : MessageQuery {
   std::string color_by;  ///< A field of a cloud, scan or grid. Empty for the default.
 };
 
-/// What a topic shows at a time, by id. Fails if the topic is not spatial.
+/// What a topic shows at a time. Fails if the topic is not spatial.
 Result<Items> items(cache::Scope& scope, const SceneQuery& query);
 
 }  // namespace tailrace::views::scene
