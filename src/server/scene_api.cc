@@ -1,0 +1,88 @@
+#include <array>
+
+#include "engine/json_output.h"
+#include "server/bundle.h"
+#include "server/route.h"
+#include "views/scene/describe.h"
+
+// The route for what a 3D panel draws. docs/scenes.md describes it.
+namespace tailrace::server {
+namespace {
+
+namespace scene = views::scene;
+
+class BundledShape : public scene::ShapeWriter {
+ public:
+  explicit BundledShape(Bundle& bundle) : bundle_(bundle), json_(bundle.head()) {}
+
+  void flag(std::string_view name, bool value) override { json_.member(name, value); }
+  void number(std::string_view name, double value) override { json_.member(name, value); }
+  void numbers(std::string_view name, std::initializer_list<double> values) override {
+    list(name, values);
+  }
+  void text(std::string_view name, std::string_view value) override { json_.member(name, value); }
+  void texts(std::string_view name, std::span<const std::string> values) override {
+    list(name, values);
+  }
+  void array(std::string_view name, ElementType type, std::initializer_list<uint64_t> extents,
+             Bytes data) override {
+    bundle_.add(name, type, extents, data);
+  }
+
+ private:
+  void list(std::string_view name, const auto& values) {
+    json_.key(name).begin_array();
+    for (const auto& value : values) json_.value(value);
+    json_.end_array();
+  }
+
+  Bundle& bundle_;
+  JsonWriter& json_;
+};
+
+void write_item(Bundle& bundle, const scene::Item& item) {
+  JsonWriter& json = bundle.head().begin_object().member("id", item.id);
+  write_when(json, item.time);
+  json.member("frame_id", item.frame_id).key("stamp");
+  if (item.stamp) {
+    engine::write_time(json, *item.stamp, engine::TimesAs::strings);
+  } else {
+    json.null();
+  }
+  if (!item.drawing.ok()) {
+    json.member("revision", "").member("error", item.drawing.status().message());
+    json.key("shapes").begin_array().end_array().end_object();
+    return;
+  }
+  const scene::Drawing& drawing = **item.drawing;
+  json.member("revision", drawing.revision()).key("error").null().key("shapes").begin_array();
+  BundledShape writer(bundle);
+  for (const scene::Shape& shape : drawing.shapes()) {
+    json.begin_object();
+    describe(shape, writer);
+    json.end_object();
+  }
+  json.end_array().end_object();
+}
+
+Result<std::string> scene_items(const Call& call) {
+  TR_ASSIGN(const views::MessageQuery message, call.message());
+  TR_ASSIGN(const std::string color_by, call.body.text("color_by", ""));
+  TR_ASSIGN(const scene::Items items, scene::items(call.look.scope(), {message, color_by}));
+  Bundle bundle;
+  bundle.head().key("items").begin_array();
+  for (const scene::Item& item : items) write_item(bundle, item);
+  bundle.head().end_array();
+  return bundle.finish();
+}
+
+}  // namespace
+
+std::span<const Route> scene_routes() {
+  static constexpr auto routes = std::to_array<Route>({
+      {"POST", "/api/scene", scene_items, binary_type},
+  });
+  return routes;
+}
+
+}  // namespace tailrace::server
