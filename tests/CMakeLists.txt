@@ -64,6 +64,7 @@ if(TAILRACE_ENGINE)
   # A thousand large meshes take minutes under a sanitizer.
   tailrace_test(media SOURCES views/decoding_test.cc views/overwriting_test.cc views/reuse_test.cc
     USES tailrace::engine tailrace::log external::png PROPERTIES TIMEOUT 900)
+  tailrace_test(scene SOURCES views/scene_test.cc USES tailrace::engine tailrace::log external::png)
   tailrace_test(metrics SOURCES metrics/external_test.cc metrics/recordings_test.cc
                 USES test_support tailrace::metrics)
   tailrace_test(sql SOURCES sql/scan_test.cc USES test_support tailrace::sql)

@@ -122,10 +122,13 @@ Result<VideoRun> find_run(cache::Scope& scope, const MessageQuery& query,
 }  // namespace
 
 View<VideoRun> video_run(cache::Scope& scope, const MessageQuery& query) {
-  return resolve_message<VideoRun>(scope, {"video_run"}, query, std::nullopt,
-                                   [&](cache::Scope& inner, const store::Latest& message) {
-                                     return find_run(inner, query, message);
-                                   });
+  return resolve_message<VideoRun>(
+      scope, {"video_run"}, query, std::nullopt,
+      [&](cache::Scope& inner, const store::Latest& message) -> Result<std::optional<VideoRun>> {
+        if (archetypes::lacks(message, Kind::video_stream)) return std::nullopt;
+        TR_ASSIGN(VideoRun run, find_run(inner, query, message));
+        return run;
+      });
 }
 
 Result<VideoFrames> read_frames(cache::Scope& scope, const MessageQuery& query, const VideoRun& run,

@@ -68,3 +68,13 @@ def test_a_video_stream_is_given_from_its_last_keyframe(logged):
     with logged(rr.VideoStream(rr.VideoCodec.H264, sample=packets[0]), *samples) as ask:
         run = ask("video/stream", timeline="frame", at=45)
     assert (run["format"], bytes(run["data"])) == ("h264", b"".join(packets[30:46]))
+
+
+def test_an_entity_with_no_picture_so_far_shows_nothing(logged):
+    camera = rr.Pinhole(focal_length=5, width=2, height=2)
+    picture = rr.Image(np.zeros((2, 2), np.uint8))
+    with logged(rr.VideoStream(rr.VideoCodec.H264), camera, picture) as ask:
+        for frame in (0, 1):
+            for route in ("image", "image/stats", "video/stream"):
+                assert ask(route, timeline="frame", at=frame) is None
+        assert ask("image")["pixels"].shape == (2, 2, 1)

@@ -267,16 +267,16 @@ Result<Shapes> read_asset(const store::Latest& state, const Reading& reading) {
 }
 
 /// Turns the optical axes to where `camera_xyz` says that right and down are.
-Quaternion optical_axes(Bytes camera_xyz) {
+Quaternion optical_axes(const Cell& camera_xyz) {
   enum Direction : uint8_t { up = 1, down, right, left };
   const auto towards = [&](Direction positive, Direction negative) {
-    const auto along = [&](size_t axis) -> double {
-      const auto direction = static_cast<uint8_t>(camera_xyz[axis]);
+    const auto along = [&](int64_t axis) -> double {
+      const auto direction = element_or_last(camera_xyz, axis).integer();
       return direction == negative ? -1 : static_cast<int>(direction == positive);
     };
     return Vector3{along(0), along(1), along(2)};
   };
-  if (camera_xyz.size() != 3) return {};
+  if (count_in(camera_xyz) != 3) return {};
   Quaternion turn = aim(towards(right, left));
   for (int quarter = 0; quarter < 4; ++quarter) {
     const Vector3 y = compose({{}, turn}, {{0, 1, 0}}).position;
@@ -289,7 +289,7 @@ Quaternion optical_axes(Bytes camera_xyz) {
 Result<Shapes> read_pinhole(const store::Latest& state, const Reading& reading) {
   TR_ASSIGN(const store::Latest calibration, archetypes::convert(state, Kind::camera));
   TR_ASSIGN(Shapes shapes, read_camera(calibration, reading));
-  shapes.front().pose.orientation = optical_axes(state["Pinhole:camera_xyz"].bytes());
+  shapes.front().pose.orientation = optical_axes(state["Pinhole:camera_xyz"]);
   return shapes;
 }
 
