@@ -2,6 +2,7 @@
 
 #include "views/scene/scene.h"
 
+#include <atomic>
 #include <set>
 
 #include "views/live_engine.h"
@@ -84,6 +85,23 @@ TEST_F(Scene, ScrubbingBetweenTwoCloudsReadsEachOnce) {
     EXPECT_EQ(items_at(299 - step).at(0).stamp, 200);
   }
   EXPECT_EQ(cached("scene_message").misses, 2U);
+}
+
+TEST_F(Scene, AWatcherHearsOfItsOwnTopicOnly) {
+  log_model(5, "robot", {.time_ns = 0});
+  items_at(max_time);  // So that the watcher's answer comes from the cache.
+  std::atomic<bool> has_heard = false;
+  ASSERT_TRUE(ok(recording.log("/other", Lines{.positions = corners}, {.time_ns = 1})));
+  ASSERT_TRUE(ok(recording.flush()));
+
+  engine::Look look(engine);
+  ASSERT_TRUE(ok(scene::items(look.scope(), {*look.locate({.topic = {"", "/t"}})})));
+  const cache::Watch watch = look.watch([&] { has_heard = true; });
+  ASSERT_TRUE(ok(recording.log("/other", Lines{.positions = corners}, {.time_ns = 2})));
+  ASSERT_TRUE(ok(recording.flush()));
+  EXPECT_FALSE(has_heard);
+  log(Lines{.positions = corners, .id = "target"}, {.time_ns = 3});
+  EXPECT_TRUE(has_heard);
 }
 
 TEST_F(Scene, ALackOfRoomIsNotRemembered) {
