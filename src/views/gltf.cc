@@ -79,29 +79,40 @@ bool is_kept(std::string_view key) {
   return kept.contains(key);
 }
 
-/// An object gets the `name`, if there is one. Each material is named by its index, since assimp
-/// numbers them anew.
-Status copy_kept(Element value, bool with_uvs, JsonWriter& json, const std::string& name = {}) {
-  if (simdjson::dom::object object; value.get(object) == SUCCESS) {
-    json.begin_object();
-    if (!name.empty()) json.member("name", name);
-    for (const auto [key, member] : object) {
-      if (with_uvs && key == "materials" && member.is_array()) {
-        json.key(key).begin_array();
-        for (size_t index = 0; const Element material : items_of(Element(member))) {
-          TR_TRY(copy_kept(material, with_uvs, json, concat(index++)));
-        }
-        json.end_array();
-        continue;
-      }
-      if (!is_kept(key) && !(with_uvs && key == "TEXCOORD_0")) continue;
-      // Sums of larger ones could wrap around.
-      const bool is_size = key == "count" || key.starts_with("byte");
-      if (is_size && number_or(Element(member), UINT64_MAX) > INT32_MAX) {
-        return damaged("a ", key, " in it is not a valid size");
-      }
-      TR_TRY(copy_kept(member, with_uvs, json.key(key)));
+Status copy_kept(Element value, bool with_uvs, JsonWriter& json);
+Status copy_members(Element value, bool with_uvs, JsonWriter& json);
+
+/// Names each by its index, since assimp numbers them anew.
+Status copy_materials(Element list, JsonWriter& json) {
+  json.begin_array();
+  for (size_t index = 0; const Element material : items_of(Element(list))) {
+    TR_TRY(copy_members(material, true, json.begin_object().member("name", concat(index++))));
+    json.end_object();
+  }
+  json.end_array();
+  return {};
+}
+
+Status copy_members(Element value, bool with_uvs, JsonWriter& json) {
+  simdjson::dom::object object;
+  if (value.get(object) != SUCCESS) return {};
+  for (const auto [key, member] : object) {
+    if (!is_kept(key) && !(with_uvs && key == "TEXCOORD_0")) continue;
+    // Sums of larger ones could wrap around.
+    const bool is_size = key == "count" || key.starts_with("byte");
+    if (is_size && number_or(Element(member), UINT64_MAX) > INT32_MAX) {
+      return damaged("a ", key, " in it is not a valid size");
     }
+    json.key(key);
+    TR_TRY(with_uvs && key == "materials" ? copy_materials(member, json)
+                                          : copy_kept(member, with_uvs, json));
+  }
+  return {};
+}
+
+Status copy_kept(Element value, bool with_uvs, JsonWriter& json) {
+  if (value.is_object()) {
+    TR_TRY(copy_members(value, with_uvs, json.begin_object()));
     json.end_object();
   } else if (simdjson::dom::array array; value.get(array) == SUCCESS) {
     json.begin_array();

@@ -15,7 +15,7 @@ using columns::Cell;
 Result<Shapes> only(Grid grid, const Cell& pose) {
   Shapes shapes;
   if (grid.rows == 0 || grid.columns == 0) return shapes;
-  if (!(grid.cell_size[0] > 0 && grid.cell_size[1] > 0)) {
+  if (grid.cell_size[0] <= 0 || grid.cell_size[1] <= 0) {
     return damaged("its cells measure ", grid.cell_size[0], " by ", grid.cell_size[1]);
   }
   shapes.push_back({std::move(grid), read_pose(pose)});

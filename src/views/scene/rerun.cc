@@ -99,7 +99,7 @@ void add_labels(const Entity& entity, std::span<const Float3> places, Shapes& sh
   constexpr size_t most = 1000;
   constexpr double pixels = 13;
   const Cell labels = entity["labels"];
-  const size_t count = std::min<size_t>({places.size(), most, size_t(count_in(labels))});
+  const size_t count = std::min({places.size(), most, static_cast<size_t>(count_in(labels))});
   const Cell shown = element_or_last(entity["show_labels"], 0);
   if (shown.is_null() ? count > few : !is_set(shown)) return;
   for (int64_t i = 0; std::cmp_less(i, count); ++i) {
