@@ -5,6 +5,7 @@ import os
 import sys
 
 from disturbance import call, idle
+from drawing import frame, plot
 from latency import follow
 from long_run import day
 from memory import live, scrub
@@ -32,6 +33,8 @@ WORKLOADS = {
         follow,
         serve,
         metrics,
+        plot,
+        frame,
     )
 }
 

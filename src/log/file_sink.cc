@@ -56,7 +56,6 @@ Status FileSink::write(const mcap::Row& row) {
   TR_TRY(writer_.append(row));
   unwritten_runs_size_ += runs_size_of(row);
   if (!row.copied_at) {
-    ++rows_;
     const uint32_t number = row.channel->number;
     if (number >= has_channel_.size()) has_channel_.resize(number + 1);
     if (!has_channel_[number]) has_channel_[number] = true;
@@ -68,12 +67,8 @@ Status FileSink::write(const mcap::Row& row) {
 
 Status FileSink::write_chunk(mcap::Writer::Pace pace) {
   stall_ = writer_.flush(is_stalled() ? mcap::Writer::Pace::now : pace);
-  if (!stall_.ok()) return stall_;
-  rows_behind_.push_back(rows_);
-  for (; rows_behind_.size() > writer_.chunks_behind(); rows_behind_.pop_front())
-    written_rows_ = rows_behind_.front();
-  unwritten_runs_size_ = 0;
-  return {};
+  if (stall_.ok()) unwritten_runs_size_ = 0;
+  return stall_;
 }
 
 Status FileSink::write_document(const auto& record) {
@@ -128,8 +123,9 @@ Status FileSink::close() {
 
 Status FileSink::finish() {
   if (const Status status = write_chunk(); !status.ok()) {
-    errors_.count_drops(rows_ - written_rows_);
-    return within(concat(count_of(rows_ - written_rows_, "message"), " lost"), status);
+    const uint64_t lost = writer_.unwritten_rows();
+    errors_.count_drops(lost);
+    return within(concat(count_of(lost, "message"), " lost"), status);
   }
   if (sync_policy_ == SyncPolicy::never) return writer_.close();
   TR_TRY(writer_.close(mcap::Sync::yes));

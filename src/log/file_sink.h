@@ -1,7 +1,6 @@
 #pragma once
 
 #include <chrono>
-#include <deque>
 #include <memory>
 #include <optional>
 
@@ -54,9 +53,6 @@ class FileSink : public Destination {
 
   Status stall_;                   ///< Why the last write failed.
   std::vector<bool> has_channel_;  ///< By number.
-  uint64_t rows_ = 0;              ///< Without copies.
-  uint64_t written_rows_ = 0;
-  std::deque<uint64_t> rows_behind_;  ///< `rows_` at the end of each chunk that is behind.
   uint64_t unwritten_runs_size_ = 0;
   uint64_t synced_size_ = 0;
   std::chrono::steady_clock::time_point last_sync_;

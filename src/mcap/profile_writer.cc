@@ -111,6 +111,7 @@ Status ProfileWriter::append(const Row& row) {
   channel.log_times.include(row.log_time);
   channel.publish_times.include(row.publish_time);
   chunk_start_time_ = std::min(chunk_start_time_, log_time);
+  if (!row.copied_at) ++chunk_rows_;
   extend_run(channel, row);
   return {};
 }
@@ -186,12 +187,25 @@ Status ProfileWriter::flush(Writer::Pace pace) {
   }
   span().uncompressed_size +=
       writer_.open_chunk_size() + (preface ? message_overhead + preface->data.size() : 0);
-  Status status = writer_.end_chunk(pace, preface, [&span = span()](const ChunkIndex& chunk) {
-    if (span.end == 0) span.offset = chunk.chunk_start_offset;
-    span.end = chunk.end();
-  });
+  while (!unwritten_.empty() && unwritten_.front().end <= writer_.written_size())
+    unwritten_.pop_front();
+  EndedChunk& ended = unwritten_.emplace_back(std::exchange(chunk_rows_, 0));
+  Status status =
+      writer_.end_chunk(pace, preface, [&span = span(), &ended](const ChunkIndex& chunk) {
+        if (span.end == 0) span.offset = chunk.chunk_start_offset;
+        span.end = chunk.end();
+        ended.end = chunk.chunk_start_offset + chunk.chunk_length;
+      });
   if (span().uncompressed_size >= span_size) end_span();
   return status.ok() && spans_.size() > spans_per_attachment ? write_spans() : status;
+}
+
+uint64_t ProfileWriter::unwritten_rows() const {
+  uint64_t rows = chunk_rows_;
+  for (const EndedChunk& chunk : unwritten_) {
+    if (chunk.end > writer_.written_size()) rows += chunk.rows;
+  }
+  return rows;
 }
 
 void ProfileWriter::end_span() {

@@ -46,7 +46,8 @@ class ProfileWriter {
   Status sync() { return writer_.sync(); }
   Status close(Sync sync = Sync::no);
 
-  size_t chunks_behind() const { return writer_.chunks_behind(); }
+  /// Those that are not in a chunk which the file has taken whole. Copies do not count.
+  uint64_t unwritten_rows() const;
   bool stalled() const { return writer_.stalled(); }
   uint64_t size_if_closed() const { return writer_.size_if_closed(); }
 
@@ -58,6 +59,11 @@ class ProfileWriter {
     TimeRange log_times;  ///< In the open chunk.
     TimeRange publish_times;
     std::vector<TimeRange> run_times;  ///< For each timeline of `run`.
+  };
+
+  struct EndedChunk {
+    uint64_t rows = 0;
+    uint64_t end = UINT64_MAX;  ///< In the file, once that is known.
   };
 
   ProfileWriter(std::unique_ptr<OutputFile> file, ProfileOptions options);
@@ -78,13 +84,15 @@ class ProfileWriter {
 
   std::vector<uint32_t> chunk_channels_;  ///< Indexes of those with a row in the open chunk.
   std::vector<Run> ended_runs_;           ///< Of the open chunk.
+  uint64_t chunk_rows_ = 0;
   uint64_t chunk_start_time_ = UINT64_MAX;
   ChannelSpec runs_channel_;
   uint16_t runs_channel_id_ = 0;
   uint32_t runs_sequence_ = 0;
 
-  /// The last is open. They stay in place, since they learn their offsets later.
-  std::deque<Span> spans_ = std::deque<Span>(1);
+  // The items of these stay in place, since they learn their offsets later.
+  std::deque<Span> spans_ = std::deque<Span>(1);  ///< The last is open.
+  std::deque<EndedChunk> unwritten_;
 };
 
 }  // namespace tailrace::mcap

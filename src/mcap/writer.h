@@ -67,8 +67,7 @@ class Writer {
   /// About how large the file would be if it were closed now, and no more chunks compressed.
   uint64_t size_if_closed() const;
   size_t open_chunk_size() const { return open_.body.size(); }
-  /// How many ended chunks are not in the file, though there was no error.
-  size_t chunks_behind() const { return behind_.size(); }
+  uint64_t written_size() const { return written_; }
   /// Of the chunk that was placed last.
   const ChunkIndex& last_chunk() const { return last_chunk_; }
 

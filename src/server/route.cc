@@ -10,10 +10,12 @@ namespace {
 
 constexpr std::array route_lists = {
     store_routes,    // state, stats, histogram, drop
-    topic_routes,    // fields, message, series
+    topic_routes,    // fields, message
+    plot_routes,     // series, plot
     sql_routes,      // sql
     metrics_routes,  // metrics
     media_routes,    // image, mesh, tensor, video
+    scene_routes,    // scene
 };
 
 unsigned http_status(StatusCode code) {
