@@ -2,6 +2,8 @@ tailrace_layer(views
   SOURCES assimp_scene.cc compressed_pixels.cc distribution.cc gltf.cc image.cc mesh.cc message.cc
           model.cc primitives.cc raw_pixels.cc scene_meshes.cc series.cc tensor.cc video_asset.cc
           video_stream.cc
+          fix.cc log_format.cc log_lines.cc pieces.cc text_log.cc track.cc track_line.cc
+          word_search.cc
   USES tailrace::archetypes tailrace::cache tailrace::types)
 target_link_libraries(tailrace_views PRIVATE
   external::png external::turbojpeg external::webpdecoder simdjson::simdjson)
