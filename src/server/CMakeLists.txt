@@ -31,4 +31,5 @@ tailrace_layer(server
           sql_api.cc
           metrics_api.cc
           media_api.cc
+          log_api.cc gps_api.cc row_source.cc
   USES tailrace::engine external::boost)

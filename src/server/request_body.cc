@@ -31,6 +31,24 @@ Result<int64_t> RequestBody::integer(std::string_view key, std::optional<int64_t
   return invalid_argument("\"", key, "\" must be a 64-bit integer");
 }
 
+Result<double> RequestBody::number(std::string_view key) const {
+  if (double value = 0; object_[key].get(value) == SUCCESS) return value;
+  return invalid_argument("\"", key, "\" must be a number");
+}
+
+Result<std::vector<std::string>> RequestBody::texts(std::string_view key) const {
+  const Status wrong = invalid_argument("\"", key, "\" must be an array of strings");
+  simdjson::dom::array items;
+  if (object_[key].get(items) != SUCCESS) return wrong;
+  std::vector<std::string> all;
+  for (const simdjson::dom::element item : items) {
+    std::string_view value;
+    if (item.get(value) != SUCCESS) return wrong;
+    all.emplace_back(value);
+  }
+  return all;
+}
+
 Result<bool> RequestBody::flag(std::string_view key) const {
   bool value = false;
   if (lacks(key) || object_[key].get(value) == simdjson::SUCCESS) return value;

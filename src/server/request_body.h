@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/time.h"
 #include "store/field_path.h"
@@ -21,6 +22,8 @@ class RequestBody {
   /// A number, or a string of digits.
   Result<int64_t> integer(std::string_view key,
                           std::optional<int64_t> fallback = std::nullopt) const;
+  Result<double> number(std::string_view key) const;
+  Result<std::vector<std::string>> texts(std::string_view key) const;
   Result<store::FieldPath> path(std::string_view key) const;
   /// False if it is absent.
   Result<bool> flag(std::string_view key) const;

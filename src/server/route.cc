@@ -14,6 +14,8 @@ constexpr std::array route_lists = {
     sql_routes,      // sql
     metrics_routes,  // metrics
     media_routes,    // image, mesh, tensor, video
+    log_routes,      // log
+    gps_routes,      // gps
 };
 
 unsigned http_status(StatusCode code) {

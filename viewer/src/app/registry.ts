@@ -1,4 +1,6 @@
+import { gpsPanel } from "../panels/gps/kind";
 import { imagePanel } from "../panels/image/kind";
+import { logPanel } from "../panels/log/kind";
 import { memoryPanel } from "../panels/memory/kind";
 import { messagePanel } from "../panels/message/kind";
 import { metricsPanel } from "../panels/metrics/kind";
@@ -12,6 +14,8 @@ export const PANEL_KINDS: readonly PanelKind[] = [
   plotPanel,
   imagePanel,
   tensorPanel,
+  gpsPanel,
+  logPanel,
   messagePanel,
   sqlPanel,
   metricsPanel,
