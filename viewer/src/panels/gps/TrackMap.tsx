@@ -64,6 +64,8 @@ export function TrackMap({ recording, topics, view, onTime, camera, onCamera }: 
 
   const count = tracks?.reduce((sum, track) => sum + track.fixes, 0);
   const error = Math.max(0, ...(tracks ?? []).map((track) => track.error));
+  // The line for the zoom before is coarser, but only for a moment.
+  const asked = lines?.request.focus?.tolerance ?? (camera ? error : 0);
   const failure = lines?.error ?? atCursor?.error;
   return (
     <>
@@ -85,7 +87,7 @@ export function TrackMap({ recording, topics, view, onTime, camera, onCamera }: 
                 {...{ sight, layers, timed, onCamera }}
               />
               <p className="gps-remarks">
-                {error > NOTICEABLE_PIXELS * sight.camera.metresPerPixel && (
+                {error > NOTICEABLE_PIXELS * Math.max(asked, sight.camera.metresPerPixel) && (
                   <span className="tag">simplified by up to {formatDistance(error)}</span>
                 )}
                 {tracks?.some((track) => track.gone) && (

@@ -4,7 +4,7 @@ import type { CanvasTheme } from "../../ui/theme";
 import { gridMetres, type Pixel, type Sight } from "./camera";
 import { type Leg, splitAt } from "./trail";
 
-const FUTURE_OPACITY = 0.28;
+const FUTURE_OPACITY = 0.33;
 const FIX_RADIUS = 5;
 
 /** One topic on the canvas. */
@@ -41,8 +41,9 @@ function drawLegs(context: CanvasRenderingContext2D, legs: Leg[], opacity: numbe
   }
   context.stroke();
   context.beginPath();
-  for (const [from, to] of legs) {
-    if (Math.hypot(to.x - from.x, to.y - from.y) === 0) circle(context, to, 2);
+  for (const [index, [from, to]] of legs.entries()) {
+    const startsLine = legs[index - 1]?.[1] !== from;
+    if (startsLine && from.x === to.x && from.y === to.y) circle(context, to, 2);
   }
   context.fill();
 }

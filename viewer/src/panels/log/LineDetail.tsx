@@ -27,6 +27,7 @@ export function LineDetail({ line, filter, timeline, pattern, onClose }: Props) 
   const dated = line.time !== null && timeline?.kind === "timestamp";
   const facts = [
     line.topic,
+    line.name,
     line.file && (line.line ? `${line.file}:${line.line}` : line.file),
     dated && line.time !== null ? formatDate(line.time) : timeLabel(line, timeline),
   ];

@@ -1,4 +1,4 @@
-import { type CSSProperties, type KeyboardEvent, useId, useMemo, useRef, useState } from "react";
+import { type CSSProperties, type KeyboardEvent, useEffect, useEffectEvent, useId, useMemo, useRef, useState } from "react";
 import type { LogFilter, LogLine, LogWindow } from "../../api/log";
 import { formatPosition } from "../../state/timeFormat";
 import { seek, type TimeChoice, type TimeView } from "../../state/timeView";
@@ -16,7 +16,7 @@ import { clamp, useLogWindow } from "./useLogWindow";
 
 const CHARACTER_WIDTH = 7.3;
 /** The level's column, the gaps and the scrollbar, in characters. */
-const FIXED_COLUMNS = 13;
+const FIXED_COLUMNS = 14;
 
 function tally({ matched, total }: LogWindow, { level, words }: LogFilter): string {
   const all = countOf(total, "line");
@@ -76,6 +76,18 @@ export function LogLines({ filter, view, onTime, onSearch }: Props) {
     log.holdAt(clamp(shownTop, index - rows + 1, index), line.time);
     if (view && line.time !== null) onTime(seek(view, line.time));
   }
+
+  // Opening the whole line takes rows away, perhaps its own.
+  const keepInSight = useEffectEvent((rowsBefore: number) => {
+    const { index = -1 } = current;
+    if (!log.follows && index >= top + rows && index <= top + rowsBefore)
+      log.scrollTo(index - rows + 1);
+  });
+  const lastRows = useRef(rows);
+  useEffect(() => {
+    keepInSight(lastRows.current);
+    lastRows.current = rows;
+  }, [rows]);
 
   function step(by: number) {
     const { index = -1 } = current;

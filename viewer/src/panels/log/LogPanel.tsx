@@ -44,7 +44,8 @@ export function LogPanel({ settings, onSettings, recording, view, onTime }: Pane
           ref={field}
           type="search"
           aria-label="Search the log"
-          placeholder='Words, or "a phrase"'
+          placeholder="Search"
+ title='Words, or "a phrase", in the message or the name'
           spellCheck={false}
           value={typed ?? search}
           onChange={({ target: { value } }) => {

@@ -48,6 +48,7 @@ export function LogRow({ id, line, name, pattern, current, onPick, ...props }: P
       aria-selected={current}
       aria-posinset={props.index + 1}
       aria-setsize={props.matched}
+      onMouseDown={(event) => event.detail > 1 && event.preventDefault()}
       onClick={(event) => onPick(partial || event.detail > 1)}
     >
       <span className="log-time">{timeLabel(line, props.timeline)}</span>
