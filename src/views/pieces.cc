@@ -63,6 +63,18 @@ Result<std::optional<Halves>> halve(cache::Scope& scope, const RowSource& source
   return std::optional(Halves{{times.min, cut - 1}, {cut, times.max}});
 }
 
+bool starts_at_hand(cache::Scope& scope, const RowSource& source, TimeRange times) {
+  bool at_hand = true;
+  for (size_t topic = 0; topic < source.topics.size(); ++topic) {
+    const auto& chunks = read_topic(scope, source, topic, times).on(source.timeline).chunks;
+    chunks.visit_overlapping(times, [&](const auto& entry) {
+      at_hand &= entry.value->is_at_hand();
+      return false;
+    });
+  }
+  return at_hand;
+}
+
 bool Run::writes(size_t place, std::string_view field) const {
   const store::FieldNames* written = order->written(place);
   return written == nullptr || store::has_field(*written, field);

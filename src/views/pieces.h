@@ -32,6 +32,9 @@ struct Halves {
 Result<std::optional<Halves>> halve(cache::Scope& scope, const RowSource& source, TimeRange times,
                                     size_t most_rows);
 
+/// Whether the first rows in `times` can be had without reading a file.
+bool starts_at_hand(cache::Scope& scope, const RowSource& source, TimeRange times);
+
 /// One chunk's rows in a piece. Valid as long as the scope.
 struct Run {
   size_t topic = 0;  ///< Its index in the source.

@@ -1,8 +1,11 @@
 #include "views/text_log.h"
 
 #include <algorithm>
+#include <array>
+#include <functional>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "base/errors.h"
 
@@ -138,9 +141,17 @@ class Search {
   Result<Piece> compute(cache::Scope& scope, TimeRange times) {
     TR_ASSIGN(const std::optional<Halves> halves, halve(scope, source_, times, piece_rows));
     if (!halves) return search(scope, times);
-    TR_ASSIGN(const PiecePtr early, piece(scope, halves->early));
-    TR_ASSIGN(const PiecePtr late, piece(scope, halves->late));
-    return Piece{early->total + late->total, early->matched + late->matched, halves};
+    // A log that is a little too large for memory would else push out, in each search, just what
+    // that search is about to read.
+    std::array order{halves->early, halves->late};
+    if (!starts_at_hand(scope, source_, times)) std::ranges::reverse(order);
+    Piece joined{.halves = halves};
+    for (const TimeRange half : order) {
+      TR_ASSIGN(const PiecePtr found, piece(scope, half));
+      joined.total += found->total;
+      joined.matched += found->matched;
+    }
+    return joined;
   }
 
   Result<Piece> search(cache::Scope& scope, TimeRange times) {

@@ -55,10 +55,9 @@ std::string_view WordSearch::lower(std::string_view text, std::string& buffer) c
 
 bool WordSearch::matches(std::string_view text, std::string_view other) {
   const std::string_view first = lower(text, text_);
-  const std::string_view second = lower(other, other_);
   return std::ranges::all_of(words_, [&](const std::string& word) {
     return first.find(word) != std::string_view::npos ||
-           second.find(word) != std::string_view::npos;
+           lower(other, other_).find(word) != std::string_view::npos;
   });
 }
 

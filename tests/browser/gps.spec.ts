@@ -30,7 +30,10 @@ async function inkOf(page: Page, index = 0): Promise<Dot[]> {
     const dots = [];
     for (let pixel = 0; pixel < width * height; pixel++) {
       const opacity = (data[pixel * 4 + 3] ?? 0) / 255;
-      if (opacity > 0.05 && rgb.every((part, at) => Math.abs((data[pixel * 4 + at] ?? 0) - part) < 24))
+      if (
+        opacity > 0.05 &&
+        rgb.every((part, at) => Math.abs((data[pixel * 4 + at] ?? 0) - part) < 24)
+      )
         dots.push({ x: left + (pixel % width), y: top + Math.floor(pixel / width), opacity });
     }
     return dots;

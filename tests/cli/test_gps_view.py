@@ -66,7 +66,8 @@ def from_ros(folder):
 def from_gps_msgs(folder):
     layout = "<4Bh6x4d9dB"
     payloads = [
-        struct.pack(layout, 0, 1, 0, 0, 0, *place, 520.5, ACCURACY, *[99] * 9, 0) for place in CORNER
+        struct.pack(layout, 0, 1, 0, 0, 0, *place, 520.5, ACCURACY, *[99] * 9, 0)
+        for place in CORNER
     ]
     return recorded(folder, "cdr", ("gps_msgs/msg/GPSFix", "ros2msg", GPS_FIX), *payloads)
 

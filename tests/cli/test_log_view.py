@@ -72,7 +72,9 @@ def write_foxglove(folder):
         channel = recorder.channel("/log", "protobuf", (schema.name, schema.encoding, schema.data))
         for n, level in enumerate(LEVELS):
             level = getattr(foxglove.LogLevel, level.title())
-            message = foxglove.Log(level=level, message=f"line {n}", name="node", file="a.cc", line=7)
+            message = foxglove.Log(
+                level=level, message=f"line {n}", name="node", file="a.cc", line=7
+            )
             recorder.log(channel, n, message.encode())
     return path
 

@@ -1,4 +1,13 @@
-import { type CSSProperties, type KeyboardEvent, useEffect, useEffectEvent, useId, useMemo, useRef, useState } from "react";
+import {
+  type CSSProperties,
+  type KeyboardEvent,
+  useEffect,
+  useEffectEvent,
+  useId,
+  useMemo,
+  useRef,
+  useState,
+} from "react";
 import type { LogFilter, LogLine, LogWindow } from "../../api/log";
 import { formatPosition } from "../../state/timeFormat";
 import { seek, type TimeChoice, type TimeView } from "../../state/timeView";

@@ -45,7 +45,7 @@ export function LogPanel({ settings, onSettings, recording, view, onTime }: Pane
           type="search"
           aria-label="Search the log"
           placeholder="Search"
- title='Words, or "a phrase", in the message or the name'
+          title='Words, or "a phrase", in the message or the name'
           spellCheck={false}
           value={typed ?? search}
           onChange={({ target: { value } }) => {
