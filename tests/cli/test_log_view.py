@@ -37,10 +37,11 @@ def column(answer, name):
 def write_ros1(folder):
     name = "rosgraph_msgs/msg/Log"
     log, types = ROS1.types[name], ROS1.types
-    header = types["std_msgs/msg/Header"](0, types["builtin_interfaces/msg/Time"](0, 0), "")
     with rosbag1.Writer(path := folder / "run.bag") as bag:
         connection = bag.add_connection("/log", name, typestore=ROS1)
         for n, level in enumerate(ROS_NAMES):
+            stamp = types["builtin_interfaces/msg/Time"](100 - n, 0)
+            header = types["std_msgs/msg/Header"](0, stamp, "")
             message = log(header, getattr(log, level), "node", f"line {n}", "a.cc", "f", 7, [])
             bag.write(connection, n + 1, ROS1.serialize_ros1(message, name))
     return path
@@ -107,6 +108,11 @@ def test_each_family_has_the_same_levels(tmp_path, write):
     }
     assert column(severe, "text") == ["line 2", "line 3", "line 4"]
     assert (severe["matched"], severe["total"]) == (3, 5)
+
+
+def test_header_stamps_give_their_own_order(tmp_path):
+    with reading(write_ros1(tmp_path)) as server:
+        assert column(window(server, timeline="header_stamp"), "level") == LEVELS[::-1]
 
 
 def test_rerun_on_its_own_timeline(tmp_path):

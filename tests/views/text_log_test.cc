@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "cache/resolver.h"
-#include "store/drop.h"
+#include "store/collection.h"
 #include "support/expect.h"
 #include "support/live_store.h"
 
@@ -140,13 +140,16 @@ TEST_F(TextLogTest, AnAppendSearchesOnlyTheHeadAndScrollingSearchesNothing) {
   EXPECT_LE(cached("log piece").misses - first_search, 4);
 }
 
-TEST_F(TextLogTest, AWindowKeepsItsPlaceWhenEarlierLinesGo) {
+TEST_F(TextLogTest, AWindowKeepsItsPlaceWhenEarlierLinesAreCollected) {
   fill(0, 50'000);
   const LogQuery query{.from = 40'001, .offset = 1, .count = 1};
   EXPECT_EQ(ask(query)->first, 40'002);
-  live.change([](store::Editor& editor) {
-    EXPECT_TRUE(ok(store::drop_range(editor, "/a", "log_time", {0, 19'999})));
+  EXPECT_TRUE(ask(query)->collected.empty());
+  const auto chunks = live.snapshot()->topic("/a").chunks();
+  live.change([&](store::Editor& editor) {
+    store::collect(editor, std::span(chunks).first(20), store::Spare::nothing);
   });
+  EXPECT_EQ(ask(query)->collected, (TimeRange{0, 19'999}));
   EXPECT_EQ(ask(query)->first, 20'002);
   EXPECT_THAT(texts(query), ElementsAre("line 40002"));
 }

@@ -2,6 +2,7 @@ import { useState } from "react";
 import { stringifyExact } from "../../api/json";
 import type { LogLine } from "../../api/log";
 import type { Time } from "../../api/types";
+import { ridesTheEnd } from "../../state/atCursor";
 import type { TimeView } from "../../state/timeView";
 import type { ScrolledLog } from "./useLogWindow";
 
@@ -15,7 +16,7 @@ interface CurrentLine {
 }
 
 export function isLater({ time }: LogLine, view: TimeView | undefined): boolean {
-  return view?.live === false && time !== null && time > view.cursor;
+  return view !== undefined && !ridesTheEnd(view) && time !== null && time > view.cursor;
 }
 
 /** The last line at or before the cursor, unless the user picked another of that time. */

@@ -2,6 +2,7 @@ import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { stringifyExact } from "../../api/json";
 import type { LogFilter, LogLine, LogWindow } from "../../api/log";
 import type { Time } from "../../api/types";
+import { ridesTheEnd } from "../../state/atCursor";
 import type { TimeView } from "../../state/timeView";
 import { useSearch } from "./useSearch";
 
@@ -78,10 +79,10 @@ export function useLogWindow(
     if (view?.live || cursor !== ownCursor.current) setScrolled(undefined);
   });
 
-  const live = view?.live ?? true;
+  const atTail = !view || ridesTheEnd(view);
   const { from, offset } =
     anchor ??
-    (view && !live
+    (view && !atTail
       ? { from: view.cursor + 1n, offset: -Math.ceil((rows * 2) / 3) }
       : { from: END_OF_TIME, offset: -rows });
   const request = { filter, from, offset: offset - MARGIN, count: rows + 2 * MARGIN };
@@ -114,7 +115,7 @@ export function useLogWindow(
     follows: !anchor,
     lineAt,
     scrollTo: (next) => {
-      if (live && next >= lastTop) setScrolled(undefined);
+      if (atTail && next >= lastTop) setScrolled(undefined);
       else if (clamp(next, 0, lastTop) !== top) anchorAt(next);
     },
     holdAt: (next, cursor) => {
