@@ -47,7 +47,7 @@ Result<std::string> track(const Call& call) {
     Arrays& arrays = borrowed.emplace_back();
     for (const views::TrackPoint& point : found.line.points) {
       const views::Place place = views::place_of(point.spot);
-      arrays.breaks.push_back(point.is_after_break || arrays.times.empty());
+      arrays.breaks.push_back(point.is_after_break || arrays.times.empty() ? 1 : 0);
       arrays.times.push_back(point.time);
       arrays.latitudes.push_back(place.latitude);
       arrays.longitudes.push_back(place.longitude);

@@ -288,7 +288,7 @@ Result<Track> static_track(cache::Scope& scope, const TrackQuery& query) {
 Result<Track> track(cache::Scope& scope, const TrackQuery& query) {
   if (const auto& focus = query.focus) {
     if (!focus->centre.is_valid()) return invalid_argument("the focus is no place on earth");
-    if (!(focus->radius > 0 && focus->tolerance > 0))
+    if (focus->radius <= 0 || focus->tolerance <= 0)
       return invalid_argument("the focus needs a positive radius and tolerance");
   }
   TR_TRY(check_fixes(scope, query.store, query.topic));

@@ -1,6 +1,7 @@
 #include "views/word_search.h"
 
 #include <algorithm>
+#include <array>
 #include <clocale>
 #include <cstdint>
 #include <cwctype>
@@ -21,8 +22,8 @@ void lower_character(char* at, size_t length) {
   for (size_t i = 1; i < length; ++i) code = code << 6 | (static_cast<uint8_t>(at[i]) & 0x3FU);
   // By way of upper case, which joins letters with two lower forms, such as sigma.
   code = towlower_l(towupper_l(code, unicode), unicode);
-  const size_t needed = 1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-  if (needed != length) return;
+  constexpr std::array<wint_t, 5> last_of_length = {0, 0x7F, 0x7FF, 0xFFFF, 0x10FFFF};
+  if (code <= last_of_length.at(length - 1) || code > last_of_length.at(length)) return;
   for (size_t i = length - 1; i > 0; --i, code >>= 6)
     at[i] = static_cast<char>(0x80 | (code & 0x3F));
   at[0] = static_cast<char>(0xFF00U >> length | code);
