@@ -28,8 +28,10 @@ tailrace_layer(server
           "${CMAKE_CURRENT_BINARY_DIR}/assets.cc"
           store_api.cc
           topic_api.cc
+          plot_api.cc
           sql_api.cc
           metrics_api.cc
           media_api.cc
           log_api.cc gps_api.cc row_source.cc
+          scene_api.cc
   USES tailrace::engine external::boost)

@@ -10,12 +10,14 @@ namespace {
 
 constexpr std::array route_lists = {
     store_routes,    // state, stats, histogram, drop
-    topic_routes,    // fields, message, series
+    topic_routes,    // fields, message
+    plot_routes,     // series, plot
     sql_routes,      // sql
     metrics_routes,  // metrics
     media_routes,    // image, mesh, tensor, video
     log_routes,      // log
     gps_routes,      // gps
+    scene_routes,    // scene
 };
 
 unsigned http_status(StatusCode code) {

@@ -4,6 +4,11 @@ tailrace_layer(views
           video_stream.cc timelines.cc
           fix.cc log_format.cc log_lines.cc pieces.cc text_log.cc track.cc track_line.cc
           word_search.cc
+          state_bucket.cc states.cc tiling.cc
+          cells.cc keyed_topic.cc texture.cc
+          scene/clouds.cc scene/describe.cc scene/drawing.cc scene/entities.cc scene/geometry.cc
+          scene/grids.cc scene/markers.cc scene/packed.cc scene/parts.cc scene/poses.cc
+          scene/rerun.cc scene/resources.cc scene/scene.cc
   USES tailrace::archetypes tailrace::cache tailrace::types)
 target_link_libraries(tailrace_views PRIVATE
   external::png external::turbojpeg external::webpdecoder simdjson::simdjson)
