@@ -56,19 +56,18 @@ Status FileSink::write(const mcap::Row& row) {
   TR_TRY(writer_.append(row));
   unwritten_runs_size_ += runs_size_of(row);
   if (!row.copied_at) {
-    ++unwritten_rows_;
     const uint32_t number = row.channel->number;
     if (number >= has_channel_.size()) has_channel_.resize(number + 1);
-    has_channel_[number] = true;
+    if (!has_channel_[number]) has_channel_[number] = true;
   }
   // The row is not lost if this fails, but waits for the next try.
-  if (writer_.chunk_is_full()) errors_.check(write_chunk());
+  if (writer_.chunk_is_full()) errors_.check(write_chunk(mcap::Writer::Pace::behind));
   return {};
 }
 
-Status FileSink::write_chunk() {
-  stall_ = writer_.flush();
-  if (stall_.ok()) unwritten_rows_ = unwritten_runs_size_ = 0;
+Status FileSink::write_chunk(mcap::Writer::Pace pace) {
+  stall_ = writer_.flush(is_stalled() ? mcap::Writer::Pace::now : pace);
+  if (stall_.ok()) unwritten_runs_size_ = 0;
   return stall_;
 }
 
@@ -124,8 +123,9 @@ Status FileSink::close() {
 
 Status FileSink::finish() {
   if (const Status status = write_chunk(); !status.ok()) {
-    errors_.count_drops(unwritten_rows_);
-    return within(concat(count_of(unwritten_rows_, "message"), " lost"), status);
+    const uint64_t lost = writer_.unwritten_rows();
+    errors_.count_drops(lost);
+    return within(concat(count_of(lost, "message"), " lost"), status);
   }
   if (sync_policy_ == SyncPolicy::never) return writer_.close();
   TR_TRY(writer_.close(mcap::Sync::yes));
