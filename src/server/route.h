@@ -66,6 +66,8 @@ std::span<const Route> plot_routes();
 std::span<const Route> sql_routes();
 std::span<const Route> metrics_routes();
 std::span<const Route> media_routes();
+std::span<const Route> log_routes();
+std::span<const Route> gps_routes();
 std::span<const Route> scene_routes();
 
 }  // namespace tailrace::server
