@@ -49,7 +49,7 @@ LIBRARIES: dict[str, set[str]] = {
     "png.h": {"views"},
     "turbojpeg.h": {"views"},
     "webp/": {"views"},
-    "boost/": {"live", "server"},
+    "boost/": {"live", "views", "server"},
     "openssl/": {"live"},
     "CLI/": {"cli"},
 }

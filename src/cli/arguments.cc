@@ -52,6 +52,9 @@ void add_view(Program& program) {
   add_duration(command, "--idle-exit", arguments.idle_exit,
                "Exit once no source is being written, and no page has been open for this long");
   add_labels(command, arguments.sources);
+  add_list(command, "--package-path", arguments.package_paths, "DIR",
+           "A ROS package, workspace or install prefix with a robot's meshes");
+  command.get_option("--package-path")->check(CLI::ExistingDirectory.description(""));
   add_project(command, arguments.project);
 }
 

@@ -103,6 +103,7 @@ struct ViewArguments {
   std::optional<std::chrono::nanoseconds> idle_exit;
   ServerArguments server;
   std::string project;
+  std::vector<std::string> package_paths;
 };
 
 struct RecordArguments {

@@ -5,6 +5,7 @@
 #include "cli/outcome.h"
 #include "cli/terminal.h"
 #include "cli/viewer.h"
+#include "views/robot/packages.h"
 
 namespace tailrace::cli {
 namespace {
@@ -12,6 +13,7 @@ namespace {
 Status view(engine::Engine& engine, const ViewArguments& arguments) {
   const std::stop_token stop = stop_on_interrupt();
   if (!arguments.project.empty()) TR_TRY(engine.open_project(arguments.project));
+  views::robot::set_package_paths(engine.resolver(), arguments.package_paths);
   TR_ASSIGN(const auto server, start_viewer(engine, arguments.server));
   if (!arguments.project.empty()) note_faults_of_views(engine, stop);
   const auto is_idle = [&] {

@@ -10,7 +10,7 @@ namespace tailrace::demo {
 namespace {
 
 constexpr std::string_view battery_view =
-#include "demo/battery_view.inc"
+#include "demo/battery.yaml.inc"
     ;
 
 }  // namespace

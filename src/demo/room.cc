@@ -108,6 +108,28 @@ Triangles model_room() {
   return triangles;
 }
 
+FloorPlan map_room() {
+  constexpr double safe_distance = 0.8;
+  const auto centre = [](int cell) {
+    return FloorPlan::corner + (cell + 0.5) * FloorPlan::cell_size;
+  };
+  FloorPlan plan;
+  for (int row = 0; row < FloorPlan::cells_across; ++row) {
+    for (int column = 0; column < FloorPlan::cells_across; ++column) {
+      const Point here = {centre(column), centre(row), 0};
+      double distance = safe_distance;
+      for (const Box& box : boxes) {
+        const auto gap = [&](size_t axis) {
+          return here[axis] - std::clamp(here[axis], box.low[axis], box.high[axis]);
+        };
+        if (box.high[2] > 0) distance = std::min(distance, std::hypot(gap(0), gap(1)));
+      }
+      plan.cells.push_back(static_cast<int8_t>(std::lround(100 * (1 - distance / safe_distance))));
+    }
+  }
+  return plan;
+}
+
 std::vector<Float3> scan_room(const Viewpoint& lidar) {
   constexpr double degree = std::numbers::pi / 180;
   const Eye eye(lidar);

@@ -21,6 +21,17 @@ struct Triangles {
 /// The floor, the walls and the furniture.
 Triangles model_room();
 
+/// What stands on the floor, as ROS's occupancy grids have it: rows along y of columns along x.
+struct FloorPlan {
+  static constexpr int cells_across = 134;
+  static constexpr double cell_size = 0.1;
+  static constexpr double corner = -cells_across * cell_size / 2;  ///< Its least x, and least y.
+
+  std::vector<int8_t> cells;  ///< From 100 in an obstacle to 0 at a safe distance.
+};
+
+FloorPlan map_room();
+
 /// A lidar's points all around, with x ahead and z up.
 std::vector<Float3> scan_room(const Viewpoint& lidar);
 

@@ -31,4 +31,5 @@ tailrace_layer(server
           sql_api.cc
           metrics_api.cc
           media_api.cc
+          transforms_api.cc
   USES tailrace::engine external::boost)

@@ -31,6 +31,20 @@ Result<int64_t> RequestBody::integer(std::string_view key, std::optional<int64_t
   return invalid_argument("\"", key, "\" must be a 64-bit integer");
 }
 
+Result<std::vector<RequestBody>> RequestBody::objects(std::string_view key, size_t most) const {
+  std::vector<RequestBody> all;
+  if (lacks(key)) return all;
+  const Status wrong =
+      invalid_argument('"', key, "\" must be an array of at most ", most, " objects");
+  simdjson::dom::array elements;
+  if (object_[key].get(elements) != SUCCESS || elements.size() > most) return wrong;
+  all.reserve(elements.size());
+  for (const simdjson::dom::element element : elements) {
+    if (element.get(all.emplace_back().object_) != SUCCESS) return wrong;
+  }
+  return all;
+}
+
 Result<bool> RequestBody::flag(std::string_view key) const {
   bool value = false;
   if (lacks(key) || object_[key].get(value) == simdjson::SUCCESS) return value;

@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/time.h"
 #include "store/field_path.h"
@@ -22,6 +23,8 @@ class RequestBody {
   Result<int64_t> integer(std::string_view key,
                           std::optional<int64_t> fallback = std::nullopt) const;
   Result<store::FieldPath> path(std::string_view key) const;
+  /// None if it is absent. They are valid as long as this body.
+  Result<std::vector<RequestBody>> objects(std::string_view key, size_t most) const;
   /// False if it is absent.
   Result<bool> flag(std::string_view key) const;
   /// Whether it is absent or null.

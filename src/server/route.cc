@@ -14,6 +14,7 @@ constexpr std::array route_lists = {
     sql_routes,      // sql
     metrics_routes,  // metrics
     media_routes,    // image, mesh, tensor, video
+    transforms_routes,
 };
 
 unsigned http_status(StatusCode code) {

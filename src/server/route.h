@@ -65,5 +65,6 @@ std::span<const Route> topic_routes();
 std::span<const Route> sql_routes();
 std::span<const Route> metrics_routes();
 std::span<const Route> media_routes();
+std::span<const Route> transforms_routes();
 
 }  // namespace tailrace::server

@@ -5,8 +5,12 @@ tailrace_layer(views
           cells.cc keyed_topic.cc texture.cc
           scene/clouds.cc scene/describe.cc scene/drawing.cc scene/entities.cc scene/geometry.cc
           scene/grids.cc scene/markers.cc scene/packed.cc scene/parts.cc scene/poses.cc
-          scene/rerun.cc scene/resources.cc scene/scene.cc
+          scene/rerun.cc scene/scene.cc
+          robot/description.cc robot/links.cc robot/model_files.cc robot/packages.cc robot/urdf.cc
+          robot/xml.cc
+          transforms/affine.cc transforms/bracket.cc transforms/edges.cc transforms/last_samples.cc
+          transforms/samples.cc transforms/sources.cc transforms/track.cc transforms/transforms.cc
   USES tailrace::archetypes tailrace::cache tailrace::types)
 target_link_libraries(tailrace_views PRIVATE
-  external::png external::turbojpeg external::webpdecoder simdjson::simdjson)
+  external::boost external::png external::turbojpeg external::webpdecoder simdjson::simdjson)
 tailrace_load_on_use(tailrace_views assimp assimp_scene.cc)

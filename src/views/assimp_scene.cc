@@ -2,6 +2,7 @@
 
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
+#include <assimp/config.h>
 #include <assimp/postprocess.h>
 
 #include <algorithm>
@@ -15,18 +16,26 @@ namespace tailrace::views {
 namespace {
 
 struct Library {
-  decltype(&aiImportFileEx) import_file = nullptr;
+  decltype(&aiImportFileExWithProperties) import_file = nullptr;
   decltype(&aiReleaseImport) release = nullptr;
   decltype(&aiGetErrorString) last_error = nullptr;
   decltype(&aiGetMaterialColor) material_color = nullptr;
   decltype(&aiGetMaterialString) material_text = nullptr;
+  decltype(&aiCreatePropertyStore) create_settings = nullptr;
+  decltype(&aiReleasePropertyStore) release_settings = nullptr;
+  decltype(&aiSetImportPropertyInteger) set_integer = nullptr;
 };
 
 Result<Library> load_library() {
   SharedLibrary assimp(TAILRACE_assimp_PATH);
-  const Library found{TR_FIND(assimp, aiImportFileEx), TR_FIND(assimp, aiReleaseImport),
-                      TR_FIND(assimp, aiGetErrorString), TR_FIND(assimp, aiGetMaterialColor),
-                      TR_FIND(assimp, aiGetMaterialString)};
+  const Library found{TR_FIND(assimp, aiImportFileExWithProperties),
+                      TR_FIND(assimp, aiReleaseImport),
+                      TR_FIND(assimp, aiGetErrorString),
+                      TR_FIND(assimp, aiGetMaterialColor),
+                      TR_FIND(assimp, aiGetMaterialString),
+                      TR_FIND(assimp, aiCreatePropertyStore),
+                      TR_FIND(assimp, aiReleasePropertyStore),
+                      TR_FIND(assimp, aiSetImportPropertyInteger)};
   if (assimp.is_whole()) return found;
   return unsupported("models need the library ", assimp.name(), ", which cannot be loaded");
 }
@@ -101,21 +110,30 @@ Result<AssimpScene> AssimpScene::read(Bytes file, std::string_view extension) {
   const std::string name = concat("the\nmodel.", extension);
   OnlyFile only(name, file);
 
+  const std::shared_ptr<aiPropertyStore> settings(library()->create_settings(),
+                                                  library()->release_settings);
+  library()->set_integer(settings.get(), AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, 1);
+
   static std::mutex mutex;  // The library keeps one error for all threads.
   const std::scoped_lock lock(mutex);
-  const aiScene* scene = library()->import_file(
-      name.c_str(), aiProcess_ValidateDataStructure | aiProcess_Triangulate, only.system());
+  const aiScene* scene =
+      library()->import_file(name.c_str(), aiProcess_ValidateDataStructure | aiProcess_Triangulate,
+                             only.system(), settings.get());
   if (!scene) return damaged("it is damaged: ", printable(valid_utf8(library()->last_error())));
   AssimpScene owner;
   owner.scene_.reset(scene, library()->release);
+  owner.is_collada_ = extension == "dae";
   return owner;
 }
 
 aiColor4D AssimpScene::base_color(const aiMesh& mesh) const {
   aiColor4D color(1);
-  if (mesh.mMaterialIndex < scene_->mNumMaterials) {
-    library()->material_color(scene_->mMaterials[mesh.mMaterialIndex], AI_MATKEY_BASE_COLOR,
-                              &color);
+  if (mesh.mMaterialIndex >= scene_->mNumMaterials) return color;
+  const aiMaterial* material = scene_->mMaterials[mesh.mMaterialIndex];
+  if (!is_collada_) {
+    library()->material_color(material, AI_MATKEY_BASE_COLOR, &color);
+  } else if (material_name(mesh) != AI_DEFAULT_MATERIAL_NAME) {
+    library()->material_color(material, AI_MATKEY_COLOR_DIFFUSE, &color);
   }
   return color;
 }

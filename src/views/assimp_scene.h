@@ -18,12 +18,13 @@ class AssimpScene {
   static Result<AssimpScene> read(Bytes file, std::string_view extension);
 
   const aiScene& operator*() const { return *scene_; }
-  /// Of its material. White if that has none.
+  /// Of its material. White if that has none, or is not in the model's own file.
   aiColor4D base_color(const aiMesh& mesh) const;
   std::string material_name(const aiMesh& mesh) const;
 
  private:
   std::shared_ptr<const aiScene> scene_;
+  bool is_collada_ = false;
 };
 
 }  // namespace tailrace::views

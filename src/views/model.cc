@@ -94,8 +94,7 @@ Result<Mesh> flatten(const AssimpScene& scene, const std::vector<Part>& parts, b
   mesh.indices.reserve(corners);
   for (const Part& part : parts) {
     add_geometry(part, mesh);
-    // Only glTF has materials in the file itself.
-    add_colors(part.mesh, is_gltf ? scene.base_color(part.mesh) : aiColor4D(1), is_gltf, mesh);
+    add_colors(part.mesh, scene.base_color(part.mesh), is_gltf, mesh);
   }
   TR_TRY(complete(mesh));
   return mesh;
@@ -181,6 +180,12 @@ Result<std::vector<Mesh>> import_textured_model(Bytes file, std::string_view med
   }
   if (meshes.empty()) return unsupported("it has no triangles");
   return meshes;
+}
+
+Result<Mesh> import_collada(Bytes file, size_t room) {
+  TR_TRY(check_room("its file", file.size(), room));
+  TR_ASSIGN(const AssimpScene scene, AssimpScene::read(file, "dae"));
+  return flatten(scene, parts_of(scene), false, room);
 }
 
 Result<Mesh> import_model(Bytes file, std::string_view media_type, size_t room) {

@@ -18,4 +18,8 @@ Result<Mesh> import_model(Bytes file, std::string_view media_type, size_t room);
 Result<std::vector<Mesh>> import_textured_model(Bytes file, std::string_view media_type,
                                                 size_t room);
 
+/// The triangles of a Collada file, in metres and its materials' diffuse colours. As in RViz, the
+/// file's up axis is ignored. Only for the user's own files: its size alone is checked beforehand.
+Result<Mesh> import_collada(Bytes file, size_t room);
+
 }  // namespace tailrace::views

@@ -9,6 +9,7 @@
 #include <map>
 
 #include "columns/buffer.h"
+#include "mcap/profile.h"
 #include "source/rrd/components.h"
 #include "source/rrd/plain_columns.h"
 
@@ -106,6 +107,7 @@ class Converter {
     if (const auto clears = components_.extract(std::string(clear_component)))
       add_clears(*clears.mapped());
     for (const auto& [name, batches] : components_) TR_TRY(add_component(name, batches));
+    if (all_.is_static) key_by_child_frame();
     const Selection selection{&all_, mark_written()};
     TR_ASSIGN(batch_.table, join({&selection, 1}));
     return std::move(batch_);
@@ -189,6 +191,14 @@ class Converter {
     all_.fields.push_back(arrow::field(name, column->type));
     all_.columns.push_back(std::move(column));
     sources_.push_back(batches);
+  }
+
+  /// One entity may hold the static transforms of a whole robot, which must not replace each other.
+  void key_by_child_frame() {
+    const std::optional<int> field = columns::find_field(all_.fields, "Transform3D:child_frame");
+    if (!field) return;
+    for (int64_t row = 0; row < std::ssize(all_.rows); ++row)
+      all_.rows[row].key = mcap::hash_key(to_text(Cell(*all_.columns[*field], row).bytes()));
   }
 
   /// Returns the rows that write something.

@@ -5,10 +5,10 @@
 
 #include "views/cells.h"
 #include "views/primitives.h"
+#include "views/robot/model_files.h"
 #include "views/scene/geometry.h"
 #include "views/scene/parts.h"
 #include "views/scene/readers.h"
-#include "views/scene/resources.h"
 #include "views/texture.h"
 
 namespace tailrace::views::scene {
@@ -177,8 +177,7 @@ class MarkerReader {
     const Bytes file = marker_["mesh_file"]["data"].bytes();
     if (file.empty()) {
       if (address.starts_with(embedded)) return damaged("its mesh_file has no data");
-      TR_ASSIGN(Shape shape, read_mesh_resource(reading_.scope, address, reading_.room));
-      return Shapes{std::move(shape)};
+      return robot::read_model_file(reading_.scope, address, reading_.room);
     }
     const std::string name = ascii_lower(marker_["mesh_file"]["filename"].text());
     const std::string media_type = "model/" + name.substr(name.find_last_of('.') + 1);

@@ -6,6 +6,8 @@
 #include "store/keys.h"
 #include "views/cells.h"
 #include "views/keyed_topic.h"
+#include "views/robot/description.h"
+#include "views/robot/links.h"
 #include "views/scene/readers.h"
 
 namespace tailrace::views::scene {
@@ -136,6 +138,7 @@ Result<Items> items(cache::Scope& scope, const SceneQuery& query) {
   const bool has_keys = std::ranges::any_of(channels, is_keyed);
   const bool has_messages = std::ranges::any_of(channels, stands_alone);
   if (!has_keys && !has_messages) {
+    if (robot::is_description(query.topic)) return robot::link_items(scope, query);
     const std::string schema = channels.empty() ? "" : channels.front()->schema_name;
     return unsupported(schema.empty() ? "a message with no schema" : printable(schema),
                        " is not a type that is drawn in 3D");
