@@ -14,7 +14,8 @@ constexpr std::array route_lists = {
     sql_routes,      // sql
     metrics_routes,  // metrics
     media_routes,    // image, mesh, tensor, video
-    transforms_routes,
+    transforms_routes,  // transforms
+    scene_routes,    // scene
 };
 
 unsigned http_status(StatusCode code) {
