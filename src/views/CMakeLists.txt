@@ -1,7 +1,7 @@
 tailrace_layer(views
   SOURCES assimp_scene.cc compressed_pixels.cc distribution.cc gltf.cc image.cc mesh.cc message.cc
           model.cc primitives.cc raw_pixels.cc scene_meshes.cc series.cc tensor.cc video_asset.cc
-          video_stream.cc
+          video_stream.cc timelines.cc
           cells.cc keyed_topic.cc texture.cc
           scene/clouds.cc scene/describe.cc scene/drawing.cc scene/entities.cc scene/geometry.cc
           scene/grids.cc scene/markers.cc scene/packed.cc scene/parts.cc scene/poses.cc
