@@ -59,6 +59,8 @@ if(TAILRACE_ENGINE)
                 USES test_support tailrace::cache)
   target_compile_options(model_test PRIVATE -O1)  # It runs for longer than it compiles.
   tailrace_test(views SOURCES views/series_test.cc USES test_support tailrace::views)
+  tailrace_test(frames SOURCES views/transforms_test.cc views/urdf_test.cc
+                USES test_support tailrace::views)
   tailrace_test(engine SOURCES engine/database_test.cc engine/rank_sorter_test.cc
                 engine/metrics_test.cc USES tailrace::engine tailrace::log)
   # A thousand large meshes take minutes under a sanitizer.

@@ -67,9 +67,11 @@ Status Edges::read_topic(cache::StoreId store, const std::string& topic, Strands
   Track& track = tracks_.emplace_back(scope_, store, topic,
                                       is_by_stamp ? std::string(log_time_timeline) : timeline_);
   const Time at = is_by_stamp ? max_time : at_;
-  const bool holds = is_latched(track) || !track.content().statics.chunks().empty();
+  // One publisher's latch does not stop the others' frames from moving.
+  const bool is_moving = !is_latched(track) || topic.ends_with("/tf");
   TR_ASSIGN(Samples samples, is_latched(track) ? read_latched(track, at) : last_samples(track, at));
   for (auto& [name, sample] : samples) {
+    const bool holds = !is_moving || sample.position.time() == min_time;
     Strand strand(holds ? nullptr : &track, std::move(sample), at);
     const auto [known, is_new] = strands.try_emplace(name, strand);
     // Two robots with the same names would otherwise take turns.
