@@ -5,6 +5,7 @@
 #include <map>
 
 #include "cache/resolver.h"
+#include "store/collection.h"
 #include "support/expect.h"
 #include "support/live_store.h"
 
@@ -64,7 +65,6 @@ TEST_F(TransformsTest, TheLastSamplesAreThoseOfTheStoresState) {
     }
     live.flush();
     if (random.one_in(60)) live.clear("/", true, {.time = random.below(round + 1) * second});
-    if (round == 200) live.clear("/tf", false, {.is_static = true});
 
     const Time at = random.one_in(4) ? max_time : (random.below(round + 60) - 50) * second;
     Places expected;
@@ -73,6 +73,31 @@ TEST_F(TransformsTest, TheLastSamplesAreThoseOfTheStoresState) {
       expected[key.key] = key.value["translation"]["x"].number().value_or(-1);
     ASSERT_EQ(places(at), expected) << "in round " << round;
   }
+}
+
+TEST_F(TransformsTest, AStaticClearHidesWhatWasLoggedBeforeIt) {
+  write(2 * second, "old", 1);
+  write(4 * second, "renewed", 2);
+  live.clear("/tf", false, {.is_static = true});
+  EXPECT_EQ(places(max_time), Places());
+  write(1 * second, "late", 3);
+  write(5 * second, "renewed", 4);
+  live.flush();
+  EXPECT_EQ(places(max_time), (Places{{"late", 3}, {"renewed", 4}}));
+}
+
+TEST_F(TransformsTest, CollectionSparesTheTree) {
+  write(0, "once", 1);
+  std::vector<store::ChunkPtr> old;
+  for (int n = 0; n < 10; ++n) {
+    write(n * second, "base", n);
+    live.flush();
+    if (n == 5) old = live.snapshot()->topic("/tf").chunks();
+  }
+  live.change([&](store::Editor& editor) { store::collect(editor, old); });
+  EXPECT_EQ(places(7 * second), (Places{{"base", 7}, {"once", 1}}));
+  cache::Scope scope(resolver);
+  EXPECT_EQ(tree(scope, {.at = 2 * second}).status().code(), StatusCode::collected);
 }
 
 TEST_F(TransformsTest, StampsAreFoundWhateverTheClockDoes) {

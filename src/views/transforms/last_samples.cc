@@ -6,6 +6,7 @@
 #include <bit>
 #include <numeric>
 
+#include "store/keys.h"
 #include "views/room.h"
 
 namespace tailrace::views::transforms {
@@ -233,20 +234,36 @@ Result<Samples> read_static(const Track& track) {
   return samples;
 }
 
-/// Only a latest-at query knows of static clears, and whether a clear at a row's own time came
-/// after it. Both hide the oldest samples first.
+Status drop_cleared(const Track& track, Time clear, Samples& samples) {
+  std::erase_if(samples, [&](const auto& entry) { return entry.second.position.time() < clear; });
+  const auto is_tied = [&](const auto& entry) { return entry.second.position.time() == clear; };
+  const store::KnownType type = store::known_type(track.content().channels.front()->schema_name);
+  if (type != store::KnownType::transform || std::ranges::none_of(samples, is_tied)) return {};
+  // At a clear's own time, the store's state reads only the rows of that time.
+  TR_ASSIGN(const auto state,
+            track.scope().state_at(track.store(), {track.topic(), track.timeline(), clear}));
+  std::set<std::string_view> shown;
+  for (const store::KeyState& key : state) shown.insert(ros_frame(key.key));
+  std::erase_if(samples,
+                [&](const auto& entry) { return is_tied(entry) && !shown.contains(entry.first); });
+  return {};
+}
+
+/// A range tells of no static clear, so this asks for the samples' rows, the first logged first.
 Status drop_hidden(const Track& track, Samples& samples) {
-  std::map<Time, std::string_view> fields;
-  for (const auto& [name, sample] : samples) fields[sample.position.time()] = sample.field;
-  for (const auto& [time, field] : fields) {
-    const std::array wanted = {std::string(field)};
+  std::multimap<RowId, Samples::iterator> by_row;
+  for (auto each = samples.begin(); each != samples.end(); ++each)
+    by_row.emplace(each->second.position.rank.id, each);
+  for (const auto& [id, each] : by_row) {
+    const Time time = each->second.position.time();
+    const std::array fields = {std::string(each->second.field)};
     const auto row =
-        track.scope().latest_at(track.store(), {track.topic(), track.timeline(), time, wanted});
+        track.scope().latest_at(track.store(), {track.topic(), track.timeline(), time, fields});
     // Collection spares no row that is hidden.
     if (row.status().code() == StatusCode::collected) break;
     TR_TRY(row.status());
-    if (row->has_value()) break;
-    std::erase_if(samples, [&](const auto& entry) { return entry.second.position.time() == time; });
+    if (*row && (*row)->time.value_or(min_time) == time) break;
+    samples.erase(each);
   }
   return {};
 }
@@ -262,9 +279,7 @@ Result<Samples> last_samples(Track& track, Time at) {
   } else if (!statics.hide_everything()) {
     TR_ASSIGN(Summary summary, read_temporal(track, at));
     samples = std::move(summary.last);
-    std::erase_if(samples, [&](const auto& entry) {
-      return entry.second.position.time() < summary.last_clear;
-    });
+    if (summary.last_clear) TR_TRY(drop_cleared(track, *summary.last_clear, samples));
   }
   TR_TRY(drop_hidden(track, samples));
   return samples;
