@@ -23,7 +23,7 @@ Triangles model_room();
 
 /// What stands on the floor, as ROS's occupancy grids have it: rows along y of columns along x.
 struct FloorPlan {
-  static constexpr int cells_across = 134;
+  static constexpr int cells_across = 130;
   static constexpr double cell_size = 0.1;
   static constexpr double corner = -cells_across * cell_size / 2;  ///< Its least x, and least y.
 

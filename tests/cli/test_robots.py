@@ -138,7 +138,10 @@ def test_each_link_with_visuals_is_an_item(tmp_path):
         bag.urdf(ARM, time=5 * SECOND, topic="/left/robot_description")
     with viewing_frames(bag.path, 1) as frames:
         items = links(frames, "/left/robot_description", at=0)
-    assert [(i["frame_id"], i["stamp"]) for i in items.values()] == [("base", None), ("upper", None)]
+    assert [(i["frame_id"], i["stamp"]) for i in items.values()] == [
+        ("base", None),
+        ("upper", None),
+    ]
     shapes = [*items["base"]["shapes"], *items["upper"]["shapes"]]
     assert [(shape["solid"], *shape["colors"].tolist()) for shape in shapes] == [
         ("box", [255, 0, 0, 255]),
@@ -265,7 +268,9 @@ def test_only_models_inside_the_folders_are_read(tmp_path):
 
 def test_a_mesh_that_is_missing_comes_and_changes(tmp_path):
     package = make_package(tmp_path / "bot")
-    urdf = with_meshes("package://bot/late.stl", "package://bot/meshes/part.stl", "package://x/a.obj")
+    urdf = with_meshes(
+        "package://bot/late.stl", "package://bot/meshes/part.stl", "package://x/a.obj"
+    )
     with showing(tmp_path, urdf, package) as frames:
         late, sound, unknown = links(frames).values()
         assert (late["shapes"], sound["error"]) == ([], None)
