@@ -98,6 +98,12 @@ TEST_F(TransformsTest, CollectionSparesTheTree) {
   EXPECT_EQ(places(7 * second), (Places{{"base", 7}, {"once", 1}}));
   cache::Scope scope(resolver);
   EXPECT_EQ(tree(scope, {.at = 2 * second}).status().code(), StatusCode::collected);
+
+  old = live.snapshot()->topic("/tf").chunks();
+  live.change([&](store::Editor& editor) { store::collect(editor, old, store::Spare::nothing); });
+  write(20 * second, "base", 20);
+  live.flush();
+  EXPECT_EQ(places(max_time), (Places{{"base", 20}}));
 }
 
 TEST_F(TransformsTest, StampsAreFoundWhateverTheClockDoes) {
@@ -170,7 +176,7 @@ TEST_F(LongTopicTest, ANewRowCostsOnlyTheTilesAtTheHead) {
 
 TEST_F(LongTopicTest, ARequestReadsOnlySoMuch) {
   TreeQuery query;
-  for (int n = 0; n < 4000; ++n) query.lookups.push_back({"base", 2 * n * second + second / 2});
+  for (int n = 0; n < 4000; ++n) query.lookups.push_back({"base", n * second * 2 + second / 2});
   const Tree answer = ask(query);
   EXPECT_EQ(answer.lookups.front()->translation.x, 0.5);
   EXPECT_THAT(answer.lookups.back().status().message(), testing::HasSubstr("one request may read"));

@@ -33,7 +33,9 @@ std::string attribute(const Element* element, const char* name) {
   return value ? value->data() : "";
 }
 
-std::string frame_name(std::string name) { return name.starts_with('/') ? name.substr(1) : name; }
+std::string frame_name(const std::string& name) {
+  return name.starts_with('/') ? name.substr(1) : name;
+}
 
 /// Without `fallback`, the attribute is required.
 template <size_t Count>
@@ -170,15 +172,15 @@ void shorten_mimics(std::vector<Joint>& joints) {
     if (joint.mimic) declared.emplace(joint.name, *joint.mimic);
   }
   for (Joint& joint : joints) {
-    for (int length = 0; joint.mimic && declared.contains(joint.mimic->joint); ++length) {
-      const Mimic& own = *joint.mimic;
+    if (!joint.mimic) continue;
+    Mimic& own = *joint.mimic;
+    for (int length = 0; length < longest_chain && declared.contains(own.joint); ++length) {
       const Mimic& next = declared.at(own.joint);
-      joint.mimic = {next.joint, own.multiplier * next.multiplier,
-                     own.multiplier * next.offset + own.offset};
-      if (length < longest_chain) continue;
-      joint.fault = damaged("the joint \"", printable(joint.name), "\" mimics others in a cycle");
-      joint.mimic.reset();
+      own = {next.joint, own.multiplier * next.multiplier,
+             own.multiplier * next.offset + own.offset};
     }
+    if (declared.contains(own.joint))
+      joint.fault = damaged("the joint \"", printable(joint.name), "\" mimics others in a cycle");
   }
 }
 

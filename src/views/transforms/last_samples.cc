@@ -172,7 +172,8 @@ class Past {
     if (names.empty() || !tile.overlaps(gap)) return {};
     if ((static_cast<uint64_t>(tile.max) - tile.min) >> level == 0)
       return include(tile.intersect(gap));
-    const auto [first, second] = halves(tile);
+    const TimeRange first = halves(tile).front();
+    const TimeRange second = halves(tile).back();
     if (second.min > gap.max) return bisect(std::move(names), first, gap, level);
     if (second.min > gap.min)
       TR_TRY(include(gap.intersect({second.min, second.min + ((Time{1} << level) - 1)})));
@@ -201,7 +202,9 @@ bool has_one_frame(const store::Topic& topic) {
 Result<Summary> read_temporal(Track& track, Time at) {
   const store::Gap& gap = track.content().on(track.timeline()).gap;
   track.depend_on({min_time, at});
-  if (gap.hides(at, std::nullopt)) return store::gone(track.topic(), track.timeline(), gap);
+  // Even if nothing was spared, the frames that are still published can be placed after the gap.
+  if (at <= gap.times.max && gap.hides(at, std::nullopt))
+    return store::gone(track.topic(), track.timeline(), gap);
   Summary summary;
   Time unread = track.chunks().bounds().max;
   if (at < track.chunks().bounds().min || track.chunks().empty()) return summary;

@@ -29,6 +29,11 @@ Result<Sources> list_sources(cache::Scope& scope, cache::StoreId store) {
   return sources;
 }
 
+View<Sources> resolve_sources(cache::Scope& scope, cache::StoreId store) {
+  return scope.resolve<Sources>({"transform_topics", cache::spell(store)},
+                                [&](cache::Scope& inner) { return list_sources(inner, store); });
+}
+
 }  // namespace
 
 View<Sources> find_sources(cache::Scope& scope, std::string_view recording,
@@ -39,10 +44,7 @@ View<Sources> find_sources(cache::Scope& scope, std::string_view recording,
   for (const auto& [store, info] : scope.recordings()) {
     ids.push_back(info.id);
     if (!recording.empty() && info.id != recording) continue;
-    TR_ASSIGN(const auto sources, scope.resolve<Sources>({"transform_topics", cache::spell(store)},
-                                                         [&](cache::Scope& inner) {
-                                                           return list_sources(inner, store);
-                                                         }));
+    TR_ASSIGN(const auto sources, resolve_sources(scope, store));
     if (sources->empty()) continue;
     holders.push_back(info.id);
     found = sources;
