@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 
+from disturbance import call, idle
 from drawing import frame, plot
 from latency import follow
 from long_run import day
@@ -21,6 +22,8 @@ WORKLOADS = {
         small,
         scalar,
         large,
+        call,
+        idle,
         day,
         imu,
         latest,
