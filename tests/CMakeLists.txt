@@ -61,6 +61,8 @@ if(TAILRACE_ENGINE)
   tailrace_test(views SOURCES views/series_test.cc USES test_support tailrace::views)
   tailrace_test(pieces SOURCES views/text_log_test.cc views/track_test.cc
                 USES test_support tailrace::views)
+  tailrace_test(frames SOURCES views/transforms_test.cc views/urdf_test.cc
+                USES test_support tailrace::views)
   tailrace_test(plot SOURCES views/line_test.cc views/states_test.cc
                 USES test_support tailrace::views)
   tailrace_test(engine SOURCES engine/database_test.cc engine/rank_sorter_test.cc

@@ -17,13 +17,13 @@ struct Box {
   Color color;
 };
 
-// The rover's figure of eight goes round the two pillars.
+// The rover's figure of eight goes round the two pillars. The walls are low, to be seen over.
 constexpr auto boxes = std::to_array<Box>({
     {{-6.5, -6.5, -0.1}, {6.5, 6.5, 0}, {176, 170, 160}},
-    {{-6.7, -6.5, 0}, {-6.5, 6.5, 2.5}, {224, 221, 212}},
-    {{6.5, -6.5, 0}, {6.7, 6.5, 2.5}, {224, 221, 212}},
-    {{-6.5, -6.7, 0}, {6.5, -6.5, 2.5}, {150, 186, 190}},
-    {{-6.5, 6.5, 0}, {6.5, 6.7, 2.5}, {150, 186, 190}},
+    {{-6.7, -6.5, 0}, {-6.5, 6.5, 1.1}, {224, 221, 212}},
+    {{6.5, -6.5, 0}, {6.7, 6.5, 1.1}, {224, 221, 212}},
+    {{-6.5, -6.7, 0}, {6.5, -6.5, 1.1}, {150, 186, 190}},
+    {{-6.5, 6.5, 0}, {6.5, 6.7, 1.1}, {150, 186, 190}},
     {{1.9, 2.0, 0}, {2.5, 2.6, 2.5}, {238, 186, 64}},
     {{-2.3, -2.6, 0}, {-1.7, -2.0, 2.5}, {238, 186, 64}},
     {{-5.0, 2.5, 0}, {-3.4, 4.1, 1.2}, {190, 110, 66}},
@@ -106,6 +106,28 @@ Triangles model_room() {
     for (size_t face = 0; face < 6; ++face) add_face(box, face / 2, face % 2 == 1, triangles);
   }
   return triangles;
+}
+
+FloorPlan map_room() {
+  constexpr double safe_distance = 0.8;
+  const auto centre = [](int cell) {
+    return FloorPlan::corner + (cell + 0.5) * FloorPlan::cell_size;
+  };
+  FloorPlan plan;
+  for (int row = 0; row < FloorPlan::cells_across; ++row) {
+    for (int column = 0; column < FloorPlan::cells_across; ++column) {
+      const Point here = {centre(column), centre(row), 0};
+      double distance = safe_distance;
+      for (const Box& box : boxes) {
+        const auto gap = [&](size_t axis) {
+          return here[axis] - std::clamp(here[axis], box.low[axis], box.high[axis]);
+        };
+        if (box.high[2] > 0) distance = std::min(distance, std::hypot(gap(0), gap(1)));
+      }
+      plan.cells.push_back(static_cast<int8_t>(std::lround(100 * (1 - distance / safe_distance))));
+    }
+  }
+  return plan;
 }
 
 std::vector<Float3> scan_room(const Viewpoint& lidar) {

@@ -25,6 +25,8 @@ class RequestBody {
   Result<double> number(std::string_view key) const;
   Result<std::vector<std::string>> texts(std::string_view key) const;
   Result<store::FieldPath> path(std::string_view key) const;
+  /// None if it is absent. They are valid as long as this body.
+  Result<std::vector<RequestBody>> objects(std::string_view key, size_t most) const;
   /// False if it is absent.
   Result<bool> flag(std::string_view key) const;
   /// Whether it is absent or null.

@@ -8,17 +8,9 @@
 namespace tailrace::server {
 namespace {
 
-constexpr std::array route_lists = {
-    store_routes,    // state, stats, histogram, drop
-    topic_routes,    // fields, message
-    plot_routes,     // series, plot
-    sql_routes,      // sql
-    metrics_routes,  // metrics
-    media_routes,    // image, mesh, tensor, video
-    log_routes,      // log
-    gps_routes,      // gps
-    scene_routes,    // scene
-};
+constexpr std::array route_lists = {store_routes,      topic_routes, plot_routes, sql_routes,
+                                    metrics_routes,    media_routes, log_routes,  gps_routes,
+                                    transforms_routes, scene_routes};
 
 unsigned http_status(StatusCode code) {
   switch (code) {

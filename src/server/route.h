@@ -68,6 +68,7 @@ std::span<const Route> metrics_routes();
 std::span<const Route> media_routes();
 std::span<const Route> log_routes();
 std::span<const Route> gps_routes();
+std::span<const Route> transforms_routes();
 std::span<const Route> scene_routes();
 
 }  // namespace tailrace::server
