@@ -27,7 +27,8 @@ class CallOrder {
   Time last() const { return last_.load(std::memory_order_acquire); }
 
  private:
-  std::atomic<Time> last_ = 0;
+  alignas(64) std::atomic<Time> last_ =
+      0;  ///< Each call writes it, so it has a cache line to itself.
 };
 
 }  // namespace tailrace::detail

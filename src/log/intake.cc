@@ -137,16 +137,16 @@ Status Intake::set_time(std::string_view timeline, TimelineKind kind, Time time)
   ThreadState& thread = threads_.get();
   for (size_t i = 0; i < thread.timelines.size(); ++i) {
     if (thread.timelines[i]->kind != kind || thread.timelines[i]->name != timeline) continue;
-    thread.stamps[i].time = time;
+    thread.stamps()[i].time = time;
     return {};
   }
   const Result<const Timeline*> found = find_timeline(timeline, kind);
   if (!found.ok()) return report(found.status());
-  if (thread.stamps.size() == Lane::max_stamps) {
+  if (thread.timelines.size() == Lane::max_stamps) {
     return report(invalid_argument("a thread is on ", Lane::max_stamps, " timelines at most"));
   }
   thread.timelines.push_back(*found);
-  thread.stamps.push_back({(*found)->number, time});
+  thread.stamps().back() = {(*found)->number, time};
   return {};
 }
 
@@ -154,8 +154,8 @@ void Intake::reset_time(std::string_view timeline) {
   ThreadState& thread = threads_.get();
   for (size_t i = thread.timelines.size(); i-- > 0;) {
     if (!timeline.empty() && thread.timelines[i]->name != timeline) continue;
+    std::ranges::copy(thread.stamps().subspan(i + 1), &thread.stamps()[i]);
     thread.timelines.erase(thread.timelines.begin() + i);
-    thread.stamps.erase(thread.stamps.begin() + i);
   }
 }
 
@@ -171,7 +171,7 @@ Status Intake::log(Declaration& channel, const Payload& payload, const LogOption
                    const FieldList* fields) {
   if (!is_open(1)) return {};
   ThreadState& thread = threads_.get();
-  Call call{payload, options, wall_clock(), when_full_, thread.stamps};
+  Call call{payload, options, wall_clock(), when_full_, thread.stamps()};
   if (const Status status = admit(channel, call); !status.ok()) return refuse(channel, status, 1);
   if (fields != nullptr) {
     const Result<uint32_t> found = find_field_set(thread, payload.type, *fields);
@@ -248,7 +248,7 @@ Status Intake::clear(std::string_view topic, const ClearOptions& options) {
   const Payload payload = payload_of(json);
   const Status status = [&]() -> Status {
     const LogOptions when{.time_ns = options.time_ns};
-    Call call{payload, when, wall_clock(), when_full_, thread.stamps};
+    Call call{payload, when, wall_clock(), when_full_, thread.stamps()};
     TR_TRY(admit(clears_, call));
     call.key =
         std::bit_cast<uint64_t>(ClearTarget{cleared->number, options.recursive, options.is_static});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <string_view>
 #include <unordered_map>
@@ -9,8 +10,9 @@
 
 namespace tailrace::detail {
 
-/// What one thread knows of one recording, so that its log calls need no lock.
-struct ThreadState {
+/// What one thread knows of one recording, so that its log calls need no lock. All that each call
+/// writes is in this object, on cache lines that it shares with nothing that the writer reads.
+struct alignas(Ring) ThreadState {
   /// Some fields that were found to be a type's, in the order that the caller gave them.
   struct KnownFields {
     const MessageType* type;
@@ -22,7 +24,10 @@ struct ThreadState {
   bool is_encoding = false;
 
   std::vector<const Timeline*> timelines;
-  std::vector<TimelineStamp> stamps;  ///< For each of `timelines`.
+  std::array<TimelineStamp, Lane::max_stamps> stamp_places{};
+
+  /// For each of `timelines`.
+  std::span<TimelineStamp> stamps() { return {stamp_places.data(), timelines.size()}; }
 
   std::unordered_map<std::string_view, Topic*> topics;
   std::unordered_multimap<uint64_t, KnownFields> fields;  ///< By a hash of the names.
