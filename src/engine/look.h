@@ -31,6 +31,9 @@ class Look {
   /// The most bytes that the cache has room for in one answer.
   size_t room() const;
 
+  /// Whether something failed that may work later, with no change of the engine.
+  bool met_failure() const { return scope_ && !scope_->is_cacheable(); }
+
   /// Calls `on_change` once, on any thread, when what was read through scope() has changed. If
   /// that is not known, any change of the engine since this look began counts. `on_change` may only
   /// pass the news on.

@@ -60,8 +60,7 @@ class Lane {
     header_ = new (frame) FrameHeader;
     header_->stamp_count = static_cast<uint16_t>(stamps.size());
     header_->in_parcel = in_parcel_ = in_parcel;
-    std::uninitialized_copy(stamps.begin(), stamps.end(),
-                            reinterpret_cast<TimelineStamp*>(header_ + 1));
+    std::ranges::copy(stamps, reinterpret_cast<TimelineStamp*>(header_ + 1));
     payload_ = in_parcel ? prepare_parcel(size) : frame + preamble;
     return true;
   }

@@ -1,5 +1,7 @@
 #include "mcap/sealing.h"
 
+#include <pthread.h>
+
 #include <algorithm>
 
 #include "base/thread.h"
@@ -68,6 +70,7 @@ void Sealer::seal(ChunkDraft& chunk) {
       chunk.body.clear();
       chunk.body.append(*compressed);
     }
+    if (index.uncompressed_size > largest_kept_buffer) compressor_ = Compressor(compression_);
   }
   index.compressed_size = chunk.body.size();
 
@@ -140,6 +143,9 @@ ChunkDraft SealingQueue::pop() {
 }
 
 void SealingQueue::work() {
+  // A control loop that flushes may have started this thread, which must not compete with it.
+  const sched_param ordinary{};
+  pthread_setschedparam(pthread_self(), SCHED_OTHER, &ordinary);
   Sealer sealer(compression_);
   std::unique_lock lock(mutex_);
   while (!stopping_) {

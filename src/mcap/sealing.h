@@ -11,6 +11,9 @@
 
 namespace tailrace::mcap {
 
+/// The memory for a larger chunk is given back, and not kept for the next.
+inline constexpr size_t largest_kept_buffer = size_t{8} << 20;
+
 /// Messages on their way to becoming a chunk.
 struct ChunkDraft {
   /// The messages' records. Sealing compresses them in place.

@@ -10,8 +10,6 @@ namespace {
 constexpr size_t write_size = size_t{1} << 16;
 /// A smaller chunk is sealed sooner than handed to another thread.
 constexpr size_t least_background_size = size_t{1} << 17;
-/// The memory of a larger one is given back.
-constexpr size_t largest_spare_size = size_t{8} << 20;
 
 /// As serialize(), with one check for room.
 void append_record(const Message& message, Buffer& out) {
@@ -180,7 +178,7 @@ void Writer::place_oldest() {
   pending_.append(body);
   pending_.append(chunk.tail.bytes());
   chunk.body.clear();
-  if (index.uncompressed_size <= largest_spare_size) spares_.push_back(std::move(chunk));
+  if (index.uncompressed_size <= largest_kept_buffer) spares_.push_back(std::move(chunk));
 }
 
 /// Leaves in `bytes` what the file did not take.

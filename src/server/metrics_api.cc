@@ -144,10 +144,10 @@ Result<std::string> metrics_views(const Call& call) {
 
 std::span<const Route> metrics_routes() {
   static constexpr auto routes = std::to_array<Route>({
-      {"POST", "/api/metrics", metrics_rows},
-      {"POST", "/api/metrics/sql", metrics_sql},
-      {"POST", "/api/metrics/time_range", metrics_time_range},
-      {"GET", "/api/metrics/views", metrics_views},
+      {"POST", "/api/metrics", metrics_rows, json_type, Route::Push::in_turn},
+      {"POST", "/api/metrics/sql", metrics_sql, json_type, Route::Push::in_turn},
+      {"POST", "/api/metrics/time_range", metrics_time_range, json_type, Route::Push::in_turn},
+      {"GET", "/api/metrics/views", metrics_views, json_type, Route::Push::in_turn},
   });
   return routes;
 }

@@ -40,6 +40,7 @@ struct Route {
   /// When a client that watches the route may get a new answer.
   enum class Push : uint8_t {
     on_change,
+    in_turn,      ///< Likewise, but it is a query, which waits for others.
     each_second,  ///< Its answer changes with no event.
     never,        ///< It cannot be watched.
   };

@@ -3,6 +3,7 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/thread_pool.hpp>
 
+#include <algorithm>
 #include <list>
 #include <map>
 #include <set>
@@ -16,6 +17,9 @@ namespace {
 constexpr size_t max_watches = 1024;
 /// Answers that are being computed or sent. It bounds the memory that a stalled peer costs.
 constexpr size_t max_in_progress = 12;
+/// Queries take turns in the engine, and must not fill every place while they wait.
+constexpr ptrdiff_t max_queries_in_progress = 2;
+constexpr uint32_t most_ticks_between_retries = 64;
 
 /// Takes the text up to the first space from `text`.
 std::string_view take_word(std::string_view& text) {
@@ -35,13 +39,22 @@ struct Watch {
   bool is_wanted = true;  ///< The peer has taken the last answer.
   bool is_busy = false;   ///< It waits for its turn, or is in progress.
   std::optional<size_t> sent_hash;
+  uint32_t ticks_until_retry = 0;  ///< 0 for never.
+  uint32_t retry_ticks = 0;        ///< What that last started from.
 
   // While it is in progress, these are its worker's.
   Response answer;
   size_t hash = 0;
+  bool may_pass = false;  ///< The answer has an error that no event need end.
   cache::Watch change;
 };
 using WatchPtr = std::shared_ptr<Watch>;
+
+bool is_pushed(const WatchPtr& watch, Route::Push how) {
+  return watch->route != nullptr && watch->route->push == how;
+}
+
+bool is_query(const WatchPtr& watch) { return is_pushed(watch, Route::Push::in_turn); }
 
 class Watches final : public Conversation {
  public:
@@ -52,7 +65,10 @@ class Watches final : public Conversation {
     workers_.join();
     // Tasks that the peer never runs keep these alive, but nothing may call back any more.
     for (const auto& [id, watch] : watches_) watch->change.reset();
-    for (const WatchPtr& watch : in_progress_) watch->change.reset();
+    for (const WatchPtr& watch : in_progress_) {
+      watch->change.reset();
+      watch->answer = {};
+    }
   }
 
   Status receive(std::string_view message) override {
@@ -76,7 +92,8 @@ class Watches final : public Conversation {
 
   void tick() override {
     for (const auto& [id, watch] : watches_) {
-      if (watch->route != nullptr && watch->route->push == Route::Push::each_second) mark(id);
+      const bool is_due = watch->ticks_until_retry > 0 && --watch->ticks_until_retry == 0;
+      if (is_due || is_pushed(watch, Route::Push::each_second)) mark(id);
     }
   }
 
@@ -106,14 +123,25 @@ class Watches final : public Conversation {
       watch->is_busy = true;
       waiting_.push_back(watch);
     }
-    for (; in_progress_.size() < max_in_progress && !waiting_.empty(); waiting_.pop_front()) {
-      in_progress_.insert(waiting_.front());
-      waiting_.front()->is_stale = false;
-      boost::asio::post(workers_, [this, next = waiting_.front()] {
-        compute(next);
-        peer_.post([this, next] { deliver(next); });
-      });
+    for (auto next = waiting_.begin();
+         next != waiting_.end() && in_progress_.size() < max_in_progress;) {
+      if (is_query(*next) &&
+          std::ranges::count_if(in_progress_, is_query) >= max_queries_in_progress) {
+        ++next;
+      } else {
+        start(*next);
+        next = waiting_.erase(next);
+      }
     }
+  }
+
+  void start(const WatchPtr& watch) {
+    in_progress_.insert(watch);
+    watch->is_stale = false;
+    boost::asio::post(workers_, [this, watch] {
+      compute(watch);
+      peer_.post([this, watch] { deliver(watch); });
+    });
   }
 
   /// Runs on a worker.
@@ -127,7 +155,9 @@ class Watches final : public Conversation {
       engine::Look look(site_.engine, watch->request.stop);
       watch->answer = route->respond(site_, watch->request, look);
       watch->hash = std::hash<std::string>()(watch->answer.body);
-      if (route->push != Route::Push::on_change) return;
+      watch->may_pass =
+          look.met_failure() || watch->answer.status == 422 || watch->answer.status == 500;
+      if (route->push == Route::Push::each_second) return;
       watch->change = look.watch([this, id = watch->id] { peer_.post([this, id] { mark(id); }); });
     }
   }
@@ -139,7 +169,12 @@ class Watches final : public Conversation {
       consider(watch);
     };
     Response answer = std::exchange(watch->answer, {});
-    if (watch->ended.stop_requested() || watch->sent_hash == watch->hash) return finish();
+    watch->ticks_until_retry = watch->retry_ticks =
+        watch->may_pass ? std::clamp(2 * watch->retry_ticks, 1U, most_ticks_between_retries) : 0;
+    if (watch->ended.stop_requested() || watch->sent_hash == watch->hash) {
+      finish();
+      return;
+    }
     watch->sent_hash = watch->hash;
     watch->is_wanted = false;
     const std::array<uint32_t, 2> head = {watch->id, answer.status};

@@ -19,13 +19,15 @@ using ErrorCode = boost::system::error_code;
 
 /// For the handshakes, and for a sign of life.
 constexpr std::chrono::seconds patience{30};
+/// Pings pass between fragments, so that a long answer on a slow link is not taken for silence.
+constexpr size_t fragment_size = size_t{1} << 18;
 
 class WebSocket final : public Peer {
  public:
   explicit WebSocket(Socket& socket)
       : context_(socket.get_executor().context()), stream_(socket), ticks_(context_) {
     stream_.binary(true);
-    stream_.auto_fragment(false);
+    stream_.write_buffer_bytes(fragment_size);
     stream_.read_message_max(HttpServer::max_body_bytes);
     stream_.set_option(websocket::stream_base::timeout{patience, 2 * patience, true});
   }
@@ -35,7 +37,7 @@ class WebSocket final : public Peer {
       reply.set(http::field::sec_websocket_protocol, response.protocol);
     }));
     stream_.async_accept(request, [&](ErrorCode error) {
-      if (error) return context_.stop();
+      if (has_ended(error)) return;
       conversation_ = response.converse(*this);
       read_next();
       await_tick();
@@ -57,10 +59,15 @@ class WebSocket final : public Peer {
     std::function<void()> on_sent;
   };
 
+  bool has_ended(ErrorCode error) {
+    if (error) context_.stop();
+    return error.failed();
+  }
+
   // NOLINTBEGIN(misc-no-recursion): each call only starts an operation.
   void read_next() {
     stream_.async_read(received_, [this](ErrorCode error, size_t size) {
-      if (error) return context_.stop();
+      if (has_ended(error)) return;
       const Status status =
           conversation_->receive({static_cast<const char*>(received_.data().data()), size});
       received_.clear();
@@ -73,7 +80,7 @@ class WebSocket final : public Peer {
     const Outgoing& next = outbox_.front();
     const std::array parts = {asio::buffer(next.head), asio::buffer(next.body)};
     stream_.async_write(parts, [this](ErrorCode error, size_t /*bytes*/) {
-      if (error) return context_.stop();
+      if (has_ended(error)) return;
       const std::function<void()> on_sent = std::move(outbox_.front().on_sent);
       outbox_.pop_front();
       if (!outbox_.empty()) write_next();
@@ -109,13 +116,16 @@ class WebSocket final : public Peer {
 }  // namespace
 
 bool asks_for_websocket(const HttpRequest& request, std::string_view protocol) {
-  const http::token_list offered(request[http::field::sec_websocket_protocol]);
-  return websocket::is_upgrade(request) &&
-         std::find(offered.begin(), offered.end(), protocol) != offered.end();
+  http::token_list offered(request[http::field::sec_websocket_protocol]);
+  return websocket::is_upgrade(request) && offered.exists(protocol);
 }
 
 void run_websocket(Socket& socket, const HttpRequest& request, const Response& response) {
-  WebSocket(socket).run(request, response);
+  try {
+    WebSocket(socket).run(request, response);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+    // Out of threads or memory. The connection closes, and the peer may try again.
+  }
 }
 
 }  // namespace tailrace::server

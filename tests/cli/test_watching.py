@@ -103,6 +103,25 @@ def test_a_watch_outlasts_an_error(robot):
         assert answer[2]["message"] == {"n": 2}
 
 
+def test_a_model_that_is_put_in_place_is_pushed_with_no_new_data(tmp_path):
+    visual = '<visual><geometry><mesh filename="package://arm/a.obj"/></geometry></visual>'
+    with tr.Recording("robot") as recording:
+        recording.save(tmp_path / "run.mcap")
+        urdf = f'<robot><link name="a">{visual}</link></robot>'
+        recording.log("/robot_description", {"data": urdf})
+    (tmp_path / "arm").mkdir()
+    (tmp_path / "arm/package.xml").write_text("<package><name>arm</name></package>")
+    options = ("--package-path", tmp_path / "arm")
+    with serving(tmp_path / "run.mcap", options=options) as server, watching(server) as client:
+        server.wait_for_count(1)
+        client.watch(1, "/api/scene", topic="/robot_description")
+        assert b'"shapes":[]' in client.socket.recv(TIMEOUT)
+        client.send("next 1")
+        (tmp_path / "a.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+        (tmp_path / "a.obj").rename(tmp_path / "arm/a.obj")
+        assert b'"kind":"mesh"' in client.socket.recv(TIMEOUT)
+
+
 def test_the_state_and_the_statistics_are_pushed(robot):
     with watching(robot.server) as client:
         client.send("watch 1 /api/state")

@@ -78,6 +78,16 @@ TEST(UrdfTest, RefusesDeepNestingHoweverItIsSpelt) {
   EXPECT_TRUE(ok(parse_urdf(concat("<robot>", repeated("<a b='>'/><c></c>", 1000), "</robot>"))));
 }
 
+TEST(UrdfTest, DoesNotCopyAHugeNameAlongMimicJoints) {
+  const auto robot =
+      parse_urdf(concat("<robot><link name='base'/>",
+                        joint("a", concat("<mimic joint='", repeated("x", 100'000), "'/>")),
+                        joint("b", "<mimic joint='a'/>"), "</robot>"));
+  ASSERT_TRUE(ok(robot));
+  EXPECT_THAT(robot->joints[0].fault.message(), HasSubstr("is over 1024 bytes"));
+  EXPECT_LT(robot->held_bytes(), 10'000);
+}
+
 TEST(UrdfTest, FollowsAChainOfMimicJoints) {
   const auto robot = parse_urdf(concat(
       "<robot>", joint("c", "<mimic joint='b' multiplier='3' offset='1'/>"),

@@ -159,7 +159,12 @@ Status read_motion(const Element* element, Joint& joint) {
   if (const Element* mimic = child(element, "mimic")) {
     TR_ASSIGN(const double multiplier, number(mimic, "multiplier", 1));
     TR_ASSIGN(const double offset, number(mimic, "offset", 0));
-    joint.mimic = {attribute(mimic, "joint"), multiplier, offset};
+    // Every joint that follows this one gets a copy of the name.
+    constexpr size_t longest_name = 1024;
+    const std::string leader = attribute(mimic, "joint");
+    if (leader.size() > longest_name)
+      return unsupported("the name of the joint that it mimics is over ", longest_name, " bytes");
+    joint.mimic = {leader, multiplier, offset};
   }
   return {};
 }
@@ -201,7 +206,10 @@ Pose Joint::pose_at(double position) const {
 
 size_t Robot::held_bytes() const {
   size_t total = heap_bytes(links, joints);
-  for (const Joint& joint : joints) total += heap_bytes(joint.name, joint.parent, joint.child);
+  for (const Joint& joint : joints) {
+    total += heap_bytes(joint.name, joint.parent, joint.child);
+    if (joint.mimic) total += heap_bytes(joint.mimic->joint);
+  }
   for (const Link& link : links) {
     total += heap_bytes(link.name, link.visuals);
     for (const Visual& visual : link.visuals) {
