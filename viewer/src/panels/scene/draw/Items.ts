@@ -1,0 +1,44 @@
+import { Box3, Group, type Object3D } from "three";
+import type { Matrix, SceneItem } from "../../../api/scene";
+import type { Context, Drawing, Style } from "./drawing";
+import { drawItem } from "./item";
+
+export interface PlacedItem {
+  item: SceneItem;
+  matrix: Matrix;
+}
+
+export interface LayerContent {
+  topic: string;
+  style: Style;
+  items: PlacedItem[];
+}
+
+/** The items of all layers. One that has not changed stays on the GPU, and is only moved. */
+export class Items extends Group {
+  /** In the fixed frame. */
+  readonly bounds = new Box3();
+  #drawn = new Map<string, Drawing>();
+
+  /** Gives the objects that it no longer needs. */
+  show(layers: LayerContent[], shared: Omit<Context, "style">): Object3D[] {
+    const before = this.#drawn;
+    this.#drawn = new Map();
+    this.bounds.makeEmpty();
+    this.clear();
+    for (const { topic, style, items } of layers) {
+      const layer = JSON.stringify([topic, style]);
+      for (const { item, matrix } of items) {
+        const key = layer + JSON.stringify([item.id, item.revision]);
+        if (this.#drawn.has(key)) continue;
+        const drawing = before.get(key) ?? drawItem(item.shapes, { ...shared, style });
+        before.delete(key);
+        this.#drawn.set(key, drawing);
+        this.add(drawing.object);
+        const bounds = drawing.bounds.clone().applyMatrix4(drawing.object.matrix.fromArray(matrix));
+        if (Number.isFinite(bounds.min.length() + bounds.max.length())) this.bounds.union(bounds);
+      }
+    }
+    return [...before.values()].map(({ object }) => object);
+  }
+}
