@@ -1,7 +1,12 @@
 // The routes for what is drawn in 3D, which docs/views.md describes.
 
-import type { PackedArray } from "./bundle";
+import { type Asker, readJson } from "./asker";
+import { type PackedArray, readBundle } from "./bundle";
 import type { Logged } from "./media";
+import type { MessageQuery } from "./types";
+
+/** The most that one request for transforms may look up. */
+export const MOST_LOOKUPS = 4096;
 
 export type Triple = [number, number, number];
 export type Floats = PackedArray<Float32Array>;
@@ -139,4 +144,31 @@ export interface Transforms {
   fixed_frame: string | null;
   frames: Frame[];
   lookups: Found[];
+}
+
+export interface SceneQuery extends MessageQuery {
+  color_by?: string;
+  /** Revisions whose shapes the page has. */
+  known?: string[];
+}
+
+/** Its shapes are null if its revision is a known one. */
+export type SentItem = Omit<SceneItem, "shapes"> & { shapes: Shape[] | null };
+
+export function fetchScene(query: SceneQuery, server: Asker): Promise<SentItem[]> {
+  return server.ask("/api/scene", query, (body) => {
+    type Wire = { items: (Omit<SentItem, "time"> & { time: string | null })[] };
+    const { items } = readBundle(body) as Wire;
+    return items.map((item) => ({ ...item, time: item.time === null ? null : BigInt(item.time) }));
+  });
+}
+
+export interface TransformsQuery extends Omit<MessageQuery, "topic"> {
+  /** Left out for the root of the largest tree. */
+  fixed_frame?: string;
+  lookups: Lookup[];
+}
+
+export function fetchTransforms(query: TransformsQuery, server: Asker): Promise<Transforms> {
+  return server.ask("/api/transforms", query, readJson<Transforms>);
 }

@@ -14,7 +14,7 @@ export function AddPanelMenu({ recording, selected, onAdd }: Props) {
   /** A kind that is made for some schemas starts on a topic that has one. */
   function firstSettings({ topics, settings }: PanelKind): unknown {
     const candidates = selected ? [selected, ...recording.topics] : recording.topics;
-    const topic = topics?.automatic ? candidates.find(topics.suits) : undefined;
+    const topic = topics?.automatic && !topics.gathers ? candidates.find(topics.suits) : undefined;
     return topic ? topics?.settingsFor(topic, []) : v.parse(settings, {});
   }
 

@@ -3,6 +3,7 @@ import { memoryPanel } from "../panels/memory/kind";
 import { messagePanel } from "../panels/message/kind";
 import { metricsPanel } from "../panels/metrics/kind";
 import { plotPanel } from "../panels/plot/kind";
+import { scenePanel } from "../panels/scene/kind";
 import { sqlPanel } from "../panels/sql/kind";
 import { tensorPanel } from "../panels/tensor/kind";
 import type { PanelKind } from "../state/panelKind";
@@ -10,6 +11,7 @@ import type { PanelKind } from "../state/panelKind";
 /** Every kind of panel, in the order of the menu. */
 export const PANEL_KINDS: readonly PanelKind[] = [
   plotPanel,
+  scenePanel,
   imagePanel,
   tensorPanel,
   messagePanel,

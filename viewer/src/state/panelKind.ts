@@ -24,6 +24,12 @@ export interface PanelProps<Settings> {
   following: boolean;
 }
 
+/**
+ * A part of the automatic layout: the `stage` is the largest, `pictures` are about square, and the
+ * `strip` is low and wide, beside the plot.
+ */
+export type Place = "stage" | "pictures" | "strip";
+
 /** A kind of panel. Each is listed in `app/registry.ts`. */
 export interface PanelKind<Settings = unknown> {
   /** Names the kind in layout files, so it never changes. */
@@ -46,6 +52,12 @@ export interface PanelKind<Settings = unknown> {
     settingsFor: (topic: Topic, fields: Field[]) => Settings;
     /** For how many suitable topics, at most, the page opens a panel by itself. By default, none. */
     automatic?: number;
+    /** Where those panels go. By default, among the pictures. */
+    place?: Place;
+    /** Whether a panel with default settings shows all suitable topics, so that one is enough. */
+    gathers?: boolean;
+    /** Which suitable topics the automatic plot may take numbers from all the same. */
+    plottable?: (topic: Topic) => boolean;
   };
   /** By default a panel behind another tab is unmounted, which frees what it holds. */
   staysMounted?: boolean;

@@ -1,7 +1,15 @@
-import { Box3, DoubleSide, Mesh, NearestFilter, PlaneGeometry, ShaderMaterial, Vector3 } from "three";
-import type { GridShape } from "../../../api/scene";
-import { colorTable, SHADES } from "../../../ui/colorMaps";
-import { paint } from "../../../ui/raster";
+import {
+  Box3,
+  DoubleSide,
+  Mesh,
+  NearestFilter,
+  PlaneGeometry,
+  ShaderMaterial,
+  Vector3,
+} from "three";
+import type { GridShape } from "../../api/scene";
+import { colorTable, SHADES } from "../../ui/colorMaps";
+import { paint } from "../../ui/raster";
 import { textureOf } from "./colors";
 import type { Context, Drawing, Style } from "./drawing";
 
@@ -89,6 +97,7 @@ export function drawGrid(shape: GridShape, { style, largestTexture }: Context): 
 }
 
 export function countCells(shape: GridShape): number {
-  const cells = "colors" in shape ? shape.colors : "values" in shape ? shape.values : shape.occupancy;
+  const cells =
+    "colors" in shape ? shape.colors : "values" in shape ? shape.values : shape.occupancy;
   return cells.values.length;
 }

@@ -1,6 +1,6 @@
-import { Box3, Group, Sphere, Vector3 } from "three";
 import type { Mesh } from "three";
-import type { Shape } from "../../../api/scene";
+import { Box3, Group, Sphere, Vector3 } from "three";
+import type { Shape } from "../../api/scene";
 import type { Context, Drawing } from "./drawing";
 import { countCells, drawGrid } from "./grid";
 import { drawText } from "./labels";

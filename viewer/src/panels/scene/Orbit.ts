@@ -1,7 +1,7 @@
 import { MathUtils, PerspectiveCamera, type Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
-import { type CameraPose, FARTHEST, NEAREST } from "../settings";
 import { directionOf, FIELD_OF_VIEW } from "./framing";
+import { type CameraPose, FARTHEST, NEAREST } from "./settings";
 
 const TURN = MathUtils.degToRad(10);
 const PAN_PIXELS = 40;

@@ -8,15 +8,22 @@ import {
   Vector3,
   WebGLRenderer,
 } from "three";
-import type { Frame } from "../../../api/scene";
-import type { CameraPose } from "../settings";
+import type { Frame } from "../../api/scene";
 import { dispose, Optics, type Style } from "./drawing";
 import { FrameTree, originsOf } from "./frames";
-import { type Angles, FIELD_OF_VIEW, hasOutgrown, OBLIQUE, poseToFrame, subjectOf } from "./framing";
+import {
+  type Angles,
+  FIELD_OF_VIEW,
+  hasOutgrown,
+  OBLIQUE,
+  poseToFrame,
+  subjectOf,
+} from "./framing";
 import { cellSizeAt, Ground } from "./ground";
 import { Items, type LayerContent } from "./Items";
 import { LabelSheet } from "./labels";
 import { Orbit } from "./Orbit";
+import type { CameraPose } from "./settings";
 
 /** A camera is saved once it has rested for this long. */
 const REST_MS = 250;
@@ -170,6 +177,7 @@ export class Stage {
   }
 
   #invalidate(): void {
+    if (this.#listening.signal.aborted) return;
     this.#animation ??= requestAnimationFrame(() => {
       this.#animation = undefined;
       try {

@@ -1,6 +1,6 @@
 import { Box3, MathUtils, Vector3 } from "three";
-import type { CameraPose } from "../settings";
-import { FARTHEST, NEAREST } from "../settings";
+import type { CameraPose } from "./settings";
+import { FARTHEST, NEAREST } from "./settings";
 
 /** Vertical, in degrees. */
 export const FIELD_OF_VIEW = 45;
@@ -23,7 +23,9 @@ export function directionOf({ azimuth, elevation }: Angles): Vector3 {
   // From straight above, the azimuth would be lost.
   const up = MathUtils.degToRad(MathUtils.clamp(elevation, -89.999, 89.999));
   const around = MathUtils.degToRad(azimuth);
-  return new Vector3(Math.cos(around), Math.sin(around), 0).multiplyScalar(Math.cos(up)).setZ(Math.sin(up));
+  return new Vector3(Math.cos(around), Math.sin(around), 0)
+    .multiplyScalar(Math.cos(up))
+    .setZ(Math.sin(up));
 }
 
 /** The shapes, and the frames near them. A far one, such as UTM's origin, would make all else a dot. */

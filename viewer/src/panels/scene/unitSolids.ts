@@ -7,7 +7,7 @@ import {
   SphereGeometry,
 } from "three";
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
-import type { Solid } from "../../../api/scene";
+import type { Solid } from "../../api/scene";
 
 const QUARTER_TURN = Math.PI / 2;
 const HEAD_LENGTH = 0.25;

@@ -1,5 +1,5 @@
 import { BufferAttribute, BufferGeometry, type IUniform, Mesh, RepeatWrapping } from "three";
-import type { MeshShape } from "../../../api/scene";
+import type { MeshShape } from "../../api/scene";
 import { centered, owned } from "./arrays";
 import { coloring, isTranslucent, textureOf } from "./colors";
 import type { Context, Drawing } from "./drawing";

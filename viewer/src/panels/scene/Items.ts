@@ -1,7 +1,7 @@
 import { Box3, Group, type Object3D } from "three";
-import type { Matrix, SceneItem } from "../../../api/scene";
+import type { Matrix, SceneItem } from "../../api/scene";
 import type { Context, Drawing, Style } from "./drawing";
-import { drawItem } from "./item";
+import { drawItem } from "./shapes";
 
 export interface PlacedItem {
   item: SceneItem;

@@ -45,7 +45,9 @@ export function boundsOfMost(positions: Float32Array): Box3 {
   for (let axis = 0; axis < 3 && count > 0; axis++) {
     // Even steps could land on one ring of a lidar each time. The golden ratio's do not.
     const pick = (at: number) => (taken < count ? Math.floor(((at * 0.618034) % 1) * count) : at);
-    const sorted = new Float32Array(taken).map((_, at) => positions[pick(at) * 3 + axis] ?? 0).sort();
+    const sorted = new Float32Array(taken)
+      .map((_, at) => positions[pick(at) * 3 + axis] ?? 0)
+      .sort();
     bounds.min.setComponent(axis, sorted[skipped] ?? 0);
     bounds.max.setComponent(axis, sorted[taken - 1 - skipped] ?? 0);
   }

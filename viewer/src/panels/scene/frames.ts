@@ -1,17 +1,19 @@
 import { Box3, Group, Vector3 } from "three";
-import type { Frame } from "../../../api/scene";
+import type { Frame } from "../../api/scene";
 import { repeated } from "./arrays";
 import { AXIS_COLORS, bytesOf } from "./colors";
 import type { Context } from "./drawing";
-import { locate } from "./item";
 import { Label } from "./labels";
 import { drawSegments } from "./lines";
+import { locate } from "./shapes";
 
 const AXES = [0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 1].map((part) => part * 0.7);
 
 export function originsOf(frames: Frame[]): Map<string, Vector3> {
   return new Map(
-    frames.flatMap(({ name, matrix }) => (matrix ? [[name, new Vector3().fromArray(matrix, 12)]] : [])),
+    frames.flatMap(({ name, matrix }) =>
+      matrix ? [[name, new Vector3().fromArray(matrix, 12)]] : [],
+    ),
   );
 }
 

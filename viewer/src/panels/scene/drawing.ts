@@ -1,6 +1,6 @@
 import { Box3, type Material, type Mesh, type Object3D, type Texture, Vector2 } from "three";
-import type { ColorMap } from "../../../ui/colorMaps";
-import type { ValueRange } from "../../../ui/raster";
+import type { ColorMap } from "../../ui/colorMaps";
+import type { ValueRange } from "../../ui/raster";
 
 /** How the shapes of one layer are drawn. A change draws them afresh. */
 export interface Style {
@@ -51,7 +51,9 @@ export function dispose(root: Object3D): void {
   root.traverse((object) => {
     const { geometry, material } = object as Partial<Mesh>;
     geometry?.dispose();
-    const owned = material as (Material & { uniforms?: { image?: { value: Texture } } }) | undefined;
+    const owned = material as
+      | (Material & { uniforms?: { image?: { value: Texture } } })
+      | undefined;
     owned?.uniforms?.image?.value.dispose();
     owned?.dispose();
   });

@@ -7,8 +7,8 @@ import {
   ShaderMaterial,
   Vector2,
 } from "three";
-import type { PointsShape } from "../../../api/scene";
-import { colorTable, SHADES } from "../../../ui/colorMaps";
+import type { PointsShape } from "../../api/scene";
+import { colorTable, SHADES } from "../../ui/colorMaps";
 import { boundsOfMost, centered, owned } from "./arrays";
 import { coloring } from "./colors";
 import type { Context, Drawing } from "./drawing";
@@ -73,7 +73,13 @@ export function drawPoints(shape: PointsShape, { style, optics }: Context): Draw
     uniforms.range = { value: new Vector2(style.range.min, style.range.max) };
   }
   const defines = { EACH_COLORED: each, MEASURED: "values" in shape };
-  const material = new ShaderMaterial({ vertexShader, fragmentShader, uniforms, defines, ...blending });
+  const material = new ShaderMaterial({
+    vertexShader,
+    fragmentShader,
+    uniforms,
+    defines,
+    ...blending,
+  });
   const object = new Points(geometry, material);
   object.position.copy(origin);
   return { object, bounds: boundsOfMost(shape.positions.values) };

@@ -7,7 +7,7 @@ import {
   Mesh,
   ShaderMaterial,
 } from "three";
-import type { FrustumShape, LinesShape } from "../../../api/scene";
+import type { FrustumShape, LinesShape } from "../../api/scene";
 import { centered, owned } from "./arrays";
 import { bytesOf, coloring } from "./colors";
 import { atOrigin, type Context, type Drawing } from "./drawing";

@@ -1,6 +1,6 @@
 import { type Camera, Object3D, Vector3 } from "three";
-import type { TextShape } from "../../../api/scene";
-import { truncate } from "../../../ui/format";
+import type { TextShape } from "../../api/scene";
+import { truncate } from "../../ui/format";
 import { atOrigin, type Context, type Drawing, type Optics } from "./drawing";
 
 /** More than this cannot be read, and would slow the page. The nearest are shown. */

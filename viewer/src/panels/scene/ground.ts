@@ -1,4 +1,11 @@
-import { BufferAttribute, BufferGeometry, LineSegments, ShaderMaterial, Vector2, Vector3 } from "three";
+import {
+  BufferAttribute,
+  BufferGeometry,
+  LineSegments,
+  ShaderMaterial,
+  Vector2,
+  Vector3,
+} from "three";
 import { bytesOf } from "./colors";
 
 /** Cells from the middle to an edge. A multiple of ten, so that the strong lines stay in place. */
@@ -53,7 +60,13 @@ export class Ground extends LineSegments<BufferGeometry, ShaderMaterial> {
     };
     super(
       new BufferGeometry().setAttribute("position", new BufferAttribute(new Float32Array(ends), 3)),
-      new ShaderMaterial({ vertexShader, fragmentShader, uniforms, transparent: true, depthWrite: false }),
+      new ShaderMaterial({
+        vertexShader,
+        fragmentShader,
+        uniforms,
+        transparent: true,
+        depthWrite: false,
+      }),
     );
     this.#uniforms = uniforms;
     this.frustumCulled = false;

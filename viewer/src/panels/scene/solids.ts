@@ -9,7 +9,7 @@ import {
   Quaternion,
   Vector3,
 } from "three";
-import type { PosesShape, Solid, SolidsShape } from "../../../api/scene";
+import type { PosesShape, Solid, SolidsShape } from "../../api/scene";
 import { centered, owned, repeated } from "./arrays";
 import { AXIS_COLORS, bytesOf, coloring } from "./colors";
 import type { Context, Drawing } from "./drawing";
