@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { expect, MEDIA_WRITER, test } from "./support/media";
 import { RasterPanel } from "./support/rasterPanel";
+import { layoutLink, SCENE_WRITER, ScenePanel } from "./support/scenePanel";
 
 const OVERWRITES = 200;
 /** The page is made to draw at least every twentieth value, and may skip those between. */
@@ -62,6 +63,59 @@ for (const type of ["EncodedImage", "Tensor", "AssetVideo"]) {
       await expect(panel.root.locator(".notice")).toBeVisible();
       await expect.poll(() => resources.open()).toEqual({ decoders: 0, frames: 0, bitmaps: 0 });
       await expect.poll(buffers).toBeLessThan(empty + VALUE_BYTES);
+    } finally {
+      writer.kill();
+    }
+  });
+}
+
+for (const type of ["Mesh3D", "Asset3D"]) {
+  test(`${OVERWRITES} static overwrites of ${type} end on the last, in level memory`, async ({
+    tailrace,
+    viewer: { page },
+    resources,
+  }) => {
+    const writer = spawn("python", [SCENE_WRITER, "overwrite", type], {
+      stdio: ["pipe", "pipe", "inherit"],
+    });
+    try {
+      const [source] = await once(createInterface(writer.stdout), "line");
+      const url = await tailrace(["view", source]).url;
+      await page.goto(url + layoutLink({ others: true }));
+      const panel = new ScenePanel(page);
+      const overwrite = async (from: number, to: number) => {
+        for (let last = from + ROUND; last <= to; last += ROUND) {
+          writer.stdin.write(`${last}\n`);
+          await expect.poll(() => panel.number(), { intervals: [30] }).toBe(last);
+        }
+      };
+      const buffers = async () => (await resources.heap()).buffers;
+
+      await overwrite(0, WARM_AFTER);
+      const warm = { ...(await serverMemory(url)), ...(await resources.heap()) };
+      const warmGpu = await resources.gpu();
+      expect(warmGpu.held.Buffer).toBeGreaterThan(0);
+      await overwrite(WARM_AFTER, OVERWRITES);
+
+      const gpu = await resources.gpu();
+      expect(gpu).toEqual({ ...warmGpu, framesDrawn: gpu.framesDrawn });
+      const server = await serverMemory(url);
+      expect(server.data).toBeGreaterThan(VALUE_BYTES);
+      expect(server.data).toBeLessThan(warm.data + VALUE_BYTES);
+      expect(server.other).toBeLessThan(warm.other + 12 * 1024 * KIB);
+      await expect.poll(buffers).toBeLessThan(warm.buffers + VALUE_BYTES);
+      expect((await resources.heap()).objects).toBeLessThan(warm.objects + 2048 * KIB);
+      await panel.listLayers();
+      await expect(panel.layer("/value").locator(".tag")).toHaveText("static");
+
+      writer.stdin.write("clear\n");
+      await expect(panel.root.locator(".notice")).toBeVisible();
+      // The asset has a texture. three keeps a few blank ones for as long as it runs.
+      const Texture = (warmGpu.held.Texture ?? 0) - (type === "Asset3D" ? 1 : 0);
+      await expect
+        .poll(async () => (await resources.gpu()).held)
+        .toMatchObject({ Buffer: 0, VertexArray: 0, Program: 0, Texture });
+      await expect.poll(buffers).toBeLessThan(warm.buffers - VALUE_BYTES);
     } finally {
       writer.kill();
     }

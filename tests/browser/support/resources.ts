@@ -7,8 +7,19 @@ export interface OpenCounts {
   bitmaps: number;
 }
 
+/** What the page has asked of WebGL. */
+export interface GpuCounts {
+  /** Created and not deleted, by kind, such as `Buffer`. */
+  held: Record<string, number>;
+  /** Those that are not lost. */
+  contexts: number;
+  programsLinked: number;
+  framesDrawn: number;
+}
+
 declare global {
   interface Window {
+    gpuTally: () => GpuCounts;
     tally: { open: () => OpenCounts; chunksDecoded: number };
   }
 }
@@ -61,6 +72,43 @@ function keepTally(): void {
   });
 }
 
+/** The same for WebGL. */
+function keepGpuTally(): void {
+  type Call = (context: WebGL2RenderingContext, result: unknown, argument: unknown) => void;
+  const methods = WebGL2RenderingContext.prototype;
+  const after = (name: string, note: Call) => {
+    const counted = new Proxy(Reflect.get(methods, name), {
+      apply(method, context, parameters) {
+        const result = Reflect.apply(method, context, parameters);
+        note(context, result, parameters[0]);
+        return result;
+      },
+    });
+    Reflect.set(methods, name, counted);
+  };
+
+  const contexts = new Set<WebGL2RenderingContext>();
+  const kinds = ["Buffer", "Texture", "VertexArray", "Program", "Shader", "Framebuffer"];
+  const held = kinds.map((kind) => {
+    const objects = new Set<unknown>();
+    after(`create${kind}`, (context, created) => {
+      contexts.add(context);
+      objects.add(created);
+    });
+    after(`delete${kind}`, (_context, _result, deleted) => objects.delete(deleted));
+    return { kind, objects };
+  });
+  let [programsLinked, framesDrawn] = [0, 0];
+  after("linkProgram", () => programsLinked++);
+  after("clear", () => framesDrawn++);
+  window.gpuTally = () => ({
+    held: Object.fromEntries(held.map(({ kind, objects }) => [kind, objects.size])),
+    contexts: [...contexts].filter((context) => !context.isContextLost()).length,
+    programsLinked,
+    framesDrawn,
+  });
+}
+
 /** What a page holds, seen from outside its code. */
 export class Resources {
   readonly #page: Page;
@@ -68,6 +116,7 @@ export class Resources {
   /** Call it before the page loads. */
   static async watch(page: Page): Promise<Resources> {
     await page.addInitScript(keepTally);
+    await page.addInitScript(keepGpuTally);
     return new Resources(page);
   }
 
@@ -77,6 +126,10 @@ export class Resources {
 
   open(): Promise<OpenCounts> {
     return this.#page.evaluate(() => window.tally.open());
+  }
+
+  gpu(): Promise<GpuCounts> {
+    return this.#page.evaluate(() => window.gpuTally());
   }
 
   chunksDecoded(): Promise<number> {

@@ -26,7 +26,7 @@ export interface ShownLayer extends Layer {
 function ageOf({ items, query }: LoadedLayer, view: TimeView | undefined): string | undefined {
   if (items.length === 0) return "empty";
   const times = items.flatMap(({ time }) => time ?? []);
-  const newest = times.length > 0 ? times.reduce((a, b) => (a > b ? a : b)) : null;
+  const [newest = null] = times.sort((a, b) => Number(b - a));
   return describeAge(newest, query, view);
 }
 
