@@ -1,4 +1,6 @@
 #include <array>
+#include <ranges>
+#include <set>
 
 #include "engine/json_output.h"
 #include "server/bundle.h"
@@ -40,7 +42,16 @@ class BundledShape : public scene::ShapeWriter {
   JsonWriter& json_;
 };
 
-void write_item(Bundle& bundle, const scene::Item& item) {
+using Revisions = std::set<std::string, std::less<>>;
+
+Revisions split_revisions(std::string_view list) {
+  Revisions revisions;
+  for (const auto part : std::views::split(list, ',')) revisions.emplace(part.begin(), part.end());
+  return revisions;
+}
+
+/// Leaves out the shapes of a revision that the client has.
+void write_item(Bundle& bundle, const scene::Item& item, const Revisions& known) {
   JsonWriter& json = bundle.head().begin_object().member("id", item.id);
   write_when(json, item.time);
   json.member("frame_id", item.frame_id).key("stamp");
@@ -55,7 +66,12 @@ void write_item(Bundle& bundle, const scene::Item& item) {
     return;
   }
   const scene::Drawing& drawing = **item.drawing;
-  json.member("revision", drawing.revision()).key("error").null().key("shapes").begin_array();
+  json.member("revision", drawing.revision()).key("error").null().key("shapes");
+  if (known.contains(drawing.revision())) {
+    json.null().end_object();
+    return;
+  }
+  json.begin_array();
   BundledShape writer(bundle);
   for (const scene::Shape& shape : drawing.shapes()) {
     json.begin_object();
@@ -68,10 +84,12 @@ void write_item(Bundle& bundle, const scene::Item& item) {
 Result<std::string> scene_items(const Call& call) {
   TR_ASSIGN(const views::MessageQuery message, call.message());
   TR_ASSIGN(const std::string color_by, call.body.text("color_by", ""));
+  TR_ASSIGN(const std::string listed, call.body.text("known", ""));
   TR_ASSIGN(const scene::Items items, scene::items(call.look.scope(), {message, color_by}));
+  const Revisions known = split_revisions(listed);
   Bundle bundle;
   bundle.head().key("items").begin_array();
-  for (const scene::Item& item : items) write_item(bundle, item);
+  for (const scene::Item& item : items) write_item(bundle, item, known);
   bundle.head().end_array();
   return bundle.finish();
 }

@@ -148,8 +148,8 @@ export interface Transforms {
 
 export interface SceneQuery extends MessageQuery {
   color_by?: string;
-  /** Revisions whose shapes the page has. */
-  known?: string[];
+  /** Revisions whose shapes the page has, with commas between them. */
+  known?: string;
 }
 
 /** Its shapes are null if its revision is a known one. */

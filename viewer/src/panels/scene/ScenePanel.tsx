@@ -1,6 +1,6 @@
 import "./scene.css";
 import { useMemo, useRef, useState } from "react";
-import { queryAtCursor } from "../../state/atCursor";
+import { queryAtCursor, ridesTheEnd } from "../../state/atCursor";
 import type { PanelProps } from "../../state/panelKind";
 import { useBulkQuery } from "../../state/useBulkQuery";
 import { useStable } from "../../state/useStable";
@@ -53,7 +53,7 @@ export function ScenePanel({ settings, onSettings, recording, view }: PanelProps
     transforms: {
       recording: recording.id,
       timeline: view?.timeline.name ?? "log_time",
-      at: view?.live === false ? view.cursor : undefined,
+      at: view && !ridesTheEnd(view) ? view.cursor : undefined,
       fixed_frame: settings.fixed_frame,
     },
   };

@@ -14,7 +14,7 @@ import {
 } from "../../api/scene";
 import type { PlacedItem } from "./Items";
 
-/** The server takes no more known revisions than this. */
+/** Keeps a request small. */
 const MOST_KNOWN = 1024;
 
 export interface SceneRequest {
@@ -61,7 +61,7 @@ async function fetchLayer(
 ): Promise<FetchedLayer> {
   const known = knownTo(query, previous);
   try {
-    const sent = await fetchScene({ ...query, known: [...known.keys()] }, server);
+    const sent = await fetchScene({ ...query, known: [...known.keys()].join() }, server);
     const items = sent.map((item) => ({
       ...item,
       shapes: item.shapes ?? known.get(item.revision) ?? [],
