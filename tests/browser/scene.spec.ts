@@ -197,7 +197,7 @@ test("one 3D panel opens by itself, keeps its camera, and draws only on demand",
     const saved = await page.evaluate(() => Object.values(localStorage).join());
     return JSON.parse(saved.match(/"camera":\s*(\{[^}]*\})/)?.[1] ?? "{}");
   };
-  await panel.control("Look from above").click();
+  await panel.root.getByRole("button", { name: "Top" }).click();
   await expect.poll(camera).toMatchObject({ azimuth: -90, elevation: 90 });
   const { distance } = await camera();
   await panel.canvas.hover();

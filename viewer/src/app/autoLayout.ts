@@ -86,13 +86,18 @@ export function autoLayout(
 
   if (hasViews && recording.topics.length === 0) return tabs(1, ...metrics);
   if (stage.length > 0) {
-    // A dashboard needs most of the side, so the message then moves down beside the plot.
-    const side = hasViews
-      ? [tabs(0.4, ...pictures), tabs(0.6, ...metrics)]
-      : [...spread(pictures, MOST_STACKED), tabs(1, message)];
-    const beside = tabs(0.7, ...(hasViews ? [message] : []), ...strip);
-    const main = column(0.68, tabs(0.62, ...stage), row(0.38, plotAndTools, beside));
-    return simplify(row(1, main, column(0.32, ...side)));
+    const hasNothingToPlot =
+      suggestion?.origin === "none" || plainTopics(recording).every((topic) => topic.static);
+    if (hasViews) {
+      // A dashboard needs most of the side, so the message moves down beside the plot.
+      const below = row(0.38, plotAndTools, tabs(0.75, message, ...strip));
+      const side = column(0.37, tabs(0.4, ...pictures), tabs(0.6, ...metrics));
+      return simplify(row(1, column(0.63, tabs(0.62, ...stage), below), side));
+    }
+    const [below, behind] = hasNothingToPlot ? [[], [...tools, plot]] : [[plotAndTools], []];
+    const main = column(0.66, tabs(0.64, ...stage), row(0.36, ...below, tabs(0.75, ...strip)));
+    const side = column(0.34, ...spread(pictures, MOST_STACKED), tabs(1, message, ...behind));
+    return simplify(row(1, main, side));
   }
   if (pictures.length > 0) {
     const below = row(0.45, plotAndTools, tabs(0.7, ...strip));

@@ -6,17 +6,13 @@ import { useBulkQuery } from "../../state/useBulkQuery";
 import { useStable } from "../../state/useStable";
 import { isDark } from "../../ui/colorScheme";
 import { FailureNotice } from "../../ui/FailureNotice";
-import { countOf } from "../../ui/format";
-import { Icon } from "../../ui/Icon";
-import { IconButton } from "../../ui/IconButton";
 import { Notice } from "../../ui/Notice";
 import { Panel } from "../../ui/Panel";
-import { Picker } from "../../ui/Picker";
 import { useCanvasTheme } from "../../ui/theme";
-import { TOP_DOWN } from "./framing";
 import { LayerList, type ShownLayer } from "./LayerList";
 import { layersOf, styleOf } from "./layers";
 import { loadScene, type SceneRequest } from "./loadScene";
+import { SceneTools } from "./SceneTools";
 import type { Content, Stage } from "./Stage";
 import type { SceneSettings } from "./settings";
 import { Viewport } from "./Viewport";
@@ -84,84 +80,31 @@ export function ScenePanel({ settings, onSettings, recording, view }: PanelProps
     [scene, looks],
   );
 
-  /** The camera then looks at that frame, from where it was. */
-  function startFollowing(frame: string | undefined) {
-    const pose = frame === undefined ? undefined : stage.current?.pose;
-    onSettings({ ...settings, follow: frame, camera: pose && { ...pose, target: [0, 0, 0] } });
-  }
-
-  const troubled = layers.filter(({ loaded }) => loaded?.problems.length).length;
-  // A frame that only data names has no transforms, but that data can be seen in it.
-  const dataFrames = layers.flatMap(({ loaded }) => loaded?.items.map((it) => it.frame_id) ?? []);
-  const frameNames = new Set([...content.frames.map(({ name }) => name), ...dataFrames]);
-  const fixable = [...frameNames].filter(Boolean).map((value) => ({ value }));
-  const followable = content.frames.flatMap(({ name, matrix }) => (matrix ? { value: name } : []));
-  const hasFrames = content.frames.length > 0 || (settings.fixed_frame ?? follow) !== undefined;
-  const isEmpty =
-    !(axes && followable.length) && content.layers.every(({ items }) => !items.length);
-  const root = settings.fixed_frame === undefined && content.fixedFrame;
-
-  const tools = (
-    <>
-      <button
-        type="button"
-        className="button"
-        aria-expanded={listed}
-        onClick={() => setListed(!listed)}
-      >
-        <Icon name="layers" />
-        Layers
-        {troubled > 0 && (
-          <span className="scene-warning" title={`${countOf(troubled, "layer")} with problems`}>
-            <Icon name="warning" />
-            {troubled}
-          </span>
-        )}
-      </button>
-      {hasFrames && (
-        <>
-          <Picker
-            label="Fixed frame"
-            value={settings.fixed_frame}
-            none={root ? `In ${root}` : "In the root frame"}
-            options={fixable}
-            onChange={(fixed_frame) => onSettings({ ...settings, fixed_frame, camera: undefined })}
-          />
-          <Picker
-            label="Frame to follow"
-            value={follow}
-            none="Follow nothing"
-            options={followable.map(({ value }) => ({ value, label: `Follow ${value}` }))}
-            onChange={startFollowing}
-          />
-        </>
-      )}
-      <span className="spacer" />
-      <IconButton icon="top" label="Look from above" onClick={() => stage.current?.fit(TOP_DOWN)} />
-      <IconButton icon="frame" label="Fit everything" onClick={() => stage.current?.fit()} />
-    </>
-  );
+  const hasAxes = axes && content.frames.some(({ matrix }) => matrix);
+  const isEmpty = !hasAxes && content.layers.every(({ items }) => items.length === 0);
   return (
-    <Panel className="scene" tools={tools}>
-      <div className="scene-body">
-        {listed && <LayerList {...{ layers, view, settings, onSettings }} />}
-        <div className="scene-view">
-          {outcome && isEmpty && (
-            <div className="scene-empty">
-              {outcome.error === undefined ? (
-                <Emptiness layers={layers} />
-              ) : (
-                <FailureNotice error={outcome.error} gone={outcome.gone} />
-              )}
-            </div>
-          )}
-          <Viewport
-            ref={stage}
-            content={content}
-            camera={settings.camera}
-            onCamera={(camera) => onSettings({ ...settings, camera })}
-          />
-        </div>
+    <Panel className="scene">
+      {listed && <LayerList {...{ layers, view, settings, onSettings }} />}
+      <div className="scene-view">
+        <SceneTools
+          onListed={setListed}
+          {...{ layers, scene, stage, listed, settings, onSettings }}
+        />
+        {outcome && isEmpty && (
+          <div className="scene-empty">
+            {outcome.error === undefined ? (
+              <Emptiness layers={layers} />
+            ) : (
+              <FailureNotice error={outcome.error} gone={outcome.gone} />
+            )}
+          </div>
+        )}
+        <Viewport
+          ref={stage}
+          content={content}
+          camera={settings.camera}
+          onCamera={(camera) => onSettings({ ...settings, camera })}
+        />
       </div>
     </Panel>
   );

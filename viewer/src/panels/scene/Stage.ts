@@ -76,7 +76,7 @@ export class Stage {
   readonly #scene = new Scene();
   /** The fixed frame, moved so that the followed frame is at the camera's origin. */
   readonly #world = new Group();
-  readonly #ground = new Ground();
+  readonly #ground = new Ground(GUIDE_COLOR);
   readonly #items = new Items();
   readonly #tree: FrameTree;
 
@@ -251,7 +251,7 @@ export class Stage {
     camera.updateProjectionMatrix();
     this.#optics.near.value = camera.near;
     this.#optics.glyphSize.value = (distance * GLYPH_PIXELS) / this.#optics.focalLength.value;
-    this.#ground.follow(target.clone().sub(this.#world.position), distance, GUIDE_COLOR);
+    this.#ground.follow(target.clone().sub(this.#world.position), distance);
     this.#events.onCellSize(cellSizeAt(distance));
   }
 }

@@ -5,6 +5,9 @@ import { FARTHEST, NEAREST } from "./settings";
 /** Vertical, in degrees. */
 export const FIELD_OF_VIEW = 45;
 
+/** What is framed leaves a margin. */
+const FILLED_SLOPE = 0.88 * Math.tan(MathUtils.degToRad(FIELD_OF_VIEW / 2));
+
 export type Angles = Pick<CameraPose, "azimuth" | "elevation">;
 export const OBLIQUE: Angles = { azimuth: -120, elevation: 38 };
 /** With x to the right and y up, as on a map. */
@@ -42,22 +45,29 @@ export function subjectOf(shapes: Box3, origins: Vector3[]): Box3 {
 }
 
 /** The nearest camera that sees all of `box` from these angles. */
-export function poseToFrame(box: Box3, angles: Angles, aspect: number): CameraPose {
-  const target = box.getCenter(new Vector3());
-  const back = directionOf(angles);
+export function poseToFrame(box: Box3, { azimuth, elevation }: Angles, aspect: number): CameraPose {
+  const middle = box.getCenter(new Vector3());
+  const back = directionOf({ azimuth, elevation });
   const right = new Vector3(0, 0, 1).cross(back).normalize();
   const up = back.clone().cross(right);
-  const slope = 0.92 * Math.tan(MathUtils.degToRad(FIELD_OF_VIEW / 2));
-  let distance = diagonalOf(box) * 0.6;
-  for (let index = 0; index < 8; index++) {
+  const corners = Array.from({ length: 8 }, (_, index) => {
     const end = (bit: number) => (index & bit ? box.max : box.min);
-    const corner = new Vector3(end(1).x, end(2).y, end(4).z).sub(target);
-    const aside = Math.max(Math.abs(corner.dot(right)) / aspect, Math.abs(corner.dot(up)));
-    distance = Math.max(distance, corner.dot(back) + aside / slope);
-  }
-  const { azimuth, elevation } = angles;
-  distance = MathUtils.clamp(distance, NEAREST, FARTHEST);
-  return { target: target.toArray(), distance, azimuth, elevation };
+    return new Vector3(end(1).x, end(2).y, end(4).z).sub(middle);
+  });
+
+  // Two opposite sides of the view, each pushed against the box, meet at the camera.
+  const target = middle.clone();
+  const distances = [
+    { across: right, slope: FILLED_SLOPE * aspect },
+    { across: up, slope: FILLED_SLOPE },
+  ].map(({ across, slope }) => {
+    const reach = (sign: number) =>
+      Math.max(...corners.map((corner) => sign * corner.dot(across) + slope * corner.dot(back)));
+    target.addScaledVector(across, (reach(1) - reach(-1)) / 2);
+    return (reach(1) + reach(-1)) / 2 / slope;
+  });
+  const distance = Math.max(...distances, 0.7 * diagonalOf(box), NEAREST);
+  return { target: target.toArray(), distance: Math.min(distance, FARTHEST), azimuth, elevation };
 }
 
 /** Whether a camera that framed `framed` would now miss much of `subject`. */

@@ -110,7 +110,7 @@ export function drawLines(shape: LinesShape, context: Context): Drawing {
 }
 
 /** In glyph sizes. */
-const FRUSTUM_DEPTH = 2;
+const FRUSTUM_DEPTH = 1.2;
 
 /** A pyramid from the lens through the image's corners, with a mark on the image's top edge. */
 export function drawFrustum(shape: FrustumShape, context: Context): Drawing {
