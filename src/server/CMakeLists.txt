@@ -32,4 +32,5 @@ tailrace_layer(server
           metrics_api.cc
           media_api.cc
           scene_api.cc
+          transforms_api.cc
   USES tailrace::engine external::boost)

@@ -15,6 +15,7 @@ constexpr std::array route_lists = {
     metrics_routes,  // metrics
     media_routes,    // image, mesh, tensor, video
     scene_routes,    // scene
+    transforms_routes,
 };
 
 unsigned http_status(StatusCode code) {
