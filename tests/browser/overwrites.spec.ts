@@ -75,6 +75,8 @@ for (const type of ["Mesh3D", "Asset3D"]) {
     viewer: { page },
     resources,
   }) => {
+    // Without a GPU, each screenshot of the view is slow.
+    test.slow();
     const writer = spawn("python", [SCENE_WRITER, "overwrite", type], {
       stdio: ["pipe", "pipe", "inherit"],
     });

@@ -183,9 +183,9 @@ def stripe_colors(number):
 
 def numbered_mesh(number):
     """Each stripe is many tiles, at heights that do not compress, so that a leaked copy shows."""
-    x, y = np.mgrid[-4:4:0.125, -2:2:0.0625].reshape(2, -1)
+    x, y = np.mgrid[-4:4:0.125, -2:2:0.125].reshape(2, -1)
     heights = np.random.default_rng(number).random(len(x)) / 1000
-    positions = np.c_[x, y, heights][:, None] + SQUARE * (0.13, 0.07, 0)
+    positions = np.c_[x, y, heights][:, None] + SQUARE * (0.13, 0.13, 0)
     indices = SQUARE_INDICES + 4 * np.arange(len(x))[:, None, None]
     colors = stripe_colors(number).repeat(4 * len(x) // 8, 0)
     return tr.Mesh3D(positions.reshape(-1, 3), indices, colors=colors)

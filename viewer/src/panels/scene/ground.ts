@@ -55,6 +55,7 @@ export class Ground extends Mesh {
     this.#phase = uniforms.phase.value;
     this.#radius = uniforms.radius;
     this.renderOrder = -4;
+    this.visible = false;
   }
 
   /** `target` is in the fixed frame. */
