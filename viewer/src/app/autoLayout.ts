@@ -94,9 +94,10 @@ export function autoLayout(
       const side = column(0.37, tabs(0.4, ...pictures), tabs(0.6, ...metrics));
       return simplify(row(1, column(0.63, tabs(0.62, ...stage), below), side));
     }
-    const [below, behind] = hasNothingToPlot ? [[], [...tools, plot]] : [[plotAndTools], []];
-    const main = column(0.66, tabs(0.64, ...stage), row(0.36, ...below, tabs(0.75, ...strip)));
-    const side = column(0.34, ...spread(pictures, MOST_STACKED), tabs(1, message, ...behind));
+    const [below, behind] = hasNothingToPlot ? [[], tools] : [[plotAndTools], []];
+    const main = column(1, tabs(0.64, ...stage), row(0.36, ...below, tabs(0.75, ...strip)));
+    const width = pictures.length + behind.length > 0 ? 0.52 : 0.36;
+    const side = column(width, ...spread(pictures, MOST_STACKED), tabs(1, message, ...behind));
     return simplify(row(1, main, side));
   }
   if (pictures.length > 0) {

@@ -4,6 +4,8 @@ const STOPS = {
   viridis: "440154 472d7b 3b528b 2c728e 21918c 28ae80 5ec962 addc30 fde725",
   inferno: "000004 210c4a 57106e 8a226a bc3754 e45a31 f98e09 f9cb35 fcffa4",
   turbo: "30123b 4559cb 3e9bfe 19d5cd 46f884 a4fc3c e1dd37 fea431 f05b12 c32503 7a0403",
+  // Turbo without its dark ends, which points would lose against a dark background.
+  rainbow: "5666e8 3e9bfe 19d5cd 46e070 c4e034 fea431 e8401c",
   diverging: "2166ac 92c5de f7f7f7 f4a582 b2182b",
 };
 

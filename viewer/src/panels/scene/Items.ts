@@ -1,7 +1,7 @@
-import { Box3, Group, type Object3D } from "three";
+import { Box3, Group, type Object3D, Vector3 } from "three";
 import type { Matrix, SceneItem } from "../../api/scene";
-import type { Context, Drawing, Style } from "./drawing";
-import { drawItem } from "./shapes";
+import type { Context, Style } from "./drawing";
+import { type DrawnItem, drawItem } from "./shapes";
 
 export interface PlacedItem {
   item: SceneItem;
@@ -18,7 +18,7 @@ export interface LayerContent {
 export class Items extends Group {
   /** In the fixed frame. */
   readonly bounds = new Box3();
-  #drawn = new Map<string, Drawing>();
+  #drawn = new Map<string, DrawnItem>();
 
   /** Gives the objects that it no longer needs. */
   show(layers: LayerContent[], shared: Omit<Context, "style">): Object3D[] {
@@ -26,6 +26,7 @@ export class Items extends Group {
     this.#drawn = new Map();
     this.bounds.makeEmpty();
     this.clear();
+    const point = new Vector3();
     for (const { topic, style, items } of layers) {
       const layer = JSON.stringify([topic, style]);
       for (const { item, matrix } of items) {
@@ -35,8 +36,11 @@ export class Items extends Group {
         before.delete(key);
         this.#drawn.set(key, drawing);
         this.add(drawing.object);
-        const bounds = drawing.bounds.clone().applyMatrix4(drawing.object.matrix.fromArray(matrix));
-        if (Number.isFinite(bounds.min.length() + bounds.max.length())) this.bounds.union(bounds);
+        drawing.object.matrix.fromArray(matrix);
+        for (const edge of drawing.edges) {
+          point.copy(edge).applyMatrix4(drawing.object.matrix);
+          if (Number.isFinite(point.length())) this.bounds.expandByPoint(point);
+        }
       }
     }
     return [...before.values()].map(({ object }) => object);

@@ -89,11 +89,13 @@ function LayerRow({ layer: { topic, settings, loaded, style }, view, onChange }:
 interface Props {
   layers: ShownLayer[];
   view: TimeView | undefined;
+  /** Whether frames are named, also where the settings leave that open. */
+  names: boolean;
   settings: SceneSettings;
   onSettings: (settings: SceneSettings) => void;
 }
 
-export function LayerList({ layers, view, settings, onSettings }: Props) {
+export function LayerList({ layers, view, names, settings, onSettings }: Props) {
   const change = (changed: LayerSettings[]) => onSettings(withLayers(settings, changed));
   const anyVisible = layers.some((layer) => layer.settings.visible);
   return (
@@ -103,7 +105,7 @@ export function LayerList({ layers, view, settings, onSettings }: Props) {
           <label key={guide}>
             <input
               type="checkbox"
-              checked={settings[guide]}
+              checked={settings[guide] ?? names}
               disabled={guide === "names" && !settings.axes}
               onChange={({ target }) => onSettings({ ...settings, [guide]: target.checked })}
             />

@@ -62,7 +62,7 @@ export function ScenePanel({ settings, onSettings, recording, view }: PanelProps
     const style = styleOf(layer.settings, shapes, theme.series(index), isDark());
     return { ...layer, loaded, style };
   });
-  const { follow, grid, axes, names } = settings;
+  const { follow, grid, axes, names = request.layers.length === 0 } = settings;
   const styles = layers.flatMap(({ loaded, style }) =>
     loaded ? [{ topic: loaded.query.topic, style }] : [],
   );
@@ -84,7 +84,7 @@ export function ScenePanel({ settings, onSettings, recording, view }: PanelProps
   const isEmpty = !hasAxes && content.layers.every(({ items }) => items.length === 0);
   return (
     <Panel className="scene">
-      {listed && <LayerList {...{ layers, view, settings, onSettings }} />}
+      {listed && <LayerList {...{ layers, view, names, settings, onSettings }} />}
       <div className="scene-view">
         <SceneTools
           onListed={setListed}

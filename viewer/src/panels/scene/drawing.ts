@@ -1,4 +1,12 @@
-import { Box3, type Material, type Mesh, type Object3D, type Texture, Vector2 } from "three";
+import {
+  Box3,
+  type Material,
+  type Mesh,
+  type Object3D,
+  type Texture,
+  Vector2,
+  type Vector3,
+} from "three";
 import type { ColorMap } from "../../ui/colorMaps";
 import type { ValueRange } from "../../ui/raster";
 
@@ -37,8 +45,10 @@ export interface Context {
 /** A shape, ready to be placed. */
 export interface Drawing {
   object: Object3D;
-  /** What a camera should frame, in the shape's coordinates. */
+  /** In the shape's coordinates. */
   bounds: Box3;
+  /** What a camera should frame, if not the corners of the bounds. */
+  edges?: Vector3[];
 }
 
 export function atOrigin(object: Object3D): Drawing {

@@ -1,4 +1,5 @@
 import { Box3, MathUtils, Vector3 } from "three";
+import { cornersOf } from "./arrays";
 import type { CameraPose } from "./settings";
 import { FARTHEST, NEAREST } from "./settings";
 
@@ -6,7 +7,7 @@ import { FARTHEST, NEAREST } from "./settings";
 export const FIELD_OF_VIEW = 45;
 
 /** What is framed leaves a margin. */
-const FILLED_SLOPE = 0.88 * Math.tan(MathUtils.degToRad(FIELD_OF_VIEW / 2));
+const FILLED_SLOPE = 0.9 * Math.tan(MathUtils.degToRad(FIELD_OF_VIEW / 2));
 
 export type Angles = Pick<CameraPose, "azimuth" | "elevation">;
 export const OBLIQUE: Angles = { azimuth: -120, elevation: 38 };
@@ -41,7 +42,9 @@ export function subjectOf(shapes: Box3, origins: Vector3[]): Box3 {
     if (core.distanceToPoint(origin) <= reach) subject.expandByPoint(origin);
   }
   if (subject.isEmpty()) subject.expandByPoint(new Vector3());
-  return diagonalOf(subject) < 10 * NEAREST ? subject.expandByScalar(LONE_SIZE / 2) : subject;
+  if (diagonalOf(subject) < 10 * NEAREST) return subject.expandByScalar(LONE_SIZE / 2);
+  // Bare frames need room for their axes and names.
+  return diagonalOf(shapes) > 0 ? subject : subject.expandByScalar(diagonalOf(subject) / 10);
 }
 
 /** The nearest camera that sees all of `box` from these angles. */
@@ -50,24 +53,23 @@ export function poseToFrame(box: Box3, { azimuth, elevation }: Angles, aspect: n
   const back = directionOf({ azimuth, elevation });
   const right = new Vector3(0, 0, 1).cross(back).normalize();
   const up = back.clone().cross(right);
-  const corners = Array.from({ length: 8 }, (_, index) => {
-    const end = (bit: number) => (index & bit ? box.max : box.min);
-    return new Vector3(end(1).x, end(2).y, end(4).z).sub(middle);
-  });
+  const corners = cornersOf(box).map((corner) => corner.sub(middle));
 
   // Two opposite sides of the view, each pushed against the box, meet at the camera.
-  const target = middle.clone();
-  const distances = [
+  const reach = (across: Vector3, slope: number) =>
+    Math.max(...corners.map((corner) => corner.dot(across) + slope * corner.dot(back)));
+  const sides = [
     { across: right, slope: FILLED_SLOPE * aspect },
     { across: up, slope: FILLED_SLOPE },
   ].map(({ across, slope }) => {
-    const reach = (sign: number) =>
-      Math.max(...corners.map((corner) => sign * corner.dot(across) + slope * corner.dot(back)));
-    target.addScaledVector(across, (reach(1) - reach(-1)) / 2);
-    return (reach(1) + reach(-1)) / 2 / slope;
+    const [ahead, behind] = [reach(across, slope), reach(across.clone().negate(), slope)];
+    return { across, shift: (ahead - behind) / 2, distance: (ahead + behind) / 2 / slope };
   });
-  const distance = Math.max(...distances, 0.7 * diagonalOf(box), NEAREST);
-  return { target: target.toArray(), distance: Math.min(distance, FARTHEST), azimuth, elevation };
+  const distance = Math.max(...sides.map((side) => side.distance), 0.7 * diagonalOf(box), NEAREST);
+  // From farther than it must be, perspective matters less, and so does the shift.
+  for (const side of sides)
+    middle.addScaledVector(side.across, side.shift * (side.distance / distance) ** 2);
+  return { target: middle.toArray(), distance: Math.min(distance, FARTHEST), azimuth, elevation };
 }
 
 /** Whether a camera that framed `framed` would now miss much of `subject`. */

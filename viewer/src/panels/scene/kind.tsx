@@ -26,10 +26,8 @@ export const scenePanel = definePanel<SceneSettings>({
     layers.flatMap(({ topic, visible }) => (others || visible === false ? [] : topic)).join(", "),
   topics: {
     suits: (topic) => hasShapes(topic) || hasTransforms(topic),
-    settingsFor: (topic) => {
-      const shown = hasShapes(topic) ? { layers: [{ topic: topic.name }] } : { names: true };
-      return v.parse(SETTINGS, { ...shown, others: false });
-    },
+    settingsFor: (topic) =>
+      v.parse(SETTINGS, { layers: hasShapes(topic) ? [{ topic: topic.name }] : [], others: false }),
     automatic: 1,
     place: "stage",
     gathers: true,

@@ -52,7 +52,7 @@ export function styleOf(
 ): Style {
   return {
     color,
-    map: layer.map ?? "turbo",
+    map: layer.map ?? "rainbow",
     range: chosenRange(layer, rangeOf(shapes)),
     costs: layer.map !== undefined || layer.topic.includes("costmap"),
     pointSize: layer.point_size,

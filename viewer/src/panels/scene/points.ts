@@ -9,7 +9,7 @@ import {
 } from "three";
 import type { PointsShape } from "../../api/scene";
 import { colorTable, SHADES } from "../../ui/colorMaps";
-import { boundsOfMost, centered, owned } from "./arrays";
+import { centered, edgesOfMost, owned } from "./arrays";
 import { coloring } from "./colors";
 import type { Context, Drawing } from "./drawing";
 
@@ -53,7 +53,7 @@ const fragmentShader = `
 const WHITE = Uint8Array.of(255, 255, 255, 255);
 
 export function drawPoints(shape: PointsShape, { style, optics }: Context): Drawing {
-  const { positions, origin } = centered(shape.positions.values);
+  const { positions, origin, bounds } = centered(shape.positions.values);
   const geometry = new BufferGeometry().setAttribute("position", new BufferAttribute(positions, 3));
   const colors = "colors" in shape ? shape.colors.values : WHITE;
   const { each, tint, blending } = coloring(colors, style.opacity);
@@ -82,5 +82,5 @@ export function drawPoints(shape: PointsShape, { style, optics }: Context): Draw
   });
   const object = new Points(geometry, material);
   object.position.copy(origin);
-  return { object, bounds: boundsOfMost(shape.positions.values) };
+  return { object, bounds, edges: edgesOfMost(shape.positions.values) };
 }

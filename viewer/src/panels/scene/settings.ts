@@ -36,7 +36,8 @@ export const SETTINGS = v.object({
   follow: v.optional(v.string()),
   grid: v.optional(v.boolean(), true),
   axes: v.optional(v.boolean(), true),
-  names: v.optional(v.boolean(), false),
+  /** Left out to name the frames only if there is nothing else to see. */
+  names: v.optional(v.boolean()),
   /** Left out to frame what is there. */
   camera: v.optional(CAMERA),
 });

@@ -1,6 +1,7 @@
 import type { Mesh } from "three";
-import { Box3, Group, Sphere, Vector3 } from "three";
+import { Group, Sphere, Vector3 } from "three";
 import type { Shape } from "../../api/scene";
+import { cornersOf } from "./arrays";
 import type { Context, Drawing } from "./drawing";
 import { countCells, drawGrid } from "./grid";
 import { drawText } from "./labels";
@@ -44,9 +45,16 @@ export function locate({ object, bounds }: Drawing): void {
   });
 }
 
-/** An item's shapes in its own frame. The caller sets the object's `matrix`. */
-export function drawItem(shapes: Shape[], context: Context): Drawing {
-  const item = { object: new Group(), bounds: new Box3() };
+/** An item's shapes in its own frame. */
+export interface DrawnItem {
+  /** The caller sets its `matrix`. */
+  object: Group;
+  /** What a camera should frame. */
+  edges: Vector3[];
+}
+
+export function drawItem(shapes: Shape[], context: Context): DrawnItem {
+  const item: DrawnItem = { object: new Group(), edges: [] };
   item.object.matrixAutoUpdate = false;
   for (const shape of shapes) {
     const drawing = drawShape(shape, context);
@@ -58,7 +66,8 @@ export function drawItem(shapes: Shape[], context: Context): Drawing {
     placed.position.fromArray(shape.position);
     placed.updateMatrix();
     item.object.add(placed);
-    item.bounds.union(drawing.bounds.applyMatrix4(placed.matrix));
+    const edges = drawing.edges ?? cornersOf(drawing.bounds);
+    item.edges.push(...edges.map((edge) => edge.applyMatrix4(placed.matrix)));
   }
   return item;
 }
