@@ -4,6 +4,8 @@ import argparse
 import os
 import sys
 
+from disturbance import call, idle
+from drawing import frame, plot
 from latency import follow
 from long_run import day
 from memory import live, scrub
@@ -20,6 +22,8 @@ WORKLOADS = {
         small,
         scalar,
         large,
+        call,
+        idle,
         day,
         imu,
         latest,
@@ -29,6 +33,8 @@ WORKLOADS = {
         follow,
         serve,
         metrics,
+        plot,
+        frame,
     )
 }
 

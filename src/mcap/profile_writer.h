@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <span>
 #include <tuple>
@@ -31,20 +32,22 @@ class ProfileWriter {
   static Result<ProfileWriter> open(std::unique_ptr<OutputFile> file, ProfileOptions options);
 
   /// Lists the channel in the file, even if no row of it should come.
-  Status add(const ChannelSpec& spec) { return find_or_declare(spec, /*copy=*/false).status(); }
+  Status add(const ChannelSpec& spec) { return add(spec, /*copy=*/false); }
   /// Puts the row in the open chunk, with no I/O. An error means that the row is refused.
   Status append(const Row& row);
   bool chunk_is_full() const { return writer_.open_chunk_size() >= options_.chunk_size; }
-  /// Appends, and flushes a chunk that is full.
+  /// Appends, and ends a chunk that is full.
   Status write(const Row& row);
   Status write(const Attachment& attachment);
   Status write(const Metadata& metadata) { return writer_.write(metadata); }
 
   /// While the writer stays stalled, this leaves the chunk open.
-  Status flush();
+  Status flush(Writer::Pace pace = Writer::Pace::now);
   Status sync() { return writer_.sync(); }
   Status close(Sync sync = Sync::no);
 
+  /// Those that are not in a chunk which the file has taken whole. Copies do not count.
+  uint64_t unwritten_rows() const;
   bool stalled() const { return writer_.stalled(); }
   uint64_t size_if_closed() const { return writer_.size_if_closed(); }
 
@@ -58,14 +61,19 @@ class ProfileWriter {
     std::vector<TimeRange> run_times;  ///< For each timeline of `run`.
   };
 
+  struct EndedChunk {
+    uint64_t rows = 0;
+    uint64_t end = UINT64_MAX;  ///< In the file, once that is known.
+  };
+
   ProfileWriter(std::unique_ptr<OutputFile> file, ProfileOptions options);
 
   Result<uint16_t> declare(const ChannelSpec& spec, bool copy);
-  /// Returns an index into channels_.
-  Result<uint32_t> find_or_declare(const ChannelSpec& spec, bool copy);
+  Status add(const ChannelSpec& spec, bool copy);
+  void start_run(ChannelState& channel, const Row& row);
   void extend_run(ChannelState& channel, const Row& row);
   void end_run(ChannelState& channel);
-  void extend_span(const ChunkIndex& chunk);
+  Span& span() { return spans_.back(); }
   void end_span();
   Status write_spans();
 
@@ -76,13 +84,15 @@ class ProfileWriter {
 
   std::vector<uint32_t> chunk_channels_;  ///< Indexes of those with a row in the open chunk.
   std::vector<Run> ended_runs_;           ///< Of the open chunk.
+  uint64_t chunk_rows_ = 0;
   uint64_t chunk_start_time_ = UINT64_MAX;
   ChannelSpec runs_channel_;
   uint16_t runs_channel_id_ = 0;
   uint32_t runs_sequence_ = 0;
 
-  Span span_;
-  std::vector<Span> ended_spans_;
+  // The items of these stay in place, since they learn their offsets later.
+  std::deque<Span> spans_ = std::deque<Span>(1);  ///< The last is open.
+  std::deque<EndedChunk> unwritten_;
 };
 
 }  // namespace tailrace::mcap

@@ -22,6 +22,8 @@ class RequestBody {
   /// A number, or a string of digits.
   Result<int64_t> integer(std::string_view key,
                           std::optional<int64_t> fallback = std::nullopt) const;
+  Result<double> number(std::string_view key) const;
+  Result<std::vector<std::string>> texts(std::string_view key) const;
   Result<store::FieldPath> path(std::string_view key) const;
   /// None if it is absent. They are valid as long as this body.
   Result<std::vector<RequestBody>> objects(std::string_view key, size_t most) const;

@@ -219,6 +219,21 @@ test("one 3D panel opens by itself, keeps its camera, and draws only on demand",
   await expect(viewer.panel("3D /scan").locator("canvas")).toBeVisible();
 });
 
+test("shapes that the page has are not sent again as the cursor moves", async ({ show, page }) => {
+  const sent: string[] = [];
+  page.on("websocket", (socket) =>
+    socket.on("framereceived", ({ payload }) => {
+      const shapes = payload.toString().match(/"revision":.*"shapes":(null|\[)/)?.[1];
+      if (shapes) sent.push(shapes);
+    }),
+  );
+  const panel = await show("ros.bag", layoutLink(layers("/map"), 2));
+  await panel.expectColors([[1, -1], "black"]);
+  await page.keyboard.press("ArrowRight");
+  await expect.poll(() => sent).toEqual(["[", "null"]);
+  await panel.expectColors([[1, -1], "black"]);
+});
+
 test("the view comes back after the GPU loses it", async ({ show }) => {
   const panel = await show("own.mcap", layoutLink(layers("/asset")));
   await panel.expectColors([[3, 1], "green"]);

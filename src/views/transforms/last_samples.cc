@@ -6,6 +6,7 @@
 #include <bit>
 #include <numeric>
 
+#include "store/keys.h"
 #include "views/room.h"
 
 namespace tailrace::views::transforms {
@@ -171,7 +172,8 @@ class Past {
     if (names.empty() || !tile.overlaps(gap)) return {};
     if ((static_cast<uint64_t>(tile.max) - tile.min) >> level == 0)
       return include(tile.intersect(gap));
-    const auto [first, second] = halves(tile);
+    const TimeRange first = halves(tile).front();
+    const TimeRange second = halves(tile).back();
     if (second.min > gap.max) return bisect(std::move(names), first, gap, level);
     if (second.min > gap.min)
       TR_TRY(include(gap.intersect({second.min, second.min + ((Time{1} << level) - 1)})));
@@ -200,7 +202,9 @@ bool has_one_frame(const store::Topic& topic) {
 Result<Summary> read_temporal(Track& track, Time at) {
   const store::Gap& gap = track.content().on(track.timeline()).gap;
   track.depend_on({min_time, at});
-  if (gap.hides(at, std::nullopt)) return store::gone(track.topic(), track.timeline(), gap);
+  // Even if nothing was spared, the frames that are still published can be placed after the gap.
+  if (at <= gap.times.max && gap.hides(at, std::nullopt))
+    return store::gone(track.topic(), track.timeline(), gap);
   Summary summary;
   Time unread = track.chunks().bounds().max;
   if (at < track.chunks().bounds().min || track.chunks().empty()) return summary;
@@ -233,20 +237,36 @@ Result<Samples> read_static(const Track& track) {
   return samples;
 }
 
-/// Only a latest-at query knows of static clears, and whether a clear at a row's own time came
-/// after it. Both hide the oldest samples first.
+Status drop_cleared(const Track& track, Time clear, Samples& samples) {
+  std::erase_if(samples, [&](const auto& entry) { return entry.second.position.time() < clear; });
+  const auto is_tied = [&](const auto& entry) { return entry.second.position.time() == clear; };
+  const store::KnownType type = store::known_type(track.content().channels.front()->schema_name);
+  if (type != store::KnownType::transform || std::ranges::none_of(samples, is_tied)) return {};
+  // At a clear's own time, the store's state reads only the rows of that time.
+  TR_ASSIGN(const auto state,
+            track.scope().state_at(track.store(), {track.topic(), track.timeline(), clear}));
+  std::set<std::string_view> shown;
+  for (const store::KeyState& key : state) shown.insert(ros_frame(key.key));
+  std::erase_if(samples,
+                [&](const auto& entry) { return is_tied(entry) && !shown.contains(entry.first); });
+  return {};
+}
+
+/// A range tells of no static clear, so this asks for the samples' rows, the first logged first.
 Status drop_hidden(const Track& track, Samples& samples) {
-  std::map<Time, std::string_view> fields;
-  for (const auto& [name, sample] : samples) fields[sample.position.time()] = sample.field;
-  for (const auto& [time, field] : fields) {
-    const std::array wanted = {std::string(field)};
+  std::multimap<RowId, Samples::iterator> by_row;
+  for (auto each = samples.begin(); each != samples.end(); ++each)
+    by_row.emplace(each->second.position.rank.id, each);
+  for (const auto& [id, each] : by_row) {
+    const Time time = each->second.position.time();
+    const std::array fields = {std::string(each->second.field)};
     const auto row =
-        track.scope().latest_at(track.store(), {track.topic(), track.timeline(), time, wanted});
+        track.scope().latest_at(track.store(), {track.topic(), track.timeline(), time, fields});
     // Collection spares no row that is hidden.
     if (row.status().code() == StatusCode::collected) break;
     TR_TRY(row.status());
-    if (row->has_value()) break;
-    std::erase_if(samples, [&](const auto& entry) { return entry.second.position.time() == time; });
+    if (*row && (*row)->time.value_or(min_time) == time) break;
+    samples.erase(each);
   }
   return {};
 }
@@ -262,9 +282,7 @@ Result<Samples> last_samples(Track& track, Time at) {
   } else if (!statics.hide_everything()) {
     TR_ASSIGN(Summary summary, read_temporal(track, at));
     samples = std::move(summary.last);
-    std::erase_if(samples, [&](const auto& entry) {
-      return entry.second.position.time() < summary.last_clear;
-    });
+    if (summary.last_clear) TR_TRY(drop_cleared(track, *summary.last_clear, samples));
   }
   TR_TRY(drop_hidden(track, samples));
   return samples;

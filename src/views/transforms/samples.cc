@@ -4,6 +4,7 @@
 #include <arrow/type.h>
 
 #include <cmath>
+#include <utility>
 
 #include "store/keys.h"
 
@@ -120,7 +121,8 @@ Format format_of(const store::Channel& channel) {
   if (schema.starts_with("sensor_msgs") && schema.ends_with("JointState")) {
     return schema.ends_with("MultiDOFJointState") ? Format::none : Format::joint_state;
   }
-  const bool is_rerun = channel.encoding == "rerun" && schema.find("Transform3D") != schema.npos;
+  const bool is_rerun =
+      channel.encoding == "rerun" && schema.find("Transform3D") != std::string::npos;
   return is_rerun ? Format::rerun : Format::none;
 }
 
@@ -184,7 +186,7 @@ Result<SampleReader> SampleReader::open(const store::Chunk& chunk) {
 }
 
 int64_t SampleReader::count(RowRef row) const {
-  if (row.index >= messages_->length) return 0;
+  if (std::cmp_greater_equal(row.index, messages_->length)) return 0;
   if (format_ == Format::rerun) return written_field(row).empty() ? 0 : 1;
   if (names_ == nullptr) return 0;
   return lists_ == nullptr ? 1 : Cell(*lists_, row.index).elements().count;
