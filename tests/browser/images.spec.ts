@@ -107,8 +107,10 @@ test("ROS images of 16-bit colour and of other channels are scaled", async ({ op
 test("Rerun's images and tensors open with no set-up", async ({ open, page }) => {
   await open(path.join(REPOSITORY, "tests/formats/rerun/0.47.0.rrd"));
   await new RasterPanel(page, "image", "/shapes/depth").expectColor(2, 1, TURBO.last);
-  await new RasterPanel(page, "image", "/shapes/image").expectColor(2, 1, [15, 16, 17, 255]);
   await new RasterPanel(page, "tensor", "/shapes/halves").expectReadout(1, 0, "dim 0 1 value -2");
+  // Beside the 3D panel there is room for two pictures, and the others are tabs.
+  await page.getByRole("tab", { name: "Image /shapes/image" }).click();
+  await new RasterPanel(page, "image", "/shapes/image").expectColor(2, 1, [15, 16, 17, 255]);
 });
 
 test.describe("with the corpus", () => {

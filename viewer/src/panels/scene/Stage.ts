@@ -202,6 +202,8 @@ export class Stage {
     }
     // Only now that their successors use the same shaders, or each message would compile them again.
     for (const object of retired) dispose(object);
+    // three remembers the arrays that it drew last, until it draws others.
+    if (retired.length > 0 && this.#items.children.length === 0) this.#renderer.resetState();
   }
 
   #arrange({ layers, fixedFrame, frames, follow, grid, axes, names }: Content): Object3D[] {
