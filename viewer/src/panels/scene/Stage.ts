@@ -82,6 +82,7 @@ export class Stage {
 
   #waiting: Content | undefined;
   #origins: Vector3[] = [];
+  #topics: string[] = [];
   /** Names what is shown, and not where it is. The camera frames afresh when this changes. */
   #cast = "";
   /** Left out once the camera is the user's. */
@@ -215,9 +216,8 @@ export class Stage {
     this.#ground.visible = grid;
     const topics = layers.filter(({ items }) => items.length > 0).map(({ topic }) => topic);
     // A layer that is empty for a moment is no reason to move the camera.
-    if (topics.length > 0 || this.#cast === "") {
-      this.#cast = JSON.stringify([fixedFrame, follow, origins.size > 0, topics]);
-    }
+    if (topics.length > 0) this.#topics = topics;
+    this.#cast = JSON.stringify([fixedFrame, follow, origins.size > 0, this.#topics]);
     return [
       ...this.#items.show(layers, this.#shared()),
       ...this.#tree.show(axes ? frames : [], names),

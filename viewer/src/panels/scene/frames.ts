@@ -7,7 +7,7 @@ import { Label } from "./labels";
 import { drawSegments } from "./lines";
 import { locate } from "./shapes";
 
-const AXES = [0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 1].map((part) => part * 0.7);
+const AXES = [0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 1].map((part) => part * 0.5);
 
 export function originsOf(frames: Frame[]): Map<string, Vector3> {
   return new Map(
