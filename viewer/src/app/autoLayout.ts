@@ -41,7 +41,9 @@ function spread(panels: PanelState[], count: number): Area[] {
 function panelsOfKind(kind: PanelKind, logged: Topic[]): PanelState[] {
   const { id, topics } = kind;
   if (!topics?.automatic) return [];
-  const suitable = logged.filter(topics.suits).slice(0, topics.automatic);
+  const suitable = logged
+    .filter((topic) => topics.suits(topic) && (topics.warrants?.(topic, logged) ?? true))
+    .slice(0, topics.automatic);
   if (topics.gathers) return suitable.length > 0 ? [standing(kind)] : [];
   return suitable.map((topic) => ({
     id: `${id} ${topic.name}`,
@@ -83,16 +85,20 @@ export function autoLayout(
   const metrics = hasViews ? [standing(metricsPanel)] : [];
   const hasNumbers = Boolean(suggestion?.sources.length);
   const plotAndTools = tabs(1, ...(hasNumbers ? [plot, ...tools] : [...tools, plot]));
+  const hasNothingToPlot =
+    suggestion?.origin === "none" || plainTopics(recording).every((topic) => topic.static);
 
   if (hasViews && recording.topics.length === 0) return tabs(1, ...metrics);
   if (stage.length > 0) {
-    const hasNothingToPlot =
-      suggestion?.origin === "none" || plainTopics(recording).every((topic) => topic.static);
     if (hasViews) {
       // A dashboard needs most of the side, so the message moves down beside the plot.
-      const below = row(0.38, plotAndTools, tabs(0.75, message, ...strip));
-      const side = column(0.37, tabs(0.4, ...pictures), tabs(0.6, ...metrics));
-      return simplify(row(1, column(0.63, tabs(0.62, ...stage), below), side));
+      const below = row(0.38, plotAndTools, tabs(1, ...strip, message));
+      const side = column(
+        0.4,
+        row(0.36, ...spread(pictures, MOST_STACKED)),
+        tabs(0.64, ...metrics),
+      );
+      return simplify(row(1, column(0.6, tabs(0.62, ...stage), below), side));
     }
     const [below, behind] = hasNothingToPlot ? [[], tools] : [[plotAndTools], []];
     const main = column(1, tabs(0.64, ...stage), row(0.36, ...below, tabs(0.75, ...strip)));
@@ -105,6 +111,9 @@ export function autoLayout(
     const main = column(0.72, row(0.55, ...spread(pictures, MOST_ABREAST)), below);
     const side = column(hasViews ? 0.45 : 0.28, tabs(0.28, message), tabs(0.72, ...metrics));
     return simplify(row(1, main, side));
+  }
+  if (hasNothingToPlot && strip.length > 0) {
+    return simplify(row(1, tabs(0.64, ...strip), tabs(0.36, ...metrics, message, ...tools, plot)));
   }
   const bottom = row(hasViews ? 0.9 : 0.34, tabs(1, ...metrics, ...tools), tabs(1, ...strip));
   const top =

@@ -68,6 +68,6 @@ export const gpsPanel = definePanel<Settings>({
   icon: <Icon name="track" />,
   settings: v.object({ topics: v.optional(v.array(v.string())) }),
   subject: describeTopics,
-  topics: { suits, settingsFor: topicsFor, automatic: 1 },
+  topics: { suits, settingsFor: topicsFor, automatic: 1, gathers: true },
   View: GpsPanel,
 });

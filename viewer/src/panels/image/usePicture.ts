@@ -1,6 +1,4 @@
 import { useEffect, useState } from "react";
-import type { Asker } from "../../api/asker";
-import { fetchMessage } from "../../api/client";
 import { fetchImage } from "../../api/media";
 import type { Subscription } from "../../api/Subscription";
 import type { MessageQuery, Recording, Topic } from "../../api/types";
@@ -15,19 +13,6 @@ interface PictureRequest {
   query: MessageQuery;
   assets: AssetTopic[];
   frame: number;
-}
-
-const RERUN_MEDIA_FIELD = /(Image:buffer|Image:blob|Video:blob|:sample|:timestamp)$/;
-
-/**
- * Before its first image, a Rerun entity may show only a calibration or a codec. The server refuses
- * that as a message of another type, though nothing is wrong.
- */
-async function lacksMedia(query: MessageQuery, server: Asker): Promise<boolean> {
-  const { message } = await fetchMessage(query, server);
-  if (!message) return false;
-  const isMedia = (name: string) => RERUN_MEDIA_FIELD.test(name) && message[name] !== null;
-  return !Object.keys(message).some(isMedia);
 }
 
 function assetTopics(recording: Recording): AssetTopic[] {
@@ -66,10 +51,5 @@ export function usePicture(recording: Recording, topic: Topic, query: MessageQue
     const image = await fetchImage(query, server);
     return image && pictureOfImage(image);
   }
-  return useBulkQuery({ kind, query, assets, frame }, (request, server) =>
-    load(request, server).catch(async (error: unknown) => {
-      if (topic.encoding === "rerun" && (await lacksMedia(request.query, server))) return null;
-      throw error;
-    }),
-  );
+  return useBulkQuery({ kind, query, assets, frame }, load);
 }

@@ -11,6 +11,6 @@ export const logPanel = definePanel<Settings>({
   icon: <Icon name="log" />,
   settings: SETTINGS,
   subject: describeTopics,
-  topics: { suits: isLog, settingsFor: topicsFor, automatic: 1 },
+  topics: { suits: isLog, settingsFor: topicsFor, automatic: 1, place: "strip", gathers: true },
   View: LogPanel,
 });

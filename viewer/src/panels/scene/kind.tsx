@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { definePanel, type PanelProps } from "../../state/panelKind";
 import { Icon } from "../../ui/Icon";
 import { type SceneSettings, SETTINGS } from "./settings";
-import { hasPlainNumbers, hasShapes, hasTransforms } from "./spatialTopics";
+import { hasPlainNumbers, hasShapes, hasTransforms, isOnlyACamera } from "./spatialTopics";
 
 // three.js is as large as the rest of the page, so it is loaded only once it is needed.
 const ScenePanel = lazy(async () => ({ default: (await import("./ScenePanel")).ScenePanel }));
@@ -29,6 +29,8 @@ export const scenePanel = definePanel<SceneSettings>({
     settingsFor: (topic) =>
       v.parse(SETTINGS, { layers: hasShapes(topic) ? [{ topic: topic.name }] : [], others: false }),
     automatic: 1,
+    // A camera alone shows more as its image.
+    warrants: (topic) => !isOnlyACamera(topic),
     place: "stage",
     gathers: true,
     plottable: hasPlainNumbers,

@@ -32,6 +32,14 @@ export function hasTransforms(topic: Topic): boolean {
   return schemaMatches(topic, TRANSFORMS);
 }
 
+export function isOnlyACamera(topic: Topic): boolean {
+  const others = {
+    ...topic,
+    schema: topic.schema.replace(/CameraInfo|CameraCalibration|Pinhole/g, ""),
+  };
+  return !hasShapes(others) && !hasTransforms(others);
+}
+
 /** A pose's numbers are worth a plot, unlike a cloud's width. */
 export function hasPlainNumbers(topic: Topic): boolean {
   return schemaMatches(topic, /(Odometry|PoseStamped|CovarianceStamped|PoseInFrame|PointStamped)$/);
