@@ -42,7 +42,7 @@ function panelsOfKind(kind: PanelKind, logged: Topic[]): PanelState[] {
   const { id, topics } = kind;
   if (!topics?.automatic) return [];
   const suitable = logged
-    .filter((topic) => topics.suits(topic) && (topics.warrants?.(topic, logged) ?? true))
+    .filter((topic) => topics.suits(topic) && (topics.warrants?.(topic) ?? true))
     .slice(0, topics.automatic);
   if (topics.gathers) return suitable.length > 0 ? [standing(kind)] : [];
   return suitable.map((topic) => ({

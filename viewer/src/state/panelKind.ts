@@ -53,7 +53,7 @@ export interface PanelKind<Settings = unknown> {
     /** For how many suitable topics, at most, the page opens a panel by itself. By default, none. */
     automatic?: number;
     /** Which suitable topics are reason enough for such a panel. By default, all. */
-    warrants?: (topic: Topic, all: Topic[]) => boolean;
+    warrants?: (topic: Topic) => boolean;
     /** Where those panels go. By default, among the pictures. */
     place?: Place;
     /** Whether a panel with default settings shows all suitable topics, so that one is enough. */

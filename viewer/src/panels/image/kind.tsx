@@ -4,7 +4,7 @@ import { definePanel, type PanelProps } from "../../state/panelKind";
 import { Icon } from "../../ui/Icon";
 import { indexSetting, SCALE_SETTINGS } from "../../ui/scaleSettings";
 import { TopicPanel } from "../../ui/TopicPanel";
-import { holds, mediaKindOf } from "./mediaKinds";
+import { mediaKindOf } from "./mediaKinds";
 import type { Look } from "./PictureView";
 import { TopicPicture } from "./TopicPicture";
 
@@ -14,13 +14,6 @@ interface Settings extends Look {
 
 function suits(topic: Topic): boolean {
   return mediaKindOf(topic) !== undefined;
-}
-
-/** The one video file of a recording shows in the panel of its references. */
-function warrants(topic: Topic, all: Topic[]): boolean {
-  const files = all.filter((other) => holds(other, "asset"));
-  const isReferredTo = files.length === 1 && all.some((other) => holds(other, "reference"));
-  return mediaKindOf(topic) !== "asset" || !isReferredTo;
 }
 
 function ImagePanel({ settings, onSettings, recording, view }: PanelProps<Settings>) {
@@ -55,6 +48,6 @@ export const imagePanel = definePanel<Settings>({
     ...SCALE_SETTINGS,
   }),
   subject: ({ topic }) => topic,
-  topics: { suits, settingsFor: (topic) => ({ topic: topic.name }), automatic: 4, warrants },
+  topics: { suits, settingsFor: (topic) => ({ topic: topic.name }), automatic: 4 },
   View: ImagePanel,
 });
