@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from rosbags.highlevel import AnyReader
 from rosbags.typesys import Stores, get_typestore
 
@@ -15,6 +16,12 @@ TOPIC = "/imu"
 TYPE = "sensor_msgs/msg/Imu"
 START_NS = 1_700_000_000 * 10**9
 PERIOD_NS = 5_000_000
+
+
+def make_readings(count: int) -> NDArray[np.float64]:
+    """A row for each message: orientation, angular velocity and linear acceleration."""
+    noise = np.random.default_rng(seed=1).normal(scale=0.05, size=(count, 10))
+    return noise + np.array([0, 0, 0, 1, 0, 0, 0, 0.3, 0, 9.81], np.float64)
 
 
 def generate(path: Path, count: int) -> None:
@@ -25,8 +32,6 @@ def generate(path: Path, count: int) -> None:
     types = typestore.types
     vector = types["geometry_msgs/msg/Vector3"]
     covariance = np.diag([0.01, 0.01, 0.01]).ravel()
-    noise = np.random.default_rng(seed=1).normal(scale=0.05, size=(count, 10))
-    readings = noise + np.array([0, 0, 0, 1, 0, 0, 0, 0.3, 0, 9.81])
 
     with path.open("wb") as file:
         writer = Writer(file, chunk_size=1 << 20, compression=CompressionType.ZSTD)
@@ -34,7 +39,7 @@ def generate(path: Path, count: int) -> None:
         definition, _ = typestore.generate_msgdef(TYPE, ros_version=2)
         schema = writer.register_schema(TYPE, "ros2msg", definition.encode())
         channel = writer.register_channel(TOPIC, "cdr", schema)
-        for index, values in enumerate(readings):
+        for index, values in enumerate(make_readings(count)):
             time = START_NS + index * PERIOD_NS
             stamp = types["builtin_interfaces/msg/Time"](*divmod(time, 10**9))
             message = types[TYPE](

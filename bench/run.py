@@ -7,9 +7,11 @@ import sys
 from latency import follow
 from long_run import day
 from memory import live, scrub
-from querying import imu
+from ordered import ordered
+from querying import imu, imu_json, imu_protobuf
 from refreshing import metrics
 from report import Targets, print_targets
+from seeking import seek
 from serving import serve
 from store import latest, rows
 from writing import large, scalar, small
@@ -22,6 +24,10 @@ WORKLOADS = {
         large,
         day,
         imu,
+        imu_protobuf,
+        imu_json,
+        ordered,
+        seek,
         latest,
         rows,
         live,

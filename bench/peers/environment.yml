@@ -9,5 +9,9 @@ dependencies:
   - python=3.12
   - rust=1.96
   - pip:
+      - datafusion==54.0.0
+      - duckdb==1.5.1
       - foxglove-sdk==0.30.3
+      - pandas==3.0.0
       - rerun-sdk==0.47.0
+      - roboto-mcap-codec==0.3.0
