@@ -10,6 +10,8 @@
 #include "decode/encodings.h"
 #include "decode/excerpt.h"
 #include "decode/json_shape.h"
+#include "decode/json_stencil.h"
+#include "decode/learning_pace.h"
 
 namespace tailrace::decode::json {
 namespace {
@@ -199,6 +201,78 @@ class Reader {
   std::string text_;
 };
 
+/// What else `value` could be, and still be as sound for a node of this kind.
+Stencil::Freedom freedom_of(Kind kind, const Value& value) {
+  using enum Stencil::Freedom;
+  if (kind == Kind::json || kind == Kind::text) return any;
+  if (value.type == Type::string) return kind == Kind::string ? any : none;
+  if (kind == Kind::integer) return int64;
+  return kind == Kind::large_integer ? uint64 : any;
+}
+
+/// Reads the objects that fit a stencil, which it cuts from those that did not.
+class StencilReader {
+ public:
+  StencilReader(const Node& root, Batch& batch, Reader& reader, size_t messages)
+      : root_(root), batch_(batch), reader_(reader), pace_(messages) {}
+
+  /// False, having added nothing, if the message has to be parsed.
+  bool read(std::string_view message) {
+    if (cost_ > allowance(message.size()) || !stencil_.fit(message)) return false;
+    pace_.note_fit();
+    // None can fail, since none did for the stencil's own message.
+    for (const auto& [node, value, column] : wanted_) reader_.read(*node, value, column);
+    return true;
+  }
+
+  /// For a message that has just been parsed and read, and was sound.
+  void learn_from(std::string_view message) {
+    if (!pace_.should_learn(message.size())) return;
+    cost_ = batch_.walk().cost();
+    stencil_.cut(message, std::bind_front(&StencilReader::set_rules, this));
+  }
+
+ private:
+  struct Wanted {
+    const Node* node;
+    const Value* value;
+    Builder* column;
+  };
+
+  void set_rules(const Value& message, std::span<Stencil::Rule> rules) {
+    set_freedoms(root_, message, rules);
+    wanted_.clear();
+    for (size_t i = 0; i < root_.members.size(); ++i) {
+      if (batch_.column(i) == nullptr) continue;
+      const Value* value = message.find(root_.members[i].name);
+      wanted_.push_back({&root_.members[i], value, batch_.column(i)});
+      if (value == nullptr) continue;
+      for (auto& rule : rules.subspan(value - &message, value->extent)) rule.is_wanted = true;
+    }
+  }
+
+  /// `rules` start with that of `value`.
+  static void set_freedoms(const Node& node, const Value& value, std::span<Stencil::Rule> rules) {
+    rules[0].freedom = freedom_of(node.kind, value);
+    for (const Value& inner : value) {
+      const Node* own = node.kind == Kind::array ? node.members.data() : nullptr;
+      if (const auto place = node.places.find(inner.key);
+          node.kind == Kind::object && place != node.places.end()) {
+        own = &node.members[place->second];
+      }
+      if (own) set_freedoms(*own, inner, rules.subspan(&inner - &value));
+    }
+  }
+
+  const Node& root_;
+  Batch& batch_;
+  Reader& reader_;
+  LearningPace pace_;
+  Stencil stencil_;
+  uint64_t cost_ = 0;  ///< Of the stencil's message, and so of all that fit it.
+  std::vector<Wanted> wanted_;
+};
+
 class JsonPlan final : public Plan {
  public:
   enum class Origin { schema, inference, unknown };
@@ -225,12 +299,17 @@ class JsonPlan final : public Plan {
     TR_ASSIGN(Batch batch, Batch::open(fields(), payloads, wanted));
     Document document(syntax_);
     Reader reader(batch.walk());
+    StencilReader stencil(root_, batch, reader, payloads.size());
     return batch.run(root_.cost, [&](Bytes payload) {
+      if (stencil.read(to_text(payload))) return true;
       const Result<const Value*> parsed = document.parse(to_text(payload));
       if (!parsed.ok()) return batch.walk().fail(parsed.status().message());
       const Value& message = **parsed;
       if (origin_ == Origin::schema || (message.type == Type::object && !wraps_objects_)) {
-        return reader.read_members(root_, message, [&](size_t i) { return batch.column(i); });
+        const auto column = [&](size_t i) { return batch.column(i); };
+        if (!reader.read_members(root_, message, column)) return false;
+        if (syntax_ == Syntax::json) stencil.learn_from(to_text(payload));
+        return true;
       }
       for (size_t i = 0; i < root_.members.size(); ++i) {
         const Node& field = root_.members[i];

@@ -5,7 +5,8 @@
 
 #include "decode/batch.h"
 #include "decode/encodings.h"
-#include "decode/protobuf_schema.h"
+#include "decode/learning_pace.h"
+#include "decode/protobuf_stencil.h"
 
 namespace tailrace::decode::protobuf {
 namespace {
@@ -14,16 +15,6 @@ using Kind = Node::Kind;
 
 /// Of groups that are passed over. libprotobuf has the same limit.
 constexpr int max_group_depth = 100;
-
-/// Null for an unknown field.
-const Node* find_field(const Node& message, uint32_t number) {
-  const std::vector<Node>& fields = message.fields;
-  if (number <= fields.size() && fields[number - 1].number == number) return &fields[number - 1];
-  const auto index = std::ranges::lower_bound(message.by_number, number, {},
-                                              [&](uint32_t i) { return fields[i].number; });
-  return index != message.by_number.end() && fields[*index].number == number ? &fields[*index]
-                                                                             : nullptr;
-}
 
 void put_enum(const Node& node, int32_t number, Builder& out) {
   if (node.names && node.names->contains(number)) {
@@ -58,17 +49,28 @@ void put_value(const Node& node, const wire::Field& value, Builder& out) {
 /// twice is scanned twice before it is flushed, which merges the two just as protobuf asks.
 class Reader {
  public:
-  Reader(const Node& root, Batch& batch) : root_(root), walk_(batch.walk()), slots_(root.end_id) {
-    for (size_t i = 0; i < root.fields.size(); ++i) bind(root.fields[i], batch.column(i));
+  Reader(const Node& root, Batch& batch, size_t messages)
+      : root_(root), walk_(batch.walk()), slots_(root.end_id), pace_(messages) {
+    for (size_t i = 0; i < root.fields.size(); ++i) {
+      const Node& field = root.fields[i];
+      bind(field, batch.column(i));
+      // An unwanted member of a oneof may unset a wanted one.
+      is_needed_.push_back(batch.column(i) != nullptr || field.oneof != 0);
+      if (is_needed_.back()) needed_.push_back(&field);
+    }
   }
 
   bool read(Bytes payload) {
+    for (const Stencil& stencil : stencils_) {
+      if (stencil.fits(payload)) return read_needed(stencil, payload);
+    }
     wire::Reader in(payload);
     if (!scan(root_, in)) {
       forget(root_);
       return false;
     }
     for (const Node& field : root_.fields) flush(field);
+    if (needed_.size() < root_.fields.size() && pace_.should_learn(payload.size())) learn(payload);
     return true;
   }
 
@@ -81,6 +83,24 @@ class Reader {
     wire::Field last;
     const Node* chosen = nullptr;  ///< In a oneof's first member: the one that was last set.
   };
+
+  bool read_needed(const Stencil& stencil, Bytes payload) {
+    pace_.note_fit();
+    for (const auto& [offset, size] : stencil.needed()) {
+      wire::Reader in(payload.subspan(offset, size));
+      scan(root_, in);  // It cannot fail, since it did not for the stencil's own message.
+    }
+    for (const Node* field : needed_) flush(*field);
+    return true;
+  }
+
+  void learn(Bytes payload) {
+    constexpr size_t most_stencils = 8;
+    std::optional<Stencil> stencil = Stencil::cut(root_, payload, is_needed_);
+    if (!stencil) return;
+    if (stencils_.size() == most_stencils) stencils_.pop_back();
+    stencils_.insert(stencils_.begin(), *std::move(stencil));
+  }
 
   void bind(const Node& node, Builder* column) {
     if (!column) return;
@@ -206,6 +226,11 @@ class Reader {
   const Node& root_;
   Walk& walk_;
   std::vector<Slot> slots_;  ///< By node id.
+  // The top-level fields that have to be scanned even in a message that fits a stencil.
+  std::vector<bool> is_needed_;
+  std::vector<const Node*> needed_;
+  std::vector<Stencil> stencils_;  ///< The newest first.
+  LearningPace pace_;
 };
 
 class ProtobufPlan final : public Plan {
@@ -217,7 +242,7 @@ class ProtobufPlan final : public Plan {
   Result<Decoded> decode(std::span<const Bytes> payloads,
                          std::span<const int> wanted) const override {
     TR_ASSIGN(Batch batch, Batch::open(fields(), payloads, wanted));
-    Reader reader(root_, batch);
+    Reader reader(root_, batch, payloads.size());
     return batch.run(root_.item_cost, [&](Bytes payload) { return reader.read(payload); });
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -55,6 +56,16 @@ struct Node {
 
   bool is_repeated() const { return absence == Absence::empty_list; }
 };
+
+/// Null for an unknown field.
+inline const Node* find_field(const Node& message, uint32_t number) {
+  const std::vector<Node>& fields = message.fields;
+  if (number <= fields.size() && fields[number - 1].number == number) return &fields[number - 1];
+  const auto index = std::ranges::lower_bound(message.by_number, number, {},
+                                              [&](uint32_t i) { return fields[i].number; });
+  return index != message.by_number.end() && fields[*index].number == number ? &fields[*index]
+                                                                             : nullptr;
+}
 
 /// Reads the message type `name` from a serialized FileDescriptorSet.
 Result<Node> parse_schema(std::string_view name, std::string_view descriptor_set);

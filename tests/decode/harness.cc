@@ -128,6 +128,28 @@ std::string types(const Format& format, const Strings& payloads) {
 
 std::string refusal(const Format& format) { return compile(format).status().message(); }
 
+void expect_the_same_alone(const Format& format, const Strings& payloads) {
+  const Strings together = rows(format, payloads);
+  ASSERT_EQ(together.size(), payloads.size());
+  // So few at once are each read in full, with no stencil.
+  constexpr size_t few = 50;
+  for (size_t first = 0; first < payloads.size(); first += few) {
+    const auto part = std::span(payloads).subspan(first, std::min(few, payloads.size() - first));
+    const Strings apart = rows(format, {part.begin(), part.end()});
+    for (size_t i = 0; i < part.size(); ++i) ASSERT_EQ(together[first + i], apart[i]) << part[i];
+  }
+}
+
+void expect_neighbours_to_change_nothing(const Format& format, const Strings& alike) {
+  std::mt19937 random(static_cast<uint32_t>(alike.size()));
+  Strings payloads;
+  for (int i = 0; i < 4000; ++i) {
+    const std::string& payload = alike[random() % alike.size()];
+    payloads.push_back(i > 100 && i % 2 == 0 ? mutated(payload, random) : payload);
+  }
+  expect_the_same_alone(format, payloads);
+}
+
 void expect_to_survive_mutation(const Format& format, const std::string& payload) {
   std::mt19937 random(static_cast<uint32_t>(payload.size()));
   Strings payloads;
@@ -144,6 +166,7 @@ void expect_to_survive_mutation(const Format& format, const std::string& payload
     failures += decoded[i + 1].starts_with("failed") ? 1 : 0;
   }
   EXPECT_GT(failures, 50);
+  if (!(*compile(format))->needs_inference()) expect_the_same_alone(format, payloads);
 
   for (int i = 0; i < 100; ++i) {
     Format bent = format;

@@ -20,6 +20,11 @@ std::string types(const Format& format, const Strings& payloads = {});
 /// Why `format` does not compile.
 std::string refusal(const Format& format);
 
+/// Checks that a payload among many gives what it gives among few. The format must have a schema.
+void expect_the_same_alone(const Format& format, const Strings& payloads);
+/// As expect_the_same_alone(), for thousands of these payloads, half of them corrupted.
+void expect_neighbours_to_change_nothing(const Format& format, const Strings& alike);
+
 /// Cuts, pads and corrupts a sound `payload` and the schema in many ways. Checks all that rows()
 /// does, and that the sound messages in between stay as they were.
 void expect_to_survive_mutation(const Format& format, const std::string& payload);

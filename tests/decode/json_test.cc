@@ -1,5 +1,8 @@
 #include <gtest/gtest.h>
 
+#include <iterator>
+#include <sstream>
+
 #include "base/text.h"
 #include "decode/harness.h"
 
@@ -153,6 +156,57 @@ TEST(Json, TakesWhatCommonWritersAddToTheStandard) {
   EXPECT_EQ(rows(schemaless(), payloads),
             (Strings{R"({"xs":["NaN","-Infinity",1,1e+20],"s":"NaN � � 😀\""})",
                      R"({"xs":null,"s":null})"}));
+}
+
+Format reading() {
+  return with_properties(R"("real":{"type":"number"},"whole":{"type":"integer"},)"
+                         R"("text":{"type":"string"},"flag":{"type":"boolean"},"any":{},)"
+                         R"("data":{"type":"string","contentEncoding":"base64"},)"
+                         R"("list":{"type":"array","items":{"type":"integer"}})");
+}
+
+/// With each @ replaced by one of `values`.
+std::string fill_in(std::string_view form, const Strings& values) {
+  std::string text;
+  for (auto value = values.begin(); const char c : form) text += c == '@' ? *value++ : concat(c);
+  return text;
+}
+
+constexpr std::string_view reading_form =
+    R"({"real":@,"whole": @ ,"text":@,"flag":@,"any":[@,null],"other":@,"data":@,"list":[1,@]})";
+
+TEST(JsonStencil, AnyValueInAHoleGivesWhatParsingGives) {
+  const Strings first = {"1.5", "1", R"("a")", "true", "1", "2.5", R"("AAAA")", "2"};
+  const Strings second = {"2.5", "2", R"("b")", "false", "2", "3.5", R"("BBBB")", "3"};
+  std::istringstream words(
+      R"(0 -0 -0.0 7 -7 07 -07 - +1 1. .5 1.0 1.25 1e2 1E+2 1e-2 1e 1e+ 1e99 1e999 1e-999 1.5.5 0x1 )"
+      R"(0.1234567890123456789012345 999999999999999999 9223372036854775807 9223372036854775808 )"
+      R"(-9223372036854775808 -9223372036854775809 18446744073709551616 12345678: 1234567/ NaN )"
+      R"(true false tru falsey null [] {} "" "7" "NaN" "a\"b" "a\nb" "\u00e9" "é" "a "a"b" 1,2)");
+  Strings values(std::istream_iterator<std::string>(words), {});
+  values.insert(values.end(), {"", "\"\t\"", "\"\xFF\"", "1\xB1", "1234567\xFF"});
+  for (size_t hole = 0; hole < first.size(); ++hole) {
+    Strings payloads;
+    for (const std::string& value : values) {
+      // Enough of these to cut the stencil again, should the odd one have taken its place.
+      for (int i = 0; i < 70; ++i)
+        payloads.push_back(fill_in(reading_form, i % 2 ? first : second));
+      Strings odd = first;
+      odd[hole] = value;
+      payloads.push_back(fill_in(reading_form, odd));
+    }
+    expect_the_same_alone(reading(), payloads);
+  }
+}
+
+TEST(JsonStencil, CorruptedMessagesGiveWhatParsingGives) {
+  Strings alike;
+  for (int n = 0; n < 20; ++n) {
+    alike.push_back(fill_in(reading_form, {concat(n / 7.0), concat(n * n * -1001),
+                                           concat("\"text ", n, '"'), n % 2 ? "true" : "false",
+                                           concat(n), concat(n, "e5"), R"("AAAA")", concat(n)}));
+  }
+  expect_neighbours_to_change_nothing(reading(), alike);
 }
 
 }  // namespace
