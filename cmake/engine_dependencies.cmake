@@ -1,5 +1,8 @@
 find_package(CLI11 CONFIG REQUIRED)
 find_package(protobuf CONFIG REQUIRED)
+# It brings some eighty libraries of Abseil's. Named by the program itself, they would come before
+# Arrow and libstdc++ in the search for every symbol, which costs each start a fifth of its time.
+set_property(TARGET protobuf::libprotobuf APPEND PROPERTY INTERFACE_LINK_OPTIONS "LINKER:--as-needed")
 find_package(simdjson CONFIG REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
 tailrace_import(bz2 bzlib.h)

@@ -60,7 +60,7 @@ if(TAILRACE_ENGINE)
   target_compile_options(model_test PRIVATE -O1)  # It runs for longer than it compiles.
   tailrace_test(views SOURCES views/series_test.cc USES test_support tailrace::views)
   tailrace_test(engine SOURCES engine/database_test.cc engine/rank_sorter_test.cc
-                engine/metrics_test.cc USES tailrace::engine tailrace::log)
+                engine/messages_test.cc engine/metrics_test.cc USES tailrace::engine tailrace::log)
   # A thousand large meshes take minutes under a sanitizer.
   tailrace_test(media SOURCES views/decoding_test.cc views/overwriting_test.cc views/reuse_test.cc
     USES tailrace::engine tailrace::log external::png PROPERTIES TIMEOUT 900)

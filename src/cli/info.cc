@@ -105,7 +105,9 @@ Status info(engine::Engine& engine, const InfoArguments& arguments) {
 }  // namespace
 
 int run(const InfoArguments& arguments) {
-  engine::Engine engine(engine_options(arguments.sources));
+  engine::EngineOptions options = engine_options(arguments.sources);
+  options.sources.readers.bundles_blocks = true;
+  engine::Engine engine(std::move(options));
   return conclude(engine, info(engine, arguments));
 }
 

@@ -43,6 +43,7 @@ int run(const QueryArguments& arguments) {
   engine::EngineOptions options = engine_options(arguments.sources);
   // A query that runs once may as well have the machine.
   if (!options.memory_limit) options.memory_limit = engine::allowed_memory() / 10 * 9;
+  options.sources.readers.bundles_blocks = true;
   engine::Engine engine(std::move(options));
   return conclude(engine, query(engine, arguments));
 }

@@ -1,10 +1,8 @@
 #include "tailrace/database.h"
 
-#include <algorithm>
-#include <filesystem>
-
 #include "engine/engine.h"
 #include "engine/memory_limit.h"
+#include "engine/open_options.h"
 #include "source/chunk_builder.h"
 #include "store/answers.h"
 #include "store/handles.h"
@@ -28,30 +26,6 @@ class TableSink final : public sql::ResultSink {
   detail::TableData data;
 };
 
-Status check_choice(std::string_view option, const std::string& value,
-                    const std::vector<std::string>& choices) {
-  if (value.empty() || std::ranges::count(choices, value) > 0) return {};
-  return invalid_argument(option, " must be one of ", join(choices, ", "), ", not \"",
-                          printable(value), '"');
-}
-
-Result<source::ReaderOptions> reader_options(const OpenOptions& options) {
-  TR_TRY(check_choice("time_unit", options.time_unit, {"s", "ms", "us", "ns"}));
-  TR_TRY(check_choice("date_order", options.date_order, {"dmy", "mdy"}));
-  TR_TRY(check_choice("decimal_mark", options.decimal_mark, {"point", "comma"}));
-  for (const std::string& folder : options.msg_paths) {
-    if (std::error_code unknown; !std::filesystem::is_directory(folder, unknown)) {
-      return not_found("msg_paths: no folder is at ", folder);
-    }
-  }
-  if (options.listen.count() < 0 || options.listen > source::longest_listen) {
-    return invalid_argument("listen must be from zero to a year");
-  }
-  return source::ReaderOptions{options.msg_paths,  options.time_column,  options.time_unit,
-                               options.date_order, options.decimal_mark, options.latch,
-                               options.listen};
-}
-
 }  // namespace
 
 Result<Database> Database::open(const std::vector<std::string>& sources,
@@ -59,7 +33,7 @@ Result<Database> Database::open(const std::vector<std::string>& sources,
   TR_TRY(store::StoreSet::check_may_change());
   TR_ASSIGN(const size_t limit,
             engine::choose_memory_limit(options.memory_limit, options.limit_whole_process));
-  TR_ASSIGN(const source::ReaderOptions readers, reader_options(options));
+  TR_ASSIGN(const source::ReaderOptions readers, engine::reader_options(options));
   auto engine =
       std::make_shared<engine::Engine>(engine::EngineOptions{{sources, options.labels, readers},
                                                              limit,
@@ -125,10 +99,7 @@ AnySubscription Database::subscribe(std::string name,
 }
 
 std::vector<std::string> Database::problems() const {
-  std::vector<std::string> lines;
-  for (const Problem& problem : engine_->problems())
-    lines.push_back(concat(problem.subject, ": ", problem.describe()));
-  return lines;
+  return engine::problem_lines(engine_->problems());
 }
 
 Result<Chunk> Chunk::from_json(const std::string& topic, const std::vector<JsonRow>& rows) {

@@ -126,19 +126,24 @@ RankSorter::RankSorter(size_t budget_bytes) : budget_bytes_(budget_bytes) {}
 
 RankSorter::~RankSorter() = default;
 
+Status RankSorter::take_one(Heap& heap, const auto& take) {
+  std::ranges::pop_heap(heap, std::greater(), &Run::rank);
+  Run& run = *heap.back();
+  TR_ASSIGN(const Bytes item, run.take());
+  TR_TRY(take(run.rank(), item));
+  TR_ASSIGN(const bool has_more, run.advance());
+  if (has_more) {
+    std::ranges::push_heap(heap, std::greater(), &Run::rank);
+  } else {
+    held_bytes_ -= run.held_bytes();
+    heap.pop_back();
+  }
+  return {};
+}
+
 Status RankSorter::drain(Heap& heap, std::optional<Time> time, const auto& take) {
   while (!heap.empty() && (!time || heap.front()->rank().time < *time)) {
-    std::ranges::pop_heap(heap, std::greater(), &Run::rank);
-    Run& run = *heap.back();
-    TR_ASSIGN(const Bytes item, run.take());
-    TR_TRY(take(run.rank(), item));
-    TR_ASSIGN(const bool has_more, run.advance());
-    if (has_more) {
-      std::ranges::push_heap(heap, std::greater(), &Run::rank);
-    } else {
-      held_bytes_ -= run.held_bytes();
-      heap.pop_back();
-    }
+    TR_TRY(take_one(heap, take));
   }
   return {};
 }
@@ -153,6 +158,15 @@ Status RankSorter::add(const store::Rank& rank, Bytes item) {
 Status RankSorter::take_before(std::optional<Time> time, const Take& take) {
   TR_TRY(end_open_run());
   return drain(runs_, time, [&](const store::Rank&, Bytes item) { return take(item); });
+}
+
+Result<std::optional<store::Rank>> RankSorter::first_rank() {
+  TR_TRY(end_open_run());
+  return runs_.empty() ? std::nullopt : std::optional(runs_.front()->rank());
+}
+
+Status RankSorter::take_first(const Take& take) {
+  return take_one(runs_, [&](const store::Rank&, Bytes item) { return take(item); });
 }
 
 Status RankSorter::end_open_run() {

@@ -25,6 +25,10 @@ class RankSorter {
   Status add(const store::Rank& rank, Bytes item);
   /// Removes the items whose time is before `time`, or all of them, by ascending rank.
   Status take_before(std::optional<Time> time, const Take& take);
+  /// That of the first item, if there is one.
+  Result<std::optional<store::Rank>> first_rank();
+  /// Removes the item that first_rank() has just told of.
+  Status take_first(const Take& take);
 
  private:
   class Run;
@@ -32,6 +36,7 @@ class RankSorter {
 
   Status end_open_run();
   Status spill(int level);
+  Status take_one(Heap& heap, const auto& take);
   Status drain(Heap& heap, std::optional<Time> time, const auto& take);
 
   size_t budget_bytes_;

@@ -1,22 +1,63 @@
 #include "engine/time_merge.h"
 
 #include <algorithm>
+#include <atomic>
+#include <unordered_set>
+
+#include "engine/read_ahead.h"
+#include "source/message_chunk.h"
 
 namespace tailrace::engine {
+namespace {
+
+Time start_of(const store::ChunkPtr& chunk) { return log_times_of(*chunk).min; }
+
+/// A block that was loaded for whoever is about to ask for it. A failure is left for them to meet.
+struct Preloaded {
+  size_t size = 0;
+
+  size_t bytes() const { return size; }
+};
+
+}  // namespace
 
 TimeRange log_times_of(const store::Chunk& chunk) {
   const auto& row = chunk.info().static_row;
   return row ? TimeRange{row->logged_at, row->logged_at} : chunk.bounds(log_time_timeline);
 }
 
+std::vector<store::ChunkPtr> first_of_each_block(std::vector<store::ChunkPtr>& chunks) {
+  std::ranges::stable_sort(chunks, {}, start_of);
+  std::vector<store::ChunkPtr> firsts;
+  std::unordered_set<const source::Block*> seen;
+  for (const store::ChunkPtr& chunk : chunks) {
+    const auto* messages = dynamic_cast<const source::MessageChunk*>(chunk.get());
+    if (messages && seen.insert(&messages->block()).second) firsts.push_back(chunk);
+  }
+  return firsts;
+}
+
 Status merge_by_time(std::vector<store::ChunkPtr> chunks, const MakeItems& make_items,
                      const RankSorter::Take& take) {
   constexpr size_t budget_bytes = size_t{32} << 20;
-  const auto start_of = [](const store::ChunkPtr& chunk) { return log_times_of(*chunk).min; };
-  std::ranges::stable_sort(chunks, {}, start_of);
+  std::vector<store::ChunkPtr> firsts = first_of_each_block(chunks);
+  std::atomic<bool> cache_has_room = true;
+  ReadAhead<Preloaded> ahead(firsts.size(), [&](size_t index) -> Preloaded {
+    if (!cache_has_room) return {};
+    const source::Block& block = static_cast<const source::MessageChunk&>(*firsts[index]).block();
+    const auto loaded = block.load(store::Keep::yes);
+    // Or else each block would be loaded twice.
+    if (!block.is_loaded()) cache_has_room = false;
+    return {loaded.ok() ? (*loaded)->bytes() : 0};
+  });
   RankSorter sorter(budget_bytes);
+  auto next_first = firsts.begin();
   for (store::ChunkPtr& chunk : chunks) {
     TR_TRY(sorter.take_before(start_of(chunk), take));
+    if (next_first != firsts.end() && *next_first == chunk) {
+      ahead.next();
+      (next_first++)->reset();
+    }
     TR_TRY(make_items(chunk, sorter));
     chunk.reset();
   }

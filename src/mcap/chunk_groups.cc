@@ -1,6 +1,7 @@
 #include "mcap/chunk_groups.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "mcap/codec.h"
 
@@ -40,9 +41,10 @@ void include(ChunkGroup& group, const ChunkGroup::ChannelCount& more) {
   count->end_time = std::max(count->end_time, more.end_time);
 }
 
-ChunkGrouper::ChunkGrouper(std::vector<Span> spans, uint64_t group_size, uint64_t data_end)
+ChunkGrouper::ChunkGrouper(std::vector<EncodedSpan> spans, uint64_t group_size, uint64_t data_end)
     : group_size_(group_size), data_end_(data_end) {
-  for (Span& span : spans) spans_[span.offset] = std::move(span);
+  for (EncodedSpan& span : spans)
+    spans_.insert_or_assign(spans_.end(), uint64_t{span.offset}, std::move(span));
 }
 
 bool ChunkGrouper::parse(Bytes chunk_index) {
@@ -65,10 +67,10 @@ bool ChunkGrouper::parse(Bytes chunk_index) {
                                   load<uint16_t>(rest.data()));
   }
   // The distance between two message indexes tells how many entries the first has.
-  std::ranges::sort(message_indexes_, std::greater());
+  std::ranges::sort(message_indexes_);
   chunk_.counts.clear();
   uint64_t end = chunk_.end;
-  for (const auto& [start, id] : message_indexes_) {
+  for (const auto& [start, id] : std::views::reverse(message_indexes_)) {
     if (start < chunk_.records_end || start > end || end - start < MessageIndex::empty_size) {
       return false;
     }
@@ -102,7 +104,8 @@ bool ChunkGrouper::add(Bytes chunk_index) {
   group.records_end = chunk_.records_end;
   group.end = chunk_.end;
   group.uncompressed_size += chunk_.uncompressed_size;
-  for (const auto& count : chunk_.counts) include(group, count);
+  group.counts.reserve(chunk_.counts.size());
+  for (const auto& count : std::views::reverse(chunk_.counts)) include(group, count);
   return true;
 }
 

@@ -20,27 +20,28 @@ namespace bounds_field {
 constexpr uint32_t channel_id = 1, timeline = 2, kind = 3, min = 4, max = 5;
 }
 
-bool decode_bounds(Bytes bytes, Span& span) {
-  uint64_t channel_id = 0;
+bool decode_bounds(Bytes bytes, SpanEntries::Bounds& bounds) {
   uint64_t kind = 0;
-  TimelineBounds bounds{.range = {0, 0}};
   wire::Reader reader(bytes);
   for (wire::Field field; reader.next(field);) {
-    if (field.number == bounds_field::channel_id) channel_id = field.integer;
-    if (field.number == bounds_field::timeline) bounds.name = valid_utf8(to_text(field.bytes));
-    if (field.number == bounds_field::kind) kind = field.integer;
-    if (field.number == bounds_field::min) bounds.range.min = wire::unzigzag(field.integer);
-    if (field.number == bounds_field::max) bounds.range.max = wire::unzigzag(field.integer);
+    switch (field.number) {
+      case bounds_field::channel_id:
+        bounds.channel_id = static_cast<uint16_t>(field.integer);
+        break;
+      case bounds_field::timeline: bounds.timeline = to_text(field.bytes); break;
+      case bounds_field::kind: kind = field.integer; break;
+      case bounds_field::min: bounds.range.min = wire::unzigzag(field.integer); break;
+      case bounds_field::max: bounds.range.max = wire::unzigzag(field.integer); break;
+      default: break;
+    }
   }
   if (!reader.ok() || kind > static_cast<uint64_t>(TimelineKind::timestamp)) return false;
   bounds.kind = static_cast<TimelineKind>(kind);
-  span.bounds[static_cast<uint16_t>(channel_id)].push_back(std::move(bounds));
   return true;
 }
 
-bool decode_identities(Bytes bytes, Span& span) {
-  uint16_t channel_id = 0;
-  IdentityRange range;
+bool decode_identities(Bytes bytes, SpanEntries::Identities& identities) {
+  auto& [channel_id, range] = identities;
   wire::Reader reader(bytes);
   for (wire::Field field; reader.next(field);) {
     switch (field.number) {
@@ -54,9 +55,7 @@ bool decode_identities(Bytes bytes, Span& span) {
       default: break;
     }
   }
-  if (!reader.ok() || range.first > range.last) return false;
-  span.identities[channel_id].insert(range);
-  return true;
+  return reader.ok() && range.first <= range.last;
 }
 
 void encode_identities(const Span& span, wire::Writer& entry) {
@@ -73,21 +72,42 @@ void encode_identities(const Span& span, wire::Writer& entry) {
   }
 }
 
-bool decode_span(Bytes bytes, Span& span) {
-  wire::Reader reader(bytes);
+bool find_place(EncodedSpan& span) {
+  wire::Reader reader(span.encoded);
   for (wire::Field field; reader.next(field);) {
     if (field.number == span_field::offset) span.offset = field.integer;
     if (field.number == span_field::end) span.end = field.integer;
     if (field.number == span_field::uncompressed_size) span.uncompressed_size = field.integer;
-    if (field.number == span_field::bounds && !decode_bounds(field.bytes, span)) return false;
-    if (field.number == span_field::identities && !decode_identities(field.bytes, span)) {
-      return false;
-    }
   }
   return reader.ok();
 }
 
 }  // namespace
+
+[[gnu::flatten]] bool EncodedSpan::list(SpanEntries& entries) const {
+  bool sound = true;
+  wire::Reader reader(encoded);
+  for (wire::Field field; sound && reader.next(field);) {
+    if (field.number == span_field::bounds) {
+      sound = decode_bounds(field.bytes, entries.bounds.emplace_back());
+    } else if (field.number == span_field::identities) {
+      sound = decode_identities(field.bytes, entries.identities.emplace_back());
+    }
+  }
+  return sound && reader.ok();
+}
+
+std::optional<Span> EncodedSpan::decode() const {
+  SpanEntries entries;
+  if (!list(entries)) return std::nullopt;
+  Span span{offset, end, uncompressed_size};
+  for (const auto& [channel_id, timeline, kind, range] : entries.bounds) {
+    span.bounds[channel_id].push_back({valid_utf8(timeline), kind, range});
+  }
+  for (const auto& [channel_id, range] : entries.identities)
+    span.identities[channel_id].insert(range);
+  return span;
+}
 
 Buffer encode_spans(std::span<const Span> spans) {
   wire::Writer index;
@@ -115,15 +135,16 @@ Buffer encode_spans(std::span<const Span> spans) {
   return attachment;
 }
 
-std::vector<Span> decode_spans(Bytes attachment) {
-  std::vector<Span> spans;
+[[gnu::flatten]] std::vector<EncodedSpan> find_spans(Bytes attachment,
+                                                     const std::shared_ptr<const Buffer>& owner) {
+  std::vector<EncodedSpan> spans;
   uint64_t version = 0;
   wire::Reader reader(attachment);
   for (wire::Field field; reader.next(field);) {
     if (field.number == index_field::version) version = field.integer;
-    if (field.number == index_field::spans && !decode_span(field.bytes, spans.emplace_back())) {
-      return {};
-    }
+    if (field.number != index_field::spans) continue;
+    spans.push_back({.encoded = field.bytes, .owner = owner});
+    if (!find_place(spans.back())) return {};
   }
   if (!reader.ok() || version != profile_version) spans.clear();
   return spans;

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -28,8 +30,47 @@ struct Span {
   std::map<uint16_t, IdentitySet> identities;
 };
 
+/// What a Span's maps hold, as lists that point into the index.
+struct SpanEntries {
+  struct Bounds {
+    uint16_t channel_id = 0;
+    std::string_view timeline;  ///< It may not be valid UTF-8.
+    TimelineKind kind = TimelineKind::sequence;
+    TimeRange range{0, 0};
+  };
+  struct Identities {
+    uint16_t channel_id = 0;
+    IdentityRange range;
+  };
+
+  std::vector<Bounds> bounds;
+  std::vector<Identities> identities;
+
+  void clear() {
+    bounds.clear();
+    identities.clear();
+  }
+};
+
+/// A span whose entries are decoded on request, since a long file has millions of them.
+struct EncodedSpan {
+  // As Span's.
+  uint64_t offset = 0;
+  uint64_t end = 0;
+  uint64_t uncompressed_size = 0;
+
+  Bytes encoded;
+  std::shared_ptr<const Buffer> owner;
+
+  /// Appends to `entries`. False if one is malformed.
+  bool list(SpanEntries& entries) const;
+  /// Nothing if an entry is malformed.
+  std::optional<Span> decode() const;
+};
+
 Buffer encode_spans(std::span<const Span> spans);
 /// Empty for a malformed index or a later version: reading the chunks tells the same.
-std::vector<Span> decode_spans(Bytes attachment);
+/// `attachment` lies in `owner`.
+std::vector<EncodedSpan> find_spans(Bytes attachment, const std::shared_ptr<const Buffer>& owner);
 
 }  // namespace tailrace::mcap

@@ -64,14 +64,15 @@ bool add_record(const InputFile& file, const Record& record, Summary& summary) {
 }
 
 /// The entries of our own index, from all the attachments that hold one and are sound.
-std::vector<Span> read_spans(const InputFile& file, const Summary& summary) {
-  std::vector<Span> spans;
+std::vector<EncodedSpan> read_spans(const InputFile& file, const Summary& summary) {
+  std::vector<EncodedSpan> spans;
   for (const AttachmentIndex& index : summary.attachments) {
     if (index.name != span_index_name) continue;
-    const auto body = read_record(file, index.offset, Opcode::attachment);
-    if (!body.ok()) continue;
+    auto record = read_record(file, index.offset, Opcode::attachment);
+    if (!record.ok()) continue;
+    const auto body = std::make_shared<const Buffer>(*std::move(record));
     if (const auto attachment = parse_attachment(body->bytes()); attachment.ok()) {
-      std::ranges::move(decode_spans(attachment->data), std::back_inserter(spans));
+      std::ranges::move(find_spans(attachment->data, body), std::back_inserter(spans));
     }
   }
   return spans;

@@ -14,10 +14,14 @@ Result<BlockContent> Segment::read(uint64_t begin, uint64_t end) const {
 Unpacked Block::unpack_and_report(Content content, const Ordinals& ordinals, RunTable& runs) const {
   Unpacked unpacked =
       unpack(std::move(content), {segment_->origin, offset_, ordinals}, *segment_->channels, runs);
+  report_faults(unpacked);
+  return unpacked;
+}
+
+void Block::report_faults(const Unpacked& unpacked) const {
   if (const uint64_t count = faults_.raise_to(unpacked.faults.size())) {
     segment_->report_damage(unpacked.faults.front(), count);
   }
-  return unpacked;
 }
 
 void Block::drop_duplicates(Unpacked& unpacked) const {
@@ -68,6 +72,18 @@ Result<std::shared_ptr<const Unpacked>> Block::load(store::Keep keep) const {
     drop_duplicates(unpacked);
     return unpacked;
   });
+}
+
+Result<Unpacked> Block::load_as_one_group(Unpacked spare) const {
+  Result<Content> content = segment_->read(offset_, end_);
+  if (!content.ok()) return within(segment_->path, content.status());
+  RunTable runs = inherited_runs_;
+  Unpacked unpacked =
+      unpack_as_one_group(*std::move(content), {segment_->origin, offset_, first_ordinals_},
+                          *segment_->channels, runs, std::move(spare));
+  report_faults(unpacked);
+  drop_duplicates(unpacked);
+  return unpacked;
 }
 
 }  // namespace tailrace::source

@@ -69,6 +69,8 @@ class Block {
                   const mcap::IdentitySet& held);
 
   Result<std::shared_ptr<const Unpacked>> load(store::Keep keep) const;
+  /// As unpack_as_one_group(). Nothing is kept.
+  Result<Unpacked> load_as_one_group(Unpacked spare) const;
   bool is_loaded() const { return resident_.has({store::Residency::Slot::rows}); }
   /// The chunk is unloaded when the block is.
   void note_reader(const store::ChunkPtr& chunk) const {
@@ -79,6 +81,7 @@ class Block {
 
  private:
   Unpacked unpack_and_report(Content content, const Ordinals& ordinals, RunTable& runs) const;
+  void report_faults(const Unpacked& unpacked) const;
   void drop_duplicates(Unpacked& unpacked) const;
 
   std::shared_ptr<const Segment> segment_;

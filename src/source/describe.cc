@@ -115,16 +115,17 @@ bool describe_indexed(const std::shared_ptr<const Segment>& segment, const mcap:
   Ordinals first_ordinals;
   mcap::IdentitySet identities;
   uint64_t identified = 0;
+  const std::optional<mcap::Span> span = group.span ? group.span->decode() : std::nullopt;
   for (const mcap::ChunkGroup::ChannelCount& count : group.counts) {
     const Binding* found = segment->channels->find(count.channel_id);
     if (found == nullptr) return false;
     const Binding& binding = *found;
     if (!binding.channel) {
-      if (!group.span) return false;  // Its runs may describe a later block's rows.
+      if (!span) return false;  // Its runs may describe a later block's rows.
       continue;
     }
     const uint64_t first_ordinal = next_ordinal(ordinals, count.channel_id);
-    std::optional<Listed> listed = list(binding, count, group.span, first_ordinal);
+    std::optional<Listed> listed = list(binding, count, span, first_ordinal);
     if (!listed) return false;
     first_ordinals[count.channel_id] = first_ordinal;
     identities.insert(listed->identities);

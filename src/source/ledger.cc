@@ -1,10 +1,50 @@
 #include "source/ledger.h"
 
+#include <algorithm>
 #include <functional>
 
-#include "source/block.h"
+#include "source/block_bundle.h"
 
 namespace tailrace::source {
+namespace {
+
+/// The first entry that shares an identity with `range`, or the end.
+template <typename Entry>
+auto first_overlapping(const std::map<mcap::Identity, Entry>& entries,
+                       const mcap::IdentityRange& range) {
+  const auto entry =
+      mcap::first_reaching(entries, {range.stream, range.first}, std::mem_fn(&Entry::last));
+  const bool overlaps =
+      entry != entries.end() && entry->first <= mcap::Identity{range.stream, range.last};
+  return overlaps ? entry : entries.end();
+}
+
+}  // namespace
+
+bool Ledger::may_hold_any(const mcap::IdentitySet& identities) const {
+  return !verified_.intersect(identities).empty() ||
+         std::ranges::any_of(identities.ranges(), [this](const mcap::IdentityRange& range) {
+           return first_overlapping(listed_, range) != listed_.end() ||
+                  first_overlapping(bundled_, range) != bundled_.end();
+         });
+}
+
+void Ledger::add_bundled(const mcap::IdentitySet& identities,
+                         const std::shared_ptr<const BlockBundle>& bundle) {
+  for (const auto& [stream, first, last] : identities.ranges()) {
+    bundled_[{stream, first}] = {last, bundle};
+  }
+}
+
+void Ledger::open_bundles(const mcap::IdentityRange& range) {
+  for (auto entry = first_overlapping(bundled_, range); entry != bundled_.end();
+       entry = first_overlapping(bundled_, range)) {
+    const std::shared_ptr<const BlockBundle> bundle = entry->second.bundle;
+    const std::map<mcap::Identity, Listing>& listings = bundle->open().ledger.listed_;
+    listed_.insert(listings.begin(), listings.end());
+    std::erase_if(bundled_, [&](const auto& each) { return each.second.bundle == bundle; });
+  }
+}
 
 mcap::IdentitySet Ledger::taken(const mcap::IdentitySet& identities) {
   for (const mcap::IdentityRange& range : identities.ranges()) verify(range);
@@ -32,6 +72,7 @@ void Ledger::forget(const InputFile& file) {
 }
 
 void Ledger::verify(const mcap::IdentityRange& range) {
+  open_bundles(range);
   const mcap::Identity last{range.stream, range.last};
   for (auto entry =
            mcap::first_reaching(listed_, {range.stream, range.first}, std::mem_fn(&Listing::last));

@@ -25,14 +25,14 @@ Status McapFile::read_new(const Emit& emit, const Pass& pass) {
     TR_ASSIGN(fingerprint_, take_fingerprint(file()));
     drop_segments();
     begin_at(0);
-    const auto summary = mcap::read_summary(file(), Block::target_size);
+    auto summary = mcap::read_summary(file(), Block::target_size);
     scanner_ = mcap::Scanner(setup().file, summary ? summary->file_size : 0);
     if (summary) TR_TRY(read_indexed(*summary, emit, pass));
   }
   return scan(scanner_, emit, pass);
 }
 
-Status McapFile::read_indexed(const mcap::Summary& summary, const Emit& emit, const Pass& pass) {
+Status McapFile::read_indexed(mcap::Summary& summary, const Emit& emit, const Pass& pass) {
   take_header(summary.header);
   for (const mcap::Schema& schema : summary.schemas) segment().channels->add(schema);
   for (const mcap::Channel& channel : summary.channels) segment().channels->add(channel);
@@ -40,9 +40,9 @@ Status McapFile::read_indexed(const mcap::Summary& summary, const Emit& emit, co
   for (const mcap::AttachmentIndex& attachment : summary.attachments) take_attachment(attachment);
   publish(emit);
 
-  for (const mcap::ChunkGroup& group : summary.groups) {
-    if (pass.stop.stop_requested()) break;
-    TR_TRY(add_indexed(group));
+  for (std::span rest(summary.groups); !rest.empty() && !pass.stop.stop_requested();) {
+    TR_ASSIGN(const size_t count, add_some_indexed(rest));
+    rest = rest.subspan(count);
     publish(emit);
   }
   begin_at(summary.file_size);

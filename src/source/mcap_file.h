@@ -16,7 +16,7 @@ class McapFile final : public MessageFile {
  private:
   void begin_at(uint64_t offset);
   Status read_new(const Emit& emit, const Pass& pass) override;
-  Status read_indexed(const mcap::Summary& summary, const Emit& emit, const Pass& pass);
+  Status read_indexed(mcap::Summary& summary, const Emit& emit, const Pass& pass);
   Status scan(mcap::Scanner& scanner, const Emit& emit, const Pass& pass);
   Status take(const mcap::Record& record, const mcap::Scanner& scanner, const Emit& emit);
   void gather(const mcap::Record& record);

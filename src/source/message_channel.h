@@ -41,6 +41,7 @@ class MessageChannel final : public store::Channel {
   Result<store::ChunkPtr> pack(std::span<const store::Portion> portions,
                                store::Remnant remnant) const override;
 
+  const decode::Format& format() const { return plan_->format(); }
   /// Reports a failure as a problem, the first time.
   const Result<PlanPtr>& plan() const;
 

@@ -1,6 +1,7 @@
 #include "source/message_file.h"
 
 #include "base/errors.h"
+#include "source/block_bundle.h"
 #include "source/fingerprint.h"
 
 namespace tailrace::source {
@@ -80,6 +81,17 @@ Status MessageFile::add_indexed(const mcap::ChunkGroup& group) {
   }
   for (const auto& [channel_id, next] : after) scan_.ordinals[channel_id] = next;
   return {};
+}
+
+Result<size_t> MessageFile::add_some_indexed(std::span<mcap::ChunkGroup> groups) {
+  Bundled bundled{1};
+  if (setup_.options.bundles_blocks && !following_) {
+    bundled = bundle_groups(segments_.back(), groups, scan_.ordinals, *setup_.ledger, updates_);
+  }
+  if (!bundled.is_done) {
+    for (const mcap::ChunkGroup& group : groups.first(bundled.groups)) TR_TRY(add_indexed(group));
+  }
+  return bundled.groups;
 }
 
 void MessageFile::publish(const Emit& emit) {

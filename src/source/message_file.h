@@ -41,6 +41,8 @@ class MessageFile : public FileReader {
   bool add_block(uint64_t begin, uint64_t end, Block::Content content);
   /// Adds the next block, and reads it only if the index does not tell enough.
   Status add_indexed(const mcap::ChunkGroup& group);
+  /// Adds the first of these blocks, or several as a bundle if that is allowed. Returns how many.
+  Result<size_t> add_some_indexed(std::span<mcap::ChunkGroup> groups);
   /// Says that the next block does not follow on from the last.
   void leave_gap() { joiner_.finish(updates_); }
   /// Emits what has been added.

@@ -26,6 +26,10 @@ struct ReaderOptions {
   std::optional<std::chrono::nanoseconds> listen;
   bool reconnects = true;
   std::vector<std::string> only_topics;  ///< The others need not be sent.
+
+  /// Lets a large file give a store::Bundle for many chunks. Only SQL and the summaries of what a
+  /// store holds can use those.
+  bool bundles_blocks = false;
 };
 
 }  // namespace tailrace::source

@@ -29,7 +29,10 @@ void select(Group& group, const std::vector<size_t>& order) {
 
 void sort_by_rank(Group& group) {
   if (!group.matches.empty()) group.matches.resize(group.rows.size());
-  if (std::ranges::is_sorted(group.rows, {}, &store::Row::rank)) return;
+  const auto ranks_lower = [](const store::Row& a, const store::Row& b) {
+    return a.log_time <= b.log_time && a.rank() < b.rank();
+  };
+  if (std::ranges::is_sorted(group.rows, ranks_lower)) return;
   std::vector<size_t> order(group.rows.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](size_t index) { return group.rows[index].rank(); });
@@ -40,6 +43,16 @@ class Unpacker {
  public:
   Unpacker(Provenance provenance, ChannelTable& channels, RunTable& runs)
       : provenance_(provenance), channels_(channels), runs_(runs) {}
+
+  void use_one_group(Unpacked spare) {
+    out_.groups = std::move(spare.groups);
+    only_group_ = &out_.groups[{nullptr, mcap::Role::temporal}];
+    only_group_->rows.clear();
+    only_group_->places.clear();
+    only_group_->matches.clear();
+    if (!spare.buffers.empty()) spare_buffer_ = std::move(spare.buffers.front());
+    spare_buffer_.clear();
+  }
 
   Unpacked run(Buffer records) && {
     mcap::RecordCursor cursor(records.bytes(), provenance_.offset);
@@ -95,6 +108,7 @@ class Unpacker {
     const Binding* binding = nullptr;
     Group* group = nullptr;
     uint64_t next_ordinal = 0;
+    bool is_cdr = false;
   };
 
   void note(uint64_t offset, std::string_view what, const Status& status) {
@@ -104,7 +118,7 @@ class Unpacker {
 
   Status add_chunk(Bytes body) {
     TR_ASSIGN(const auto chunk, mcap::parse<mcap::Chunk>(body));
-    Buffer scratch;
+    Buffer scratch = std::move(spare_buffer_);
     TR_ASSIGN(const Bytes content, mcap::unpack(chunk, scratch));
     points_into_records_ |= scratch.empty();
     out_.buffers.push_back(std::move(scratch));
@@ -112,12 +126,32 @@ class Unpacker {
     const uint64_t offset = arrival_ >> index_bits;
     mcap::RecordCursor cursor(content);
     for (mcap::Record record; cursor.next(record);) {
+      if (add_if_ordinary(record)) [[likely]]
+        continue;
       note(offset, "skipped a record in the chunk", add_record(record));
     }
     if (!cursor.exhausted()) {
       note(offset, "skipped the end of the chunk", damaged("a record's length is wrong"));
     }
     return {};
+  }
+
+  /// Does what add_record() would for nearly all records, without building a Status for each.
+  [[gnu::always_inline]] bool add_if_ordinary(const mcap::Record& record) {
+    constexpr size_t header_size = 22;
+    if (record.opcode != mcap::Opcode::message || record.body.size() < header_size) return false;
+    const std::byte* at = record.body.data();
+    const mcap::Message message{load<uint16_t>(at),
+                                load<uint32_t>(at + 2),
+                                load<uint64_t>(at + 6),
+                                load<uint64_t>(at + 14),
+                                {record.body.subspan(header_size)}};
+    if (message.channel_id >= targets_.size()) return false;
+    Target& target = targets_[message.channel_id];
+    if (target.group == nullptr || (target.is_cdr && ros::is_compressed(message.data)))
+      return false;
+    add_row(target, message, message.data, arrival_++, target.next_ordinal++);
+    return true;
   }
 
   /// So that the later messages have the identities that they have in a sound copy of the file.
@@ -150,7 +184,10 @@ class Unpacker {
     if (target.binding == nullptr) {
       target.binding = channels_.find(channel_id);
       if (target.binding && target.binding->channel) {
-        target.group = &out_.groups[{target.binding->channel, target.binding->role()}];
+        target.group = only_group_
+                           ? only_group_
+                           : &out_.groups[{target.binding->channel, target.binding->role()}];
+        target.is_cdr = target.binding->message_encoding == "cdr";
         target.next_ordinal = next_ordinal(provenance_.ordinals, channel_id);
         out_.next_ordinals.try_emplace(channel_id);
       }
@@ -160,29 +197,41 @@ class Unpacker {
 
   Status add_message(const mcap::Message& message) {
     const uint64_t arrival = arrival_++;
-    auto& [binding, group, ordinal] = target_of(message.channel_id);
+    Target& target = target_of(message.channel_id);
+    const Binding* binding = target.binding;
     if (binding == nullptr) return damaged("no channel has the id ", message.channel_id);
     const std::optional<mcap::ChannelTag>& tag = binding->tag;
     if (tag && tag->role == mcap::Role::runs) {
       return add_runs(tag->writer, mcap::unwrap_runs(message.data, binding->message_encoding));
     }
 
-    const uint64_t own_ordinal = ordinal++;
+    const uint64_t ordinal = target.next_ordinal++;
     Bytes payload = message.data;
-    if (ros::is_compressed(payload) && binding->message_encoding == "cdr") [[unlikely]] {
+    if (target.is_cdr && ros::is_compressed(payload)) [[unlikely]] {
       TR_ASSIGN(Buffer plain, ros::decompress_message(payload));
       payload = out_.buffers.emplace_back(std::move(plain)).bytes();
     }
-    const auto log_time = static_cast<Time>(message.log_time);
-    group->rows.push_back({.id = {log_time, provenance_.origin, arrival},
-                           .log_time = log_time,
-                           .publish_time = static_cast<Time>(message.publish_time),
-                           .sequence = message.sequence,
-                           .arrival = arrival,
-                           .payload = payload});
-    group->places.push_back({binding, own_ordinal});
-    if (tag) apply_profile(*tag, message, *group);
+    add_row(target, message, payload, arrival, ordinal);
     return {};
+  }
+
+  [[gnu::always_inline]] void add_row(const Target& target, const mcap::Message& message,
+                                      Bytes payload, uint64_t arrival, uint64_t ordinal) {
+    Group& group = *target.group;
+    const auto log_time = static_cast<Time>(message.log_time);
+    const mcap::ChannelTag* own = target.binding->own_tag();
+    store::Row& row = group.rows.emplace_back();
+    row.id = own ? RowId{log_time, own->writer, message.sequence}
+                 : RowId{log_time, provenance_.origin, arrival};
+    row.log_time = log_time;
+    row.publish_time = static_cast<Time>(message.publish_time);
+    row.sequence = message.sequence;
+    row.arrival = arrival;
+    row.payload = payload;
+    Group::Place& place = group.places.emplace_back();
+    place.binding = target.binding;
+    place.ordinal = ordinal;
+    if (target.binding->tag && !runs_.empty()) apply_profile(*target.binding->tag, message, group);
   }
 
   Status add_runs(uint64_t writer, Bytes payload) {
@@ -196,10 +245,7 @@ class Unpacker {
     store::Row& row = group.rows.back();
     const RunTable::Match match = runs_.match(tag, message);
     const mcap::Run* run = match.run;
-    if (run == nullptr) {
-      if (!tag.adopted) row.id = {row.log_time, tag.writer, row.sequence};
-      return;
-    }
+    if (run == nullptr) return;
     if (run->copy) row.log_time = run->log_time.at(match.index);
     if (run->fields) row.written = &*run->fields;
     row.key = run->keys.at(match.index);
@@ -221,6 +267,8 @@ class Unpacker {
   RunTable& runs_;
   Unpacked out_;
   std::vector<Target> targets_;  ///< By channel id. Spares each message the table's lock.
+  Group* only_group_ = nullptr;
+  Buffer spare_buffer_;
   uint64_t arrival_ = 0;
   bool points_into_records_ = false;
 };
@@ -278,6 +326,13 @@ Unpacked unpack(BlockContent content, Provenance provenance, ChannelTable& chann
   return std::visit(
       [&](auto& held) { return Unpacker(provenance, channels, runs).run(std::move(held)); },
       content);
+}
+
+Unpacked unpack_as_one_group(BlockContent content, Provenance provenance, ChannelTable& channels,
+                             RunTable& runs, Unpacked spare) {
+  Unpacker unpacker(provenance, channels, runs);
+  unpacker.use_one_group(std::move(spare));
+  return std::visit([&](auto& held) { return std::move(unpacker).run(std::move(held)); }, content);
 }
 
 }  // namespace tailrace::source

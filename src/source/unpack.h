@@ -76,4 +76,9 @@ using BlockContent = std::variant<Buffer, Extract>;
 Unpacked unpack(BlockContent content, Provenance provenance, ChannelTable& channels,
                 RunTable& runs);
 
+/// As unpack(), but the rows of all channels are one group, whose key has no channel. It takes over
+/// the memory of `spare`, which is empty or was unpacked in the same way.
+Unpacked unpack_as_one_group(BlockContent content, Provenance provenance, ChannelTable& channels,
+                             RunTable& runs, Unpacked spare);
+
 }  // namespace tailrace::source

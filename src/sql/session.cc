@@ -18,10 +18,17 @@ Status Session::admit(const std::string& sql) {
   snapshots_ = stores_.snapshots();
   TR_TRY(create_views(found, store::topic_names(*snapshots_)));
   snapshots_.reset();
-  for (const auto& [topic, conditions] : found.conditions) {
-    const auto table = tables_.find(topic);
-    if (table == tables_.end()) continue;
-    for (const Condition& condition : conditions) prune(*table->second, condition);
+  for (const auto& [topic, table] : tables_) {
+    std::vector<Limit> limits;
+    if (const auto conditions = found.conditions.find(topic);
+        conditions != found.conditions.end()) {
+      for (const Condition& condition : conditions->second) {
+        if (auto limit = limit_of(*table, condition)) limits.push_back(*std::move(limit));
+      }
+    }
+    for (const auto& [timeline, range] : limits) table->prune(timeline, range);
+    table->open_bundles();
+    for (const auto& [timeline, range] : limits) table->prune(timeline, range);
   }
   return {};
 }
@@ -48,15 +55,18 @@ Result<std::shared_ptr<const Table>> Session::find_table(const std::string& topi
   if (const auto known = tables_.find(topic); known != tables_.end()) return known->second;
   TR_ASSIGN(Table table,
             make_table(snapshots_ ? *snapshots_ : stores_.snapshots(), topic, mentioned_));
+  if (!snapshots_) table.open_bundles();  // Otherwise admit() does, once it has pruned.
   return tables_[topic] = std::make_shared<Table>(std::move(table));
 }
 
-void Session::prune(Table& table, const Condition& condition) const {
+std::optional<Session::Limit> Session::limit_of(const Table& table,
+                                                const Condition& condition) const {
   const auto column = std::ranges::find(table.columns, condition.column,
                                         [](const TableColumn& c) { return ascii_lower(c.name); });
-  if (column == table.columns.end() || column->kind != TableColumn::Kind::timeline) return;
+  if (column == table.columns.end() || column->kind != TableColumn::Kind::timeline)
+    return std::nullopt;
   const bool is_timestamp = column->type->id() == arrow::Type::TIMESTAMP;
-  if (condition.as_epoch_ns && !is_timestamp) return;
+  if (condition.as_epoch_ns && !is_timestamp) return std::nullopt;
 
   // Only for types that DuckDB compares with the column exactly: against a float, it would round
   // the column. Rounding a decimal to the nearest integer loses no row, since both ends count.
@@ -67,9 +77,10 @@ void Session::prune(Table& table, const Condition& condition) const {
       database_.fetch_text(concat("SELECT ", value, "::VARCHAR FROM (", condition.constant,
                                   ") t(x) WHERE typeof(x) SIMILAR TO '", exact, "'"));
   const auto time = text.ok() ? parse_integer<Time>(text->value_or("")) : std::nullopt;
-  if (!time) return;
-  table.prune(column->key, {condition.is_lower_bound ? *time : min_time,
-                            condition.is_upper_bound ? *time : max_time});
+  if (!time) return std::nullopt;
+  return Limit{
+      column->key,
+      {condition.is_lower_bound ? *time : min_time, condition.is_upper_bound ? *time : max_time}};
 }
 
 std::vector<CollectedSpan> Session::collected() const {

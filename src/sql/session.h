@@ -26,8 +26,14 @@ class Session {
   Status explain(const Status& error);
 
  private:
+  /// The times on one timeline that a condition lets pass.
+  struct Limit {
+    std::string timeline;
+    TimeRange range;
+  };
+
   Result<std::shared_ptr<const Table>> find_table(const std::string& topic);
-  void prune(Table& table, const Condition& condition) const;
+  std::optional<Limit> limit_of(const Table& table, const Condition& condition) const;
   Status create_views(const Outline& outline, const std::vector<std::string>& topics);
 
   const store::StoreSet& stores_;

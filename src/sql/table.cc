@@ -4,9 +4,22 @@
 
 #include <algorithm>
 
+#include "store/bundle.h"
+
 namespace tailrace::sql {
 
 using Kind = TableColumn::Kind;
+
+namespace {
+
+void sort_by_start(std::vector<Table::Part>& parts) {
+  const auto start_of = [](const Table::Part& part) {
+    return part.chunk->info().static_row ? min_time : part.chunk->bounds(log_time_timeline).min;
+  };
+  if (!std::ranges::is_sorted(parts, {}, start_of)) std::ranges::stable_sort(parts, {}, start_of);
+}
+
+}  // namespace
 
 std::vector<TableColumn> make_columns(const store::TopicSchema& schema,
                                       const std::set<std::string>& labels,
@@ -51,6 +64,17 @@ void Table::prune(std::string_view timeline, TimeRange range) {
   }
 }
 
+void Table::open_bundles() {
+  for (Part& part : std::exchange(parts, {})) {
+    if (const auto* bundle = dynamic_cast<const store::Bundle*>(part.chunk.get())) {
+      for (const store::ChunkPtr& chunk : bundle->open()) parts.push_back({chunk, part.recording});
+    } else {
+      parts.push_back(std::move(part));
+    }
+  }
+  sort_by_start(parts);
+}
+
 Result<Table> make_table(std::span<const store::SnapshotPtr> snapshots, std::string_view topic,
                          const std::set<std::string>& mentioned) {
   Table table;
@@ -70,9 +94,7 @@ Result<Table> make_table(std::span<const store::SnapshotPtr> snapshots, std::str
     }
   }
   if (table.recordings.empty()) return unknown_name("topic", topic, store::topic_names(snapshots));
-  std::ranges::stable_sort(table.parts, {}, [](const Table::Part& part) {
-    return part.chunk->info().static_row ? min_time : part.chunk->bounds(log_time_timeline).min;
-  });
+  sort_by_start(table.parts);
   table.columns = make_columns(schema, labels, mentioned);
   return table;
 }

@@ -41,6 +41,9 @@ struct Table {
 
   /// Drops the parts that have no row in `range` on the timeline.
   void prune(std::string_view timeline, TimeRange range);
+  /// Puts the chunks of each store::Bundle in its place, which a scan needs. Prune before it, to
+  /// open fewer, and again after it.
+  void open_bundles();
 };
 
 /// `mentioned` holds the names in the query, in lower case. The columns _sequence, _raw and _error

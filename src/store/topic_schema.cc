@@ -2,9 +2,11 @@
 
 #include <arrow/type.h>
 
+#include <algorithm>
 #include <set>
 
 #include "columns/unify.h"
+#include "store/bundle.h"
 #include "store/field_path.h"
 
 namespace tailrace::store {
@@ -26,7 +28,11 @@ Status TopicSchema::include(const Topic& topic) {
   }
   if (schemaless.empty()) return {};
   is_inferred = true;
-  for (const auto& chunks : {topic.statics.chunks(), topic.chunks()}) {
+  std::vector<ChunkPtr> temporal = topic.chunks();
+  open_bundles(temporal);
+  std::ranges::stable_sort(
+      temporal, {}, [](const ChunkPtr& chunk) { return chunk->bounds(log_time_timeline).min; });
+  for (const auto& chunks : {topic.statics.chunks(), temporal}) {
     for (const ChunkPtr& chunk : chunks) {
       if (!schemaless.contains(chunk->info().channel.get())) continue;
       TR_ASSIGN(const Fields inferred, chunk->fields());
