@@ -8,13 +8,9 @@
 namespace tailrace::server {
 namespace {
 
-constexpr std::array route_lists = {
-    store_routes,    // state, stats, histogram, drop
-    topic_routes,    // fields, message, series
-    sql_routes,      // sql
-    metrics_routes,  // metrics
-    media_routes,    // image, mesh, tensor, video
-};
+constexpr std::array route_lists = {store_routes,      topic_routes, plot_routes, sql_routes,
+                                    metrics_routes,    media_routes, log_routes,  gps_routes,
+                                    transforms_routes, scene_routes};
 
 unsigned http_status(StatusCode code) {
   switch (code) {

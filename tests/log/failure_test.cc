@@ -66,9 +66,63 @@ TEST_F(DiskTest, WhereverTheDiskFillsUpForGoodNoLossGoesUncounted) {
     ASSERT_FALSE(recording.close().ok()) << room;
     const Texts stored = data_of(read_folder(each), "/a");
     for (size_t n = 0; n < stored.size(); ++n) ASSERT_EQ(stored[n], concat(n)) << room;
-    // A chunk that is whole but for its index is counted as lost, and can still be read.
-    ASSERT_GE(stored.size() + recording.dropped(), calls) << room;
-    ASSERT_LE(stored.size() + recording.dropped(), calls + 20) << room;
+    ASSERT_EQ(stored.size() + recording.dropped(), calls) << room;
+  }
+}
+
+/// With chunks that are large enough to be compressed on other threads.
+class BusyDiskTest : public SdkTest, public testing::WithParamInterface<Compression> {
+ protected:
+  static constexpr size_t calls = 400;
+
+  Status save(Recording& recording, const std::string& to) {
+    disk.room = INT64_MAX;
+    return save_on_disk(
+        recording, to,
+        {.compression = GetParam(), .chunk_bytes = 150'000, .sync = SyncPolicy::never});
+  }
+
+  static void log_noise(Recording& recording) {
+    Random random(1);
+    std::string noise(10'000, ' ');
+    for (size_t n = 0; n < calls; ++n) {
+      for (char& letter : noise) letter = static_cast<char>('0' + random.below(64));
+      recording.log("/a", concat(n, ':', noise));
+    }
+  }
+
+  /// Checks that they are the first that were logged.
+  static size_t count_in_order(const Texts& stored) {
+    for (size_t n = 0; n < stored.size(); ++n) EXPECT_TRUE(stored[n].starts_with(concat(n, ':')));
+    return stored.size();
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(Log, BusyDiskTest, testing::Values(Compression::none, Compression::zstd));
+
+TEST_P(BusyDiskTest, AFlushPutsEveryChunkInTheFileInOrder) {
+  Recording recording("test", quiet());
+  ASSERT_TRUE(ok(save(recording, path)));
+  log_noise(recording);
+  ASSERT_TRUE(ok(recording.flush()));
+  EXPECT_EQ(count_in_order(data_of(read_file(path).messages, "/a")), calls);
+}
+
+TEST_P(BusyDiskTest, EveryLossIsCountedWhetherOrNotRoomComesBack) {
+  for (int64_t room = 0; room < 2'900'000; room += 410'000) {
+    for (const bool comes_back : {false, true}) {
+      const std::string each = scratch / concat(room, comes_back ? "-back" : "", ".mcap");
+      Recording recording("test", quiet());
+      ASSERT_TRUE(ok(save(recording, each)));
+      disk.room = room;
+      log_noise(recording);
+      ASSERT_FALSE(recording.flush().ok());
+      if (comes_back) disk.room = INT64_MAX;
+      ASSERT_EQ(recording.close().ok(), comes_back);
+      const FileContent file = read_file(each);
+      EXPECT_EQ(file.is_finished, comes_back);
+      EXPECT_EQ(count_in_order(data_of(file.messages, "/a")) + recording.dropped(), calls) << room;
+    }
   }
 }
 
