@@ -73,8 +73,9 @@ def as_protobuf(example: Message) -> tuple[str, bytes, Encoder]:
 
 def generate(encoding: str, count: int, path: Path) -> None:
     # Not in the contender's timed start-up.
-    from imu import make_readings
     from mcap.writer import CompressionType, Writer
+
+    from imu import make_readings
 
     describe = {"json": as_json, "protobuf": as_protobuf}[encoding]
     schema_encoding, definition, encode = describe(make_message(START_NS, [0.0] * 10))

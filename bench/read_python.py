@@ -1,13 +1,14 @@
 """Reads a file with the `mcap` package, and prints the digest that ordered.py describes."""
 
 import sys
+from pathlib import Path
 
 from mcap.reader import make_reader
 
 
 def main(path: str) -> None:
     count = steps_back = total = last_time = 0
-    with open(path, "rb") as file:
+    with Path(path).open("rb") as file:
         reader = make_reader(file, validate_crcs=True)
         summary = reader.get_summary()
         assert summary is not None

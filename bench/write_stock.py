@@ -12,7 +12,7 @@ def main() -> None:
     _, output, count, compression, pool_path, size, channels = sys.argv[1:]
     pool, step = Path(pool_path).read_bytes(), int(size)
     messages = [pool[start : start + step] for start in range(0, len(pool), step)]
-    with open(output, "wb") as file:
+    with Path(output).open("wb") as file:
         writer = Writer(file, chunk_size=1 << 20, compression=CompressionType[compression.upper()])
         writer.start()
         ids = [writer.register_channel(f"/{n}", "", 0) for n in range(int(channels))]

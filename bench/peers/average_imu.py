@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 
 TOPIC = "/imu"
 # Rerun's fastest decoder for this type gives six scalars: angular velocity, then acceleration.
@@ -42,10 +43,10 @@ def roboto(path: str) -> float:
     import mcap_codec  # type: ignore[import-not-found]
 
     with (
-        open(path, "rb") as file,
+        Path(path).open("rb") as file,
         mcap_codec.open_mcap_file(
             lambda offset, length: os.pread(file.fileno(), length, offset),
-            os.path.getsize(path),
+            Path(path).stat().st_size,
             channel=mcap_codec.TopicName(TOPIC),
             projection=mcap_codec.Projection(include=[["linear_acceleration", "x"]]),
             timestamp=mcap_codec.TimestampSource("message_log_time"),

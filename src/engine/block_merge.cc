@@ -24,21 +24,21 @@ class Spares {
     if (blocks_.empty()) return {};
     Unpacked spare = std::move(blocks_.back());
     blocks_.pop_back();
+    bytes_ -= spare.bytes();
     return spare;
   }
 
   void give(Unpacked block) {
-    constexpr size_t most_blocks = 4;
-    constexpr size_t largest_block = size_t{4} << 20;
     const std::scoped_lock lock(mutex_);
-    if (blocks_.size() < most_blocks && block.bytes() <= largest_block) {
-      blocks_.push_back(std::move(block));
-    }
+    if (bytes_ + block.bytes() > ReadAhead<Unpacked>::budget_bytes) return;
+    bytes_ += block.bytes();
+    blocks_.push_back(std::move(block));
   }
 
  private:
   std::mutex mutex_;
   std::vector<Unpacked> blocks_;
+  size_t bytes_ = 0;
 };
 
 struct Loaded {

@@ -1,6 +1,20 @@
 #include "source/block.h"
 
 namespace tailrace::source {
+namespace {
+
+/// As Segment::read(), into the memory that held the records of `spare` if there is any.
+Result<BlockContent> read_again(const Segment& segment, uint64_t begin, uint64_t end,
+                                Unpacked& spare) {
+  if (segment.container || spare.buffers.empty()) return segment.read(begin, end);
+  Buffer records = std::move(spare.buffers.back());
+  records.clear();
+  TR_ASSIGN(const size_t count, segment.file->read_at(begin, records.extend(end - begin)));
+  // A file that has shrunk gets the usual error.
+  return count == records.size() ? BlockContent(std::move(records)) : segment.read(begin, end);
+}
+
+}  // namespace
 
 Result<BlockContent> Segment::read(uint64_t begin, uint64_t end) const {
   if (container) {
@@ -75,7 +89,7 @@ Result<std::shared_ptr<const Unpacked>> Block::load(store::Keep keep) const {
 }
 
 Result<Unpacked> Block::load_as_one_group(Unpacked spare) const {
-  Result<Content> content = segment_->read(offset_, end_);
+  Result<Content> content = read_again(*segment_, offset_, end_, spare);
   if (!content.ok()) return within(segment_->path, content.status());
   RunTable runs = inherited_runs_;
   Unpacked unpacked =

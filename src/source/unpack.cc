@@ -72,7 +72,8 @@ class Unpacker {
       }
     }
     if (!cursor.exhausted()) note(offset, "skipped the data", damaged("its length is wrong"));
-    if (points_into_records_) out_.buffers.push_back(std::move(records));
+    // A block of one group hands the memory on to the next.
+    if (points_into_records_ || only_group_) out_.buffers.push_back(std::move(records));
     return finish();
   }
 
@@ -141,6 +142,8 @@ class Unpacker {
     constexpr size_t header_size = 22;
     if (record.opcode != mcap::Opcode::message || record.body.size() < header_size) return false;
     const std::byte* at = record.body.data();
+    // Each record's place depends on the last, and most of a chunk has left the nearest cache.
+    __builtin_prefetch(at + 8 * (mcap::record_prefix_size + record.body.size()));
     const mcap::Message message{load<uint16_t>(at),
                                 load<uint32_t>(at + 2),
                                 load<uint64_t>(at + 6),
