@@ -86,7 +86,18 @@ class Reader {
 
   bool read_needed(const Stencil& stencil, Bytes payload) {
     pace_.note_fit();
-    for (const auto& [offset, size] : stencil.needed()) {
+    for (const auto& [node_id, type, value] : stencil.places()) {
+      Slot& slot = slots_[node_id];
+      slot.present = true;
+      Bytes bytes = payload.subspan(value.offset, value.size);
+      switch (type) {
+        case wire::Type::fixed64: slot.last.integer = load<uint64_t>(bytes.data()); break;
+        case wire::Type::fixed32: slot.last.integer = load<uint32_t>(bytes.data()); break;
+        case wire::Type::varint: wire::take_varint(bytes, slot.last.integer); break;
+        default: slot.last.bytes = bytes;
+      }
+    }
+    for (const auto& [offset, size] : stencil.to_scan()) {
       wire::Reader in(payload.subspan(offset, size));
       scan(root_, in);  // It cannot fail, since it did not for the stencil's own message.
     }
@@ -212,7 +223,8 @@ class Reader {
     } else if (field.kind == Kind::message) {
       flush_message(field);
     } else if (slot.column) {
-      put_value(field, present ? slot.last : wire::Field{}, *slot.column);
+      static constexpr wire::Field zero;
+      put_value(field, present ? slot.last : zero, *slot.column);
     }
   }
 

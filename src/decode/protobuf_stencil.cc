@@ -53,6 +53,30 @@ class Marker {
   std::vector<std::byte> mask_;
 };
 
+/// Whether its value is simply the last one on the wire, as is that of each field inside it.
+bool is_singular_throughout(const Node& field) {
+  return !field.is_repeated() && field.oneof == 0 && field.kind != Node::Kind::opaque &&
+         std::ranges::all_of(field.fields, is_singular_throughout);
+}
+
+/// For the fields in `body`, which lies in `message`.
+void add_places(const Node& type, Bytes body, Bytes message, std::vector<Stencil::Place>& places) {
+  wire::Reader in(body);
+  wire::Field value;
+  for (Bytes rest = body; in.next(value); rest = in.rest()) {
+    const Node* field = find_field(type, value.number);
+    if (field == nullptr) continue;
+    uint64_t tag = 0;
+    wire::take_varint(rest, tag);
+    const Bytes bytes =
+        value.type == wire::Type::bytes ? value.bytes : rest.first(rest.size() - in.rest().size());
+    places.push_back({field->id,
+                      value.type,
+                      {static_cast<size_t>(bytes.data() - message.data()), bytes.size()}});
+    if (field->kind == Node::Kind::message) add_places(*field, bytes, message, places);
+  }
+}
+
 }  // namespace
 
 std::optional<Stencil> Stencil::cut(const Node& root, Bytes message,
@@ -63,8 +87,12 @@ std::optional<Stencil> Stencil::cut(const Node& root, Bytes message,
   stencil.size_ = message.size();
   const auto note = [&](const Node& field, Bytes whole) {
     if (!is_needed[&field - root.fields.data()]) return;
+    if (is_singular_throughout(field)) {
+      add_places(root, whole, message, stencil.places_);
+      return;
+    }
     const auto offset = static_cast<size_t>(whole.data() - message.data());
-    std::vector<Stretch>& needed = stencil.needed_;
+    std::vector<Stretch>& needed = stencil.to_scan_;
     if (needed.empty() || needed.back().offset + needed.back().size != offset) {
       needed.push_back({offset});
     }

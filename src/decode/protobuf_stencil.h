@@ -17,6 +17,13 @@ class Stencil {
     size_t size = 0;
   };
 
+  /// Where a singular field's value is, without its tag and length.
+  struct Place {
+    uint32_t node_id = 0;
+    wire::Type type = wire::Type::bytes;
+    Stretch value;
+  };
+
   /// `message` must be sound, and `is_needed` has a flag for each field of `root`. Nothing if the
   /// message has a group, or is tiny.
   static std::optional<Stencil> cut(const Node& root, Bytes message,
@@ -30,8 +37,13 @@ class Stencil {
     }
     return differences == 0;
   }
-  /// Where the needed fields are, with their tags.
-  const std::vector<Stretch>& needed() const { return needed_; }
+
+  // Each needed field of the root is in one of these two.
+
+  /// Of the fields that are singular all the way down, and of all inside them.
+  const std::vector<Place>& places() const { return places_; }
+  /// The other fields, with their tags.
+  const std::vector<Stretch>& to_scan() const { return to_scan_; }
 
  private:
   struct Word {
@@ -42,7 +54,8 @@ class Stencil {
 
   size_t size_ = 0;
   std::vector<Word> words_;
-  std::vector<Stretch> needed_;
+  std::vector<Place> places_;
+  std::vector<Stretch> to_scan_;
 };
 
 }  // namespace tailrace::decode::protobuf

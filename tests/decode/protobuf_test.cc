@@ -254,7 +254,7 @@ TEST(Protobuf, RefusesSchemasThatCannotBeUsedInSilence) {
 
 TEST(ProtobufStencil, MessagesOfOneLayoutGiveWhatWalkingGives) {
   const Schema schema(proto3(R"(
-    message Point { double x = 1; sint32 y = 2; }
+    message Point { double x = 1; sint32 y = 2; float z = 3; }
     message Top {
       Point point = 1; string name = 2; repeated int32 counts = 3; repeated Point path = 4;
       oneof choice { int32 number = 5; string word = 6; }
@@ -264,8 +264,9 @@ TEST(ProtobufStencil, MessagesOfOneLayoutGiveWhatWalkingGives) {
   for (int n = 1; n < 20; ++n) {
     // The second part adds to a list, merges into a message and takes over the oneof.
     alike.push_back(
-        schema.encode(concat("point { x: ", n, " } name: 'n", n % 10, "' counts: [", n, ", ",
-                             n * 20, "] path { y: ", n, " } number: ", n, " weights: [", n, "]")) +
+        schema.encode(concat("point { x: ", n, " z: ", n, " } name: 'n", n % 10, "' counts: [", n,
+                             ", ", n * 20, "] path { y: ", n, " } number: ", n, " weights: [", n,
+                             "]")) +
         schema.encode(concat("point { y: -", n, " } counts: 3 word: 'w' stamp: ", 1000 * n)));
   }
   expect_neighbours_to_change_nothing(schema.format(), alike);
