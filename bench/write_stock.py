@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mcap.writer import CompressionType, Writer
 
+ENCODING = "application/octet-stream"
 PERIOD_NS = 10_000_000
 
 
@@ -15,7 +16,7 @@ def main() -> None:
     with Path(output).open("wb") as file:
         writer = Writer(file, chunk_size=1 << 20, compression=CompressionType[compression.upper()])
         writer.start()
-        ids = [writer.register_channel(f"/{n}", "", 0) for n in range(int(channels))]
+        ids = [writer.register_channel(f"/{n}", ENCODING, 0) for n in range(int(channels))]
         for n in range(int(count)):
             time = n * PERIOD_NS
             writer.add_message(ids[n % len(ids)], time, messages[n % len(messages)], time)

@@ -83,7 +83,8 @@ def test_a_window_on_a_timeline_of_the_users(ours):
 
 
 def test_rows_that_two_files_hold_count_once(large, tmp_path):
-    copy = shutil.copy(large, tmp_path / "copy.mcap")
+    # Beside it, since in another folder a stock file is another recording.
+    copy = shutil.copy(large, large.with_name(f"copy-of-{large.name}"))
     clip = merge(tmp_path / "clip.mcap", large, "--topic", "/odd")
     for sources in ([large, copy], [large, clip], [clip, large]):
         assert counts_of(*sources) == COUNTS
@@ -101,11 +102,14 @@ def test_a_part_of_a_bundle_that_another_file_holds_too(ours, tmp_path):
 
 
 def test_a_sound_copy_stands_in_for_a_damaged_block(ours, tmp_path):
-    damaged = tmp_path / "damaged.mcap"
-    shutil.copy(ours, damaged)
-    damage_chunk(damaged, chunk_indexes(damaged)[70])
-    outcome = run("query", damaged, ours, 'SELECT count(*) AS n FROM "/odd"', "--format", "jsonl")
-    assert outcome.objects == [{"n": COUNT // 2}]
+    damaged, sound = tmp_path / "1.mcap", tmp_path / "2.mcap"  # They are read in this order.
+    for path in (damaged, sound):
+        shutil.copy(ours, path)
+    indexes = chunk_indexes(damaged)
+    damage_chunk(damaged, indexes[len(indexes) // 2])
+    text = 'SELECT count(n) AS n FROM (FROM "/odd" UNION ALL BY NAME FROM "/even")'
+    outcome = run("query", damaged, sound, text, "--format", "jsonl")
+    assert outcome.objects == [{"n": COUNT}]
     assert "skipped the chunk" in outcome.err
 
 
