@@ -1,6 +1,6 @@
 """Runs whole processes in turns, and compares their times."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -55,12 +55,15 @@ def warm(*paths: Path) -> None:
                 pass
 
 
-def hold_contest(title: str, commands: Commands, rounds: int) -> Contest:
-    """Prints a table, whose ratios are to the first command."""
+def hold_contest(
+    title: str, commands: Commands, rounds: int, only_once: Container[str] = ()
+) -> Contest:
+    """Prints a table, whose ratios are to the first command. `only_once` names the slowest."""
     contest = Contest({name: [] for name in commands})
-    for _ in range(rounds):
+    for turn in range(rounds):
         for name, command in commands.items():
-            contest.runs[name].append(measure(command))
+            if turn == 0 or name not in only_once:
+                contest.runs[name].append(measure(command))
     first = contest.seconds(next(iter(commands)))
     print_table(
         title,

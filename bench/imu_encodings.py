@@ -62,7 +62,7 @@ def describe_protobuf(descriptor: Any, example: Message) -> None:
 
 
 def as_protobuf(example: Message) -> tuple[str, bytes, Encoder]:
-    from google.protobuf import descriptor_pb2, message_factory  # type: ignore[import-untyped]
+    from google.protobuf import descriptor_pb2, message_factory
 
     files = descriptor_pb2.FileDescriptorSet()
     file = files.file.add(name="imu.proto", syntax="proto3")

@@ -18,6 +18,7 @@ from writing import Workload, scratch
 OURS = "Tailrace C++"
 LONG = "  ten times the size"
 FLOOR = "floor: zstd, all cores"
+PYTHON = "mcap for Python, one run"  # It takes a minute.
 MIN_SPEEDUP = 3
 MIN_SHARE_OF_FLOOR = 0.8
 
@@ -33,11 +34,12 @@ def ordered(rounds: int, scale: float) -> Targets:
         peers = {
             "mcap crate, indexed, no CRCs": [rust, "indexed", str(path)],
             "mcap crate, in file order": [rust, "linear", str(path)],
-            "mcap for Python": script("read_python.py", path),
+            PYTHON: script("read_python.py", path),
         }
         ours = {OURS: [reader, str(path)], LONG: [reader, str(long_path)]}
         title = f"ordered: {count:,} messages, {path.stat().st_size / 1e6:.0f} MB"
-        contest = hold_contest(title, {**ours, FLOOR: floor(path), **peers}, rounds)
+        commands = {**ours, FLOOR: floor(path), **peers}
+        contest = hold_contest(title, commands, rounds, only_once=[PYTHON])
 
     digests = [output.split() for output in contest.outputs([OURS, *peers])]
     agree = all(digest == [str(count), "0", digests[0][2]] for digest in digests) and all(

@@ -40,13 +40,13 @@ const char* take_exponent(const char* at, const char* end) {
   return after == at || after - at > 2 ? nullptr : after;
 }
 
-const char* take_integer(std::string_view text, size_t digits, Freedom freedom, Value* out) {
+const char* take_integer(const char* at, const char* end, size_t digits, Freedom freedom,
+                         Value* out) {
   constexpr size_t digits_that_always_fit = 18;
-  const char* const end = text.data() + text.size();
-  if (text[0] == '-' && (freedom == Freedom::uint64 || text[1] == '0')) return nullptr;
+  if (at[0] == '-' && (freedom == Freedom::uint64 || at[1] == '0')) return nullptr;
   if (out == nullptr && digits <= digits_that_always_fit) return end;
   int64_t number = 0;
-  if (std::from_chars(text.data(), end, number).ec != std::errc()) return nullptr;
+  if (std::from_chars(at, end, number).ec != std::errc()) return nullptr;
   if (out) {
     out->type = Type::integer;
     out->integer = static_cast<uint64_t>(number);
@@ -66,7 +66,7 @@ const char* take_number(const char* at, const char* end, Freedom freedom, Value*
   }
   if (at != end && (*at == 'e' || *at == 'E')) at = take_exponent(at, end);
   if (at == nullptr || at - start > longest) return nullptr;
-  if (at == point) return take_integer({start, at}, point - digits, freedom, out);
+  if (at == point) return take_integer(start, at, point - digits, freedom, out);
   if (freedom != Freedom::any) return nullptr;
   if (out) {
     out->type = Type::real;
@@ -131,7 +131,7 @@ bool is_scalar(const Value& value) {
 void Stencil::cut(std::string_view message, const SetRules& set_rules) {
   const std::vector<Scalar> former = std::exchange(scalars_, {});
   std::string former_text;
-  former_text.reserve(message.size() + sizeof former_text);  // On the heap, so that views last.
+  former_text.reserve(message.size() + sizeof(std::string));  // On the heap, so that views last.
   former_text.assign(message).swap(text_);
   holes_.clear();
   tail_ = {};
@@ -156,7 +156,7 @@ void Stencil::cut(std::string_view message, const SetRules& set_rules) {
     const bool is_plain = value.type != Type::string || text.starts_with('"');
     if (!varies || !is_plain || rules[i].freedom == Freedom::none) continue;
     const bool is_number = value.type != Type::string && value.type != Type::boolean;
-    holes_.push_back({{rest, text.data()},
+    holes_.push_back({{rest, &text.front()},
                       is_number ? Type::real : value.type,
                       rules[i].freedom,
                       rules[i].is_wanted ? &value : nullptr});

@@ -32,7 +32,7 @@ std::vector<store::ChunkPtr> first_of_each_block(std::vector<store::ChunkPtr>& c
   std::unordered_set<const source::Block*> seen;
   for (const store::ChunkPtr& chunk : chunks) {
     const auto* messages = dynamic_cast<const source::MessageChunk*>(chunk.get());
-    if (messages && seen.insert(&messages->block()).second) firsts.push_back(chunk);
+    if (messages != nullptr && seen.insert(&messages->block()).second) firsts.push_back(chunk);
   }
   return firsts;
 }

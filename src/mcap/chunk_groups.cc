@@ -43,8 +43,10 @@ void include(ChunkGroup& group, const ChunkGroup::ChannelCount& more) {
 
 ChunkGrouper::ChunkGrouper(std::vector<EncodedSpan> spans, uint64_t group_size, uint64_t data_end)
     : group_size_(group_size), data_end_(data_end) {
-  for (EncodedSpan& span : spans)
-    spans_.insert_or_assign(spans_.end(), uint64_t{span.offset}, std::move(span));
+  for (EncodedSpan& span : spans) {
+    const uint64_t offset = span.offset;
+    spans_.insert_or_assign(spans_.end(), offset, std::move(span));
+  }
 }
 
 bool ChunkGrouper::parse(Bytes chunk_index) {
