@@ -66,7 +66,7 @@ if(TAILRACE_ENGINE)
   tailrace_test(plot SOURCES views/line_test.cc views/states_test.cc
                 USES test_support tailrace::views)
   tailrace_test(engine SOURCES engine/database_test.cc engine/rank_sorter_test.cc
-                engine/metrics_test.cc USES tailrace::engine tailrace::log)
+                engine/messages_test.cc engine/metrics_test.cc USES tailrace::engine tailrace::log)
   # A thousand large meshes take minutes under a sanitizer.
   tailrace_test(media SOURCES views/decoding_test.cc views/overwriting_test.cc views/reuse_test.cc
     USES tailrace::engine tailrace::log external::png PROPERTIES TIMEOUT 900)

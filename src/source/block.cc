@@ -1,6 +1,20 @@
 #include "source/block.h"
 
 namespace tailrace::source {
+namespace {
+
+/// As Segment::read(), into the memory that held the records of `spare` if there is any.
+Result<BlockContent> read_again(const Segment& segment, uint64_t begin, uint64_t end,
+                                Unpacked& spare) {
+  if (segment.container || spare.buffers.empty()) return segment.read(begin, end);
+  Buffer records = std::move(spare.buffers.back());
+  records.clear();
+  TR_ASSIGN(const size_t count, segment.file->read_at(begin, records.extend(end - begin)));
+  // A file that has shrunk gets the usual error.
+  return count == records.size() ? BlockContent(std::move(records)) : segment.read(begin, end);
+}
+
+}  // namespace
 
 Result<BlockContent> Segment::read(uint64_t begin, uint64_t end) const {
   if (container) {
@@ -14,10 +28,14 @@ Result<BlockContent> Segment::read(uint64_t begin, uint64_t end) const {
 Unpacked Block::unpack_and_report(Content content, const Ordinals& ordinals, RunTable& runs) const {
   Unpacked unpacked =
       unpack(std::move(content), {segment_->origin, offset_, ordinals}, *segment_->channels, runs);
+  report_faults(unpacked);
+  return unpacked;
+}
+
+void Block::report_faults(const Unpacked& unpacked) const {
   if (const uint64_t count = faults_.raise_to(unpacked.faults.size())) {
     segment_->report_damage(unpacked.faults.front(), count);
   }
-  return unpacked;
 }
 
 void Block::drop_duplicates(Unpacked& unpacked) const {
@@ -68,6 +86,18 @@ Result<std::shared_ptr<const Unpacked>> Block::load(store::Keep keep) const {
     drop_duplicates(unpacked);
     return unpacked;
   });
+}
+
+Result<Unpacked> Block::load_as_one_group(Unpacked spare) const {
+  Result<Content> content = read_again(*segment_, offset_, end_, spare);
+  if (!content.ok()) return within(segment_->path, content.status());
+  RunTable runs = inherited_runs_;
+  Unpacked unpacked =
+      unpack_as_one_group(*std::move(content), {segment_->origin, offset_, first_ordinals_},
+                          *segment_->channels, runs, std::move(spare));
+  report_faults(unpacked);
+  drop_duplicates(unpacked);
+  return unpacked;
 }
 
 }  // namespace tailrace::source
