@@ -29,10 +29,11 @@ Result<Column> decode_fields(const Rows& rows, std::initializer_list<const char*
 }
 
 /// What a message sets keys to: the items of its list, or else itself as the only one.
-std::vector<Cell> items_of(KnownType type, const Cell& message) {
-  if (type == KnownType::scene) return message["entities"].items();
+Cell::Elements items_of(KnownType type, const Cell& message) {
+  if (type == KnownType::scene) return message["entities"].elements();
   const Cell list = message[type == KnownType::transform ? "transforms" : "markers"];
-  return list.is_null() ? std::vector{message} : list.items();
+  if (!list.is_null()) return list.elements();
+  return {message.column(), message.row(), message.is_null() ? 0 : 1};
 }
 
 std::optional<Change> read_transform(const Cell& transform) {
@@ -66,14 +67,15 @@ std::vector<Change> read_message(KnownType type, const Cell& message, bool is_ro
     for (const Cell& deletion : message["deletions"].items())
       changes.push_back(read_deletion(deletion));
   }
-  for (uint32_t index = 0; const Cell& item : items_of(type, message)) {
+  const Cell::Elements items = items_of(type, message);
+  for (uint32_t index = 0; index < items.count; ++index) {
+    const Cell item(*items.column, items.first + index);
     std::optional<Change> change;
     if (type == KnownType::transform) change = read_transform(item);
     if (type == KnownType::marker) change = read_marker(item, is_ros1);
     if (type == KnownType::scene)
       change = {.key = item["id"].text(), .lifetime = to_nanos(item["lifetime"])};
     if (change) changes.emplace_back(*std::move(change)).item = index;
-    ++index;
   }
   return changes;
 }
@@ -85,7 +87,8 @@ Time to_nanos(const Cell& duration) {
   const auto sum = [&](std::initializer_list<const char*> spellings) {
     Time total = 0;
     for (const char* name : spellings) {
-      total += parse_integer<int32_t>(duration[name].text()).value_or(0);
+      const Cell part = duration[name];
+      if (!part.is_null()) total += parse_integer<int32_t>(part.text()).value_or(0);
     }
     return total;
   };
@@ -136,8 +139,8 @@ Result<std::vector<std::vector<Change>>> read_changes(const Channel& channel, co
 Cell item_of(const Channel& channel, const Cell& message, uint32_t item) {
   const KnownType type = known_type(channel.schema_name);
   if (!is_keyed(type)) return message;
-  const std::vector<Cell> items = items_of(type, message);
-  return item < items.size() ? items[item] : Cell();
+  const Cell::Elements items = items_of(type, message);
+  return item < items.count ? Cell(*items.column, items.first + item) : Cell();
 }
 
 Result<std::vector<bool>> read_keyframes(const Channel& channel, const Rows& rows) {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "store/derived.h"
+
 namespace tailrace::store {
 namespace {
 
@@ -120,7 +122,7 @@ Status overlay(Latest& latest, const Hit& hit, const Statics& statics, const Lat
   TR_ASSIGN(const auto rows, hit.chunk->load(Keep::yes));
   if (hit.row >= rows->rows().size()) return file_changed();
   const Row& row = rows->rows()[hit.row];
-  TR_ASSIGN(const DecodedRow decoded, rows->decode_row(hit.row));
+  TR_ASSIGN(const DecodedRow decoded, decode_row(*hit.chunk, *rows, hit.row));
   if (decoded.failure) latest.undecoded = {*decoded.failure, std::string(to_text(row.payload))};
   if (hit.rank) latest.time = hit.rank->time;
   latest.channel = hit.chunk->info().channel;

@@ -4,6 +4,8 @@
 
 #include <map>
 
+#include "store/derived.h"
+#include "store/key_replay.h"
 #include "store/survivors.h"
 
 namespace tailrace::store {
@@ -18,34 +20,36 @@ class StateSearch {
         floor_(cleared_.temporal) {}
 
   Status read_temporal() {
-    Status status;
-    Time floor_time = floor_ ? floor_->time : min_time;
-    KeyedRows rows;
-    topic_.on(query_.timeline)
-        .chunks.visit_backwards(query_.at, floor_time, [&](const auto& entry) {
-          status = add_rows(*entry.value, rows);
-          floor_ = std::max(floor_, rows.last_wipe());
-          if (floor_) floor_time = floor_->time;
-          return status.ok();
-        });
-    TR_TRY(status);
+    const Topic::Timeline& line = topic_.on(query_.timeline);
+    TR_ASSIGN(const KeyReplay replay,
+              replay_keys(line, {query_.timeline, cleared_.all, topic_.statics},
+                          floor_ ? floor_->time : min_time, query_.at));
+    floor_ = std::max(floor_, replay.events.last_wipe());
     // A lifetime is in nanoseconds, which a count of steps cannot be held against.
-    const bool ages = topic_.on(query_.timeline).kind != TimelineKind::sequence;
-    return decode(rows.state(ages ? query_.at : min_time));
+    const bool ages = line.kind != TimelineKind::sequence;
+    for (const auto& [key, event] : replay.events.alive(ages ? query_.at : min_time)) {
+      if (event->rank <= cleared_.temporal) continue;
+      TR_TRY(set(*key, *replay.chunks.at(event->chunk), event->row, event->item, event->rank.time));
+    }
+    return {};
   }
 
   Status read_static() {
     KeyedRows rows;
+    std::map<uint64_t, const Chunk*> chunks;
     for (const ChunkPtr& chunk : topic_.statics.chunks()) {
       const RowId id = chunk->info().static_row->id;
       if (id < cleared_.all) continue;
       TR_ASSIGN(const auto loaded, chunk->load(Keep::yes));
       TR_ASSIGN(auto changes, read_changes(*chunk->info().channel, *loaded));
       if (changes.empty()) continue;
-      chunks_[chunk->id()] = chunk.get();
+      chunks[chunk->id()] = chunk.get();
       rows.add({{0, id}, chunk->id()}, std::move(changes.front()));
     }
-    return decode(rows.state(min_time));
+    for (const auto& [row, change] : rows.state(min_time)) {
+      TR_TRY(set({change.scope, change.key}, *chunks.at(row.chunk_id), 0, change.item, {}));
+    }
+    return {};
   }
 
   const std::optional<Rank>& floor() const { return floor_; }
@@ -58,28 +62,11 @@ class StateSearch {
   }
 
  private:
-  Status add_rows(const Chunk& chunk, KeyedRows& rows) {
-    TR_ASSIGN(const auto order, chunk.order(query_.timeline));
-    const size_t count = order->count_until(query_.at);
-    if (count == 0 || order->rank(count - 1) <= floor_) return {};
-    TR_ASSIGN(const auto loaded, chunk.load(Keep::yes));
-    TR_ASSIGN(auto changes, read_changes(*chunk.info().channel, *loaded));
-    if (changes.size() != order->chunk_rows()) return file_changed();
-    chunks_[chunk.id()] = &chunk;
-    for (size_t place = count; place-- > 0;) {
-      if (order->rank(place) <= floor_) break;
-      const Candidate row{order->rank(place), chunk.id(), order->row(place)};
-      if (row.rank.id < cleared_.all || topic_.statics.hide(order->written(place))) continue;
-      rows.add(row, std::move(changes[row.row]));
-    }
-    return {};
-  }
-
   /// The fields that the row writes and shows, as one struct.
   Result<Column> decode_message(const Chunk& chunk, uint32_t row) const {
     TR_ASSIGN(const auto loaded, chunk.load(Keep::yes));
     if (row >= loaded->rows().size()) return file_changed();
-    TR_ASSIGN(const DecodedRow decoded, loaded->decode_row(row));
+    TR_ASSIGN(const DecodedRow decoded, decode_row(chunk, *loaded, row));
     const FieldNames* written = loaded->rows()[row].written;
     Fields fields;
     std::vector<Column> values;
@@ -92,20 +79,16 @@ class StateSearch {
     return columns::make_struct(fields, std::move(values), 1);
   }
 
-  Status decode(const std::vector<KeyedRows::Alive>& alive) {
-    std::map<std::pair<uint64_t, uint32_t>, Column> messages;
-    for (const auto& [row, change] : alive) {
-      const Chunk& chunk = *chunks_.at(row.chunk_id);
-      Column& message = messages[{row.chunk_id, row.row}];
-      if (!message) {
-        TR_ASSIGN(message, decode_message(chunk, row.row));
-      }
-      const Channel& channel = *chunk.info().channel;
-      const bool has_scope = known_type(channel.schema_name) == KnownType::marker;
-      const std::string key = has_scope ? concat(change.scope, '/', change.key) : change.key;
-      keys_[key] = {key, message, item_of(channel, {*message, 0}, change.item),
-                    chunk.is_static() ? std::nullopt : std::optional(row.rank.time)};
+  Status set(const ScopedKey& name, const Chunk& chunk, uint32_t row, uint32_t item,
+             std::optional<Time> time) {
+    Column& message = messages_[{chunk.id(), row}];
+    if (!message) {
+      TR_ASSIGN(message, decode_message(chunk, row));
     }
+    const Channel& channel = *chunk.info().channel;
+    const bool has_scope = known_type(channel.schema_name) == KnownType::marker;
+    const std::string key = has_scope ? concat(name.first, '/', name.second) : name.second;
+    keys_[key] = {key, message, item_of(channel, {*message, 0}, item), time};
     return {};
   }
 
@@ -113,7 +96,7 @@ class StateSearch {
   const StateQuery& query_;
   const Clears::Floor cleared_;
   std::optional<Rank> floor_;  ///< Nothing below it is part of the state.
-  std::map<uint64_t, const Chunk*> chunks_;
+  std::map<std::pair<uint64_t, uint32_t>, Column> messages_;  ///< By chunk and row.
   std::map<std::string, KeyState> keys_;
 };
 
