@@ -13,7 +13,7 @@ if(TAILRACE_ENGINE)
   tailrace_configure(serve_tailrace)
   target_link_libraries(serve_tailrace PRIVATE tailrace::live)
 
-  foreach(program follow_latency hold_live query_store refresh_metrics)
+  foreach(program follow_latency hold_live ingest_live query_store refresh_metrics)
     add_executable(${program} ${program}.cc)
     tailrace_configure(${program})
     target_link_libraries(${program} PRIVATE tailrace::engine tailrace::log)

@@ -6,6 +6,7 @@ import sys
 
 from disturbance import call, idle
 from drawing import frame, plot
+from ingesting import ingest
 from latency import follow
 from long_run import day
 from memory import live, scrub
@@ -31,6 +32,7 @@ WORKLOADS = {
         live,
         scrub,
         follow,
+        ingest,
         serve,
         metrics,
         plot,
