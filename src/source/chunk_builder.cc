@@ -16,6 +16,17 @@ using store::PackedInts;
 constexpr size_t least_bytes_to_compress = size_t{16} << 10;
 constexpr size_t largest_row_to_compress = size_t{4} << 10;
 
+bool saves_enough(const Result<Bytes>& frame, Bytes plain) {
+  return frame.ok() && frame->size() < plain.size() / 8 * 7;
+}
+
+/// Tries a sample of a large chunk, since noisy numbers take long to compress and do not shrink.
+bool may_shrink(mcap::Compressor& compressor, Bytes payloads) {
+  if (payloads.size() < 4 * least_bytes_to_compress) return true;
+  const Bytes sample = payloads.subspan(payloads.size() / 2, least_bytes_to_compress);
+  return saves_enough(compressor.compress(sample), sample);
+}
+
 Status add_portion(ChunkBuilder& builder, const store::Portion& portion) {
   TR_ASSIGN(auto rows, portion.chunk->load(store::Keep::no));
   if (portion.rows) rows = store::select_rows(std::move(rows), *portion.rows);
@@ -94,9 +105,10 @@ void ChunkBuilder::pack_payloads(PackedRows& packed) const {
   packed.plain_size = payloads.size();
   mcap::Compressor compressor(Compression::lz4);
   if (payloads.size() >= least_bytes_to_compress &&
-      payloads.size() / entries_.size() <= largest_row_to_compress) {
+      payloads.size() / entries_.size() <= largest_row_to_compress &&
+      may_shrink(compressor, payloads)) {
     const Result<Bytes> frame = compressor.compress(payloads);
-    if (frame.ok() && frame->size() < payloads.size() / 8 * 7) payloads = *frame;
+    if (saves_enough(frame, payloads)) payloads = *frame;
   }
   packed.payloads.append(payloads);  // A copy, which has no room to spare.
 }

@@ -157,7 +157,7 @@ class Collection {
       const Result<std::shared_ptr<const Rows>> rows = chunk->load(Keep::no);
       for (const auto& [name, sieve] : sieves_) {
         const auto order = rows.ok() ? TimeOrder::of(**rows, name) : rows.status();
-        const Gap loss = order.ok() ? loss_of(*order) : Gap{chunk->bounds(name), any_id};
+        const Gap loss = order.ok() ? loss_of(**rows, *order) : Gap{chunk->bounds(name), any_id};
         if (loss.times.empty()) continue;
         Gap& gap = editor_.gap(topic_, name);
         gap.include(loss);
@@ -167,13 +167,15 @@ class Collection {
     }
   }
 
-  static Gap loss_of(const TimeOrder& order) {
-    Gap gap;
-    for (size_t place = 0; place < order.times().size(); ++place) {
-      const Rank rank = order.rank(place);
-      gap.lose(rank.time, rank.id);
+  static Gap loss_of(const Rows& rows, const TimeOrder& order) {
+    const std::span<const Time> times = order.times();
+    if (times.empty()) return {};
+    const std::span<const Row> all = rows.rows();
+    const RowId* newest = &all[order.row(0)].id;
+    for (size_t place = 1; place < times.size(); ++place) {
+      if (const RowId& id = all[order.row(place)].id; *newest < id) newest = &id;
     }
-    return gap;
+    return {{times.front(), times.back()}, *newest};
   }
 
   Status sift(const Chunk& chunk) {
@@ -184,7 +186,7 @@ class Collection {
       if (chunk.bounds(name).empty()) continue;
       TR_ASSIGN(const TimeOrder order, TimeOrder::of(*rows, name));
       sieve.add(chunk, *rows, order, meaning);
-      losses_[chunk.id()][name] = loss_of(order);
+      losses_[chunk.id()][name] = loss_of(*rows, order);
     }
     return {};
   }
@@ -197,7 +199,7 @@ class Collection {
     TR_ASSIGN(const auto rows, rest->load(Keep::no));
     for (const auto& [name, whole_loss] : losses_[chunk->id()]) {
       TR_ASSIGN(const TimeOrder order, TimeOrder::of(*rows, name));
-      gaps_[name].include(loss_of(order));
+      gaps_[name].include(loss_of(*rows, order));
     }
     return rest;
   }
