@@ -12,13 +12,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+from websockets.sync.client import connect
+from websockets.typing import Subprotocol
+
 from measure import measure
 from memory import LIMIT, MAX_OVERSHOOT, MIB, memory_of
 from places import BIN
 from report import Targets, print_table
 from viewer_client import Viewer, viewing
-from websockets.sync.client import connect
-from websockets.typing import Subprotocol
 from writing import scratch
 
 INGEST_LIVE = str(BIN / "ingest_live")

@@ -51,8 +51,8 @@ if(TAILRACE_ENGINE)
   tailrace_configure(test_support)
   target_link_libraries(test_support PUBLIC tailrace::source)
 
-  tailrace_test(store SOURCES store/hub_test.cc store/key_replay_test.cc store/store_test.cc
-                store/upkeep_test.cc USES test_support)
+  tailrace_test(store SOURCES store/hub_test.cc store/key_replay_test.cc
+                store/learned_bounds_test.cc store/store_test.cc store/upkeep_test.cc USES test_support)
   tailrace_test(source SOURCES source/file_watcher_test.cc USES tailrace::source)
   tailrace_test(cache SOURCES cache/resolver_test.cc USES test_support tailrace::cache)
   tailrace_test(model SOURCES model/model_test.cc model/questions.cc model/twin.cc

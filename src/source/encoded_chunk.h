@@ -6,14 +6,14 @@
 
 #include "source/fault_count.h"
 #include "source/message_channel.h"
-#include "store/chunk.h"
+#include "store/learned_bounds.h"
 
 namespace tailrace::source {
 
 using Times = std::vector<std::optional<Time>>;
 
 /// A chunk of a MessageChannel's encoded messages, wherever they are kept.
-class EncodedChunk : public store::Chunk {
+class EncodedChunk : public store::Chunk, public store::LearnedBounds {
  public:
   using store::Chunk::Chunk;
 

@@ -7,6 +7,7 @@
 
 #include "columns/unify.h"
 #include "store/handles.h"
+#include "store/learned_bounds.h"
 #include "store/state_at.h"
 #include "store/topic_schema.h"
 
@@ -81,6 +82,7 @@ class RangeRows {
   Status find(const Topic& topic, const RangeOptions& options) {
     const TimeRange times{options.start, options.end};
     for (const ChunkPtr& chunk : topic.on(options.timeline).chunks.overlapping(times)) {
+      if (!LearnedBounds::of(*chunk, options.timeline).overlaps(times)) continue;
       TR_ASSIGN(const auto order, chunk->order(options.timeline));
       const size_t before = rows_.size();
       for (auto [place, end] = order->within(times); place < end; ++place) {

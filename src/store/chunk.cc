@@ -6,6 +6,8 @@
 
 #include <algorithm>
 
+#include "store/learned_bounds.h"
+
 namespace tailrace::store {
 namespace {
 
@@ -18,7 +20,7 @@ struct ResidentColumn {
 /// Measured: the chunk's object, its entries in the indexes, and what the subscribers and the
 /// source keep of it.
 size_t bookkeeping_bytes(const ChunkInfo& info) {
-  constexpr size_t fixed = 512;
+  constexpr size_t fixed = 560;
   constexpr size_t for_each_timeline = 96;
   return fixed + for_each_timeline * info.timelines.size() +
          (info.written ? 2 * sizeof(std::string) * (info.written->size() + 1) : 0);
@@ -84,7 +86,9 @@ Result<std::shared_ptr<const TimeOrder>> Chunk::order(std::string_view timeline)
   return resident_.get<TimeOrder>({Residency::Slot::order, timeline}, Keep::yes,
                                   [&]() -> Result<TimeOrder> {
                                     TR_ASSIGN(const auto loaded, load(Keep::yes));
-                                    return TimeOrder::of(*loaded, timeline);
+                                    TR_ASSIGN(TimeOrder made, TimeOrder::of(*loaded, timeline));
+                                    LearnedBounds::note(*this, timeline, made);
+                                    return made;
                                   });
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "store/derived.h"
+#include "store/learned_bounds.h"
 
 namespace tailrace::store {
 namespace {
@@ -55,12 +56,13 @@ class Replayer {
   }
 
   Status list_chunk(const Chunk& chunk, TimeRange bounds, Time& floor) {
+    if (bounds == TimeRange::all()) bounds = LearnedBounds::of(chunk, filter_.timeline);
     if (bounds == TimeRange::all()) {
       TR_ASSIGN(const auto order, chunk.order(filter_.timeline));
       if (order->times().empty()) return {};
       bounds = {order->times().front(), order->times().back()};
-      if (!bounds.overlaps({floor, at_})) return {};
     }
+    if (!bounds.overlaps({floor, at_})) return {};
     steps_.push_back({&chunk, bounds});
     if (steps_.size() > chunks_searched_first) return {};
     TR_ASSIGN(const HistoryPtr history, history_of(chunk));

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "store/derived.h"
+#include "store/learned_bounds.h"
 
 namespace tailrace::store {
 namespace {
@@ -27,6 +28,10 @@ class Search {
     Status status;
     topic_.on(query_.timeline)
         .chunks.visit_backwards(query_.at, floor_time_, [&](const auto& entry) {
+          if (entry.bounds == TimeRange::all() && !LearnedBounds::of(*entry.value, query_.timeline)
+                                                       .overlaps({floor_time_, query_.at})) {
+            return true;
+          }
           const Result<std::shared_ptr<const TimeOrder>> order =
               entry.value->order(query_.timeline);
           if (order.ok()) {

@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "store/learned_bounds.h"
+
 namespace tailrace::store {
 
 Result<RangeExtras> range(const Snapshot& snapshot, const RangeQuery& query,
@@ -17,6 +19,7 @@ Result<RangeExtras> range(const Snapshot& snapshot, const RangeQuery& query,
   }
   for (const ChunkPtr& chunk : topic.on(query.timeline).chunks.overlapping(query.times)) {
     if (!chunk->may_write(query.field)) continue;
+    if (!LearnedBounds::of(*chunk, query.timeline).overlaps(query.times)) continue;
     TR_ASSIGN(const auto order, chunk->order(query.timeline));
     const TimeOrder::Places places = order->within(query.times);
     if (places.empty()) continue;

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "columns/cell.h"
 #include "columns/format.h"
+#include "store/learned_bounds.h"
 #include "views/states.h"
 
 namespace tailrace::views {
@@ -81,6 +82,7 @@ Result<store::RangeExtras> StateBucket::read(const TileRows& rows,
   const store::Topic& topic = rows.scope.topic(rows.store, rows.range);
   for (const auto& chunk : topic.on(rows.range.timeline).chunks.overlapping(rows.range.times)) {
     if (visited.contains(chunk->id()) || !chunk->may_write(rows.range.field)) continue;
+    if (!store::LearnedBounds::of(*chunk, rows.range.timeline).overlaps(rows.range.times)) continue;
     TR_TRY(rows.scope.check_running());
     TR_ASSIGN(const auto order, chunk->order(rows.range.timeline));
     add_rows(rows, {*chunk, *order, order->within(rows.range.times), nullptr}, builder);
