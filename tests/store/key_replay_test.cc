@@ -74,9 +74,9 @@ class KeyReplayTest : public testing::Test {
   }
 
   Marker any_marker(Time now) {
-    Marker marker{now, random.one_in(2) ? "m" : "n", static_cast<int64_t>(random.below(6))};
-    if (random.one_in(15)) marker.time -= static_cast<Time>(random.below(100));
-    if (random.one_in(3)) marker.lifetime = static_cast<Time>(random.below(40));
+    Marker marker{now, random.one_in(2) ? "m" : "n", random.below(6)};
+    if (random.one_in(15)) marker.time -= random.below(100);
+    if (random.one_in(3)) marker.lifetime = random.below(40);
     if (random.one_in(5)) marker.action = random.one_in(8) ? remove_all : remove_one;
     if (marker.action == remove_all && random.one_in(3)) marker.ns.clear();
     return marker;
@@ -95,7 +95,7 @@ TEST_F(KeyReplayTest, AgreesWithAFullReplayThroughLateRowsAndCompaction) {
     if (now % 300 == 299) {
       ASSERT_TRUE(test::ok(upkeep.run()));
     }
-    for (const Time at : {now, now + 20, static_cast<Time>(random.below(now + 1))})
+    for (const Time at : {now, now + 20, random.below(now + 1)})
       ASSERT_EQ(found(at), expected(at)) << at << " of " << now;
   }
 }
@@ -111,8 +111,7 @@ TEST_F(KeyReplayTest, ANewMessageOrASeekReplaysFewChunksAndEndedKeysAreForgotten
     ASSERT_LE(latest.replayed, 4);
     ASSERT_LE(latest.events.size(), 16);
   }
-  for (int seek = 0; seek < 100; ++seek)
-    EXPECT_LE(replay(static_cast<Time>(random.below(1000))).replayed, 4);
+  for (int seek = 0; seek < 100; ++seek) EXPECT_LE(replay(random.below(1000)).replayed, 4);
   EXPECT_EQ(found(999), expected(999));
 }
 
