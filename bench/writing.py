@@ -9,6 +9,7 @@ closing it. A message is SIZE bytes from the file POOL, or in the scalar and dic
 import json
 import os
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
@@ -125,7 +126,7 @@ def compare(title: str, workload: Workload, writers: dict[str, list[str]], round
     def spread(each: list[float]) -> tuple[float, ...]:
         return median(each), min(each), max(each), median(rates[ours]) / median(each)
 
-    rows = {
+    rows: dict[str, Sequence[float]] = {
         name: (
             *spread(rates[name]),
             median(run.cpu_seconds for run in each),
@@ -136,9 +137,8 @@ def compare(title: str, workload: Workload, writers: dict[str, list[str]], round
         for name, each in runs.items()
     }
     if floors:
-        rows[f"floor: only {'zstd' if workload.compression == 'zstd' else 'write'}"] = spread(
-            floors
-        )
+        work = "zstd" if workload.compression == "zstd" else "write"
+        rows[f"floor: only {work}"] = spread(floors)
     headings = ("median /s", "least /s", "most /s", "ours x", "CPU s", "start-up s", "peak MB")
     print_table(f"{title}: {workload.count:,} messages", (*headings, "B/message"), rows)
 

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "store/derived.h"
+#include "store/learned_bounds.h"
+
 namespace tailrace::store {
 namespace {
 
@@ -25,6 +28,10 @@ class Search {
     Status status;
     topic_.on(query_.timeline)
         .chunks.visit_backwards(query_.at, floor_time_, [&](const auto& entry) {
+          if (entry.bounds == TimeRange::all() && !LearnedBounds::of(*entry.value, query_.timeline)
+                                                       .overlaps({floor_time_, query_.at})) {
+            return true;
+          }
           const Result<std::shared_ptr<const TimeOrder>> order =
               entry.value->order(query_.timeline);
           if (order.ok()) {
@@ -120,7 +127,7 @@ Status overlay(Latest& latest, const Hit& hit, const Statics& statics, const Lat
   TR_ASSIGN(const auto rows, hit.chunk->load(Keep::yes));
   if (hit.row >= rows->rows().size()) return file_changed();
   const Row& row = rows->rows()[hit.row];
-  TR_ASSIGN(const DecodedRow decoded, rows->decode_row(hit.row));
+  TR_ASSIGN(const DecodedRow decoded, decode_row(*hit.chunk, *rows, hit.row));
   if (decoded.failure) latest.undecoded = {*decoded.failure, std::string(to_text(row.payload))};
   if (hit.rank) latest.time = hit.rank->time;
   latest.channel = hit.chunk->info().channel;
