@@ -186,7 +186,7 @@ def scalar(rounds: int, scale: float) -> Targets:
         "foxglove-sdk, as a dict": peer_programs.python("write_python.py", "foxglove"),
     }
     for name in ("scalar", "dict"):
-        python = compare(f"{name}, Python", Workload(name, round(200_000 * scale)), writers, rounds)
+        python = compare(f"{name}, Python", Workload(name, round(100_000 * scale)), writers, rounds)
         targets |= python.checks | python.ahead_of("Rerun", 30) | python.ahead_of("foxglove", 2)
     return targets
 

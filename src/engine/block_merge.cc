@@ -13,6 +13,9 @@ using source::Group;
 using source::Unpacked;
 
 constexpr size_t most_held_bytes = size_t{24} << 20;
+/// A block may have the memory of a spare, which its size does not show.
+constexpr size_t largest_spare_bytes = size_t{4} << 20;
+constexpr size_t least_counted_bytes = largest_spare_bytes / 4;
 constexpr size_t sorter_bytes = size_t{16} << 20;
 
 /// The memory of blocks that are done with. The allocator would give it back to the system, and
@@ -30,6 +33,7 @@ class Spares {
 
   void give(Unpacked block) {
     const std::scoped_lock lock(mutex_);
+    if (block.bytes() > largest_spare_bytes) return;
     if (bytes_ + block.bytes() > ReadAhead<Unpacked>::budget_bytes) return;
     bytes_ += block.bytes();
     blocks_.push_back(std::move(block));
@@ -68,7 +72,7 @@ class Merger {
 
   void add(Unpacked block) {
     if (block.groups.empty()) return;
-    held_bytes_ += block.bytes();
+    held_bytes_ += std::max(block.bytes(), least_counted_bytes);
     cursors_.push_back(std::make_unique<Cursor>(std::move(block)));
     std::ranges::push_heap(cursors_, std::greater(), &Cursor::rank);
   }
@@ -112,7 +116,7 @@ class Merger {
     if (count < rows.size()) {
       std::ranges::push_heap(cursors_, std::greater(), &Cursor::rank);
     } else {
-      held_bytes_ -= cursor.block.bytes();
+      held_bytes_ -= std::max(cursor.block.bytes(), least_counted_bytes);
       spares_.give(std::move(cursor.block));
       cursors_.pop_back();
     }

@@ -41,7 +41,8 @@ Result<DecodedRow> decode_row(const Chunk& chunk, const Rows& rows, uint32_t row
     TR_ASSIGN(DecodedRow decoded, rows.decode_row(row));
     return ResidentRow{std::move(decoded)};
   };
-  TR_ASSIGN(const auto resident, Derived(chunk).get<ResidentRow>(concat("row ", row), decode));
+  TR_ASSIGN(const auto resident, Derived(chunk).get<ResidentRow>(
+                                     concat("row ", row, " of ", rows.rows().size()), decode));
   return resident->row;
 }
 

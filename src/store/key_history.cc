@@ -62,6 +62,7 @@ Result<KeyHistory> KeyHistory::of(const Chunk& chunk, const RowFilter& filter) {
       events.push_back({.rank = rank,
                         .index = index++,
                         .row = row,
+                        .chunk_rows = static_cast<uint32_t>(changes.size()),
                         .item = change.item,
                         .lifetime = change.lifetime,
                         .sets = change.action == Change::Action::set});

@@ -20,6 +20,7 @@ struct KeyEvent {
   uint32_t index = 0;  ///< Among its row's changes.
   uint32_t chunk = 0;  ///< As given to LastEvents::add().
   uint32_t row = 0;
+  uint32_t chunk_rows = 0;  ///< `row` means nothing once its chunk loads with another number.
   uint32_t item = 0;
   Time lifetime = 0;
   bool sets = false;

@@ -29,7 +29,7 @@ class StateSearch {
     const bool ages = line.kind != TimelineKind::sequence;
     for (const auto& [key, event] : replay.events.alive(ages ? query_.at : min_time)) {
       if (event->rank <= cleared_.temporal) continue;
-      TR_TRY(set(*key, *replay.chunks.at(event->chunk), event->row, event->item, event->rank.time));
+      TR_TRY(set(*key, *replay.chunks.at(event->chunk), *event, event->rank.time));
     }
     return {};
   }
@@ -47,7 +47,8 @@ class StateSearch {
       rows.add({{0, id}, chunk->id()}, std::move(changes.front()));
     }
     for (const auto& [row, change] : rows.state(min_time)) {
-      TR_TRY(set({change.scope, change.key}, *chunks.at(row.chunk_id), 0, change.item, {}));
+      TR_TRY(set({change.scope, change.key}, *chunks.at(row.chunk_id),
+                 {.chunk_rows = 1, .item = change.item}, {}));
     }
     return {};
   }
@@ -63,9 +64,10 @@ class StateSearch {
 
  private:
   /// The fields that the row writes and shows, as one struct.
-  Result<Column> decode_message(const Chunk& chunk, uint32_t row) const {
+  Result<Column> decode_message(const Chunk& chunk, const KeyEvent& event) const {
+    const uint32_t row = event.row;
     TR_ASSIGN(const auto loaded, chunk.load(Keep::yes));
-    if (row >= loaded->rows().size()) return file_changed();
+    if (loaded->rows().size() != event.chunk_rows) return file_changed();
     TR_ASSIGN(const DecodedRow decoded, decode_row(chunk, *loaded, row));
     const FieldNames* written = loaded->rows()[row].written;
     Fields fields;
@@ -79,16 +81,16 @@ class StateSearch {
     return columns::make_struct(fields, std::move(values), 1);
   }
 
-  Status set(const ScopedKey& name, const Chunk& chunk, uint32_t row, uint32_t item,
+  Status set(const ScopedKey& name, const Chunk& chunk, const KeyEvent& event,
              std::optional<Time> time) {
-    Column& message = messages_[{chunk.id(), row}];
+    Column& message = messages_[{chunk.id(), event.row}];
     if (!message) {
-      TR_ASSIGN(message, decode_message(chunk, row));
+      TR_ASSIGN(message, decode_message(chunk, event));
     }
     const Channel& channel = *chunk.info().channel;
     const bool has_scope = known_type(channel.schema_name) == KnownType::marker;
     const std::string key = has_scope ? concat(name.first, '/', name.second) : name.second;
-    keys_[key] = {key, message, item_of(channel, {*message, 0}, item), time};
+    keys_[key] = {key, message, item_of(channel, {*message, 0}, event.item), time};
     return {};
   }
 

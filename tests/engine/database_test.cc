@@ -184,8 +184,12 @@ TEST_F(LiveDatabase, ASubscriberThatIsJustBehindStillHearsTheLastRowsBeforeAClos
     }
   });
   test::Random random(1);
-  for (Time time = 0; time < 700; ++time) log("/big", time, concat('"', noise(random, 8000), '"'));
-  flush();
+  // Timed flushes would make chunks to compact, and those do count as a backlog.
+  Recording unhurried("unhurried", {.flush_interval = std::chrono::minutes(10)});
+  ASSERT_TRUE(test::ok(unhurried.add_sink(db.sink())));
+  for (Time time = 0; time < 700; ++time)
+    unhurried.log("/big", concat('"', noise(random, 8000), '"'), {.time_ns = time});
+  ASSERT_TRUE(test::ok(unhurried.flush()));
   ASSERT_TRUE(test::ok(db.close()));
   closed.count_down();
   counter.wait();
