@@ -1,4 +1,5 @@
 import type { Topic } from "../../api/types";
+import { hasSchema } from "../../state/topicChoice";
 
 /** A Rerun entity may be of several kinds. The first of these then counts. */
 const SCHEMAS = {
@@ -19,7 +20,7 @@ const SCHEMAS = {
 export type MediaKind = keyof typeof SCHEMAS;
 
 export function holds(topic: Topic, kind: MediaKind): boolean {
-  return topic.schema.split(/, |\+/).some((name) => SCHEMAS[kind].test(name));
+  return hasSchema(topic, SCHEMAS[kind]);
 }
 
 export function mediaKindOf(topic: Topic): MediaKind | undefined {

@@ -1,4 +1,5 @@
 import type { Topic } from "../../api/types";
+import { hasSchema } from "../../state/topicChoice";
 
 /** Schema names, by the package that has them. */
 const MESSAGES = {
@@ -18,18 +19,14 @@ const SHAPES = new RegExp(
 const TRANSFORMS =
   /^(tf2?(_msgs)?\W+(msg\W+)?(TF|tf)Message|foxglove(_msgs)?\W+(msg\W+)?FrameTransforms?|geometry_msgs\W+(msg\W+)?TransformStamped|Transform3D)$/;
 
-function schemaMatches(topic: Topic, pattern: RegExp): boolean {
-  return topic.schema.split(/, |\+/).some((name) => pattern.test(name));
-}
-
 /** Whether the topic can be a layer. */
 export function hasShapes(topic: Topic): boolean {
-  if (topic.encoding === "rerun") return schemaMatches(topic, ARCHETYPES);
-  return schemaMatches(topic, SHAPES) || topic.name.endsWith("robot_description");
+  if (topic.encoding === "rerun") return hasSchema(topic, ARCHETYPES);
+  return hasSchema(topic, SHAPES) || topic.name.endsWith("robot_description");
 }
 
 export function hasTransforms(topic: Topic): boolean {
-  return schemaMatches(topic, TRANSFORMS);
+  return hasSchema(topic, TRANSFORMS);
 }
 
 export function isOnlyACamera(topic: Topic): boolean {
@@ -42,5 +39,5 @@ export function isOnlyACamera(topic: Topic): boolean {
 
 /** A pose's numbers are worth a plot, unlike a cloud's width. */
 export function hasPlainNumbers(topic: Topic): boolean {
-  return schemaMatches(topic, /(Odometry|PoseStamped|CovarianceStamped|PoseInFrame|PointStamped)$/);
+  return hasSchema(topic, /(Odometry|PoseStamped|CovarianceStamped|PoseInFrame|PointStamped)$/);
 }

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import type { Topic } from "../../api/types";
 import { definePanel, type PanelProps } from "../../state/panelKind";
+import { hasSchema } from "../../state/topicChoice";
 import { Icon } from "../../ui/Icon";
 import { indexSetting, SCALE_SETTINGS } from "../../ui/scaleSettings";
 import { TopicPanel } from "../../ui/TopicPanel";
@@ -11,7 +12,7 @@ interface Settings extends TensorLook {
 }
 
 function suits(topic: Topic): boolean {
-  return topic.schema.split(/, |\+/).some((name) => /^(tailrace\.)?Tensor$/.test(name));
+  return hasSchema(topic, /^(tailrace\.)?Tensor$/);
 }
 
 function TensorPanel({ settings, onSettings, recording, view }: PanelProps<Settings>) {
