@@ -92,7 +92,8 @@ class Watches final : public Conversation {
 
   void tick() override {
     for (const auto& [id, watch] : watches_) {
-      const bool is_due = watch->ticks_until_retry > 0 && --watch->ticks_until_retry == 0;
+      const bool is_due = watch->ticks_until_retry == 1;
+      if (watch->ticks_until_retry > 0) --watch->ticks_until_retry;
       if (is_due || is_pushed(watch, Route::Push::each_second)) mark(id);
     }
   }

@@ -68,7 +68,7 @@ std::vector<Change> read_message(KnownType type, const Cell& message, bool is_ro
       changes.push_back(read_deletion(deletion));
   }
   const Cell::Elements items = items_of(type, message);
-  for (uint32_t index = 0; index < items.count; ++index) {
+  for (uint32_t index = 0; std::cmp_less(index, items.count); ++index) {
     const Cell item(*items.column, items.first + index);
     std::optional<Change> change;
     if (type == KnownType::transform) change = read_transform(item);
@@ -140,7 +140,7 @@ Cell item_of(const Channel& channel, const Cell& message, uint32_t item) {
   const KnownType type = known_type(channel.schema_name);
   if (!is_keyed(type)) return message;
   const Cell::Elements items = items_of(type, message);
-  return item < items.count ? Cell(*items.column, items.first + item) : Cell();
+  return std::cmp_less(item, items.count) ? Cell(*items.column, items.first + item) : Cell();
 }
 
 Result<std::vector<bool>> read_keyframes(const Channel& channel, const Rows& rows) {

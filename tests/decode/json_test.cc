@@ -190,7 +190,7 @@ TEST(JsonStencil, AnyValueInAHoleGivesWhatParsingGives) {
     for (const std::string& value : values) {
       // Enough of these to cut the stencil again, should the odd one have taken its place.
       for (int i = 0; i < 70; ++i)
-        payloads.push_back(fill_in(reading_form, i % 2 ? first : second));
+        payloads.push_back(fill_in(reading_form, i % 2 == 1 ? first : second));
       Strings odd = first;
       odd[hole] = value;
       payloads.push_back(fill_in(reading_form, odd));
@@ -203,7 +203,7 @@ TEST(JsonStencil, CorruptedMessagesGiveWhatParsingGives) {
   Strings alike;
   for (int n = 0; n < 20; ++n) {
     alike.push_back(fill_in(reading_form, {concat(n / 7.0), concat(n * n * -1001),
-                                           concat("\"text ", n, '"'), n % 2 ? "true" : "false",
+                                           concat("\"text ", n, '"'), n % 2 == 1 ? "true" : "false",
                                            concat(n), concat(n, "e5"), R"("AAAA")", concat(n)}));
   }
   expect_neighbours_to_change_nothing(reading(), alike);
