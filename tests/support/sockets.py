@@ -12,6 +12,7 @@ from collections import namedtuple
 from contextlib import contextmanager, suppress
 
 from websockets.exceptions import ConnectionClosed
+from websockets.protocol import State
 from websockets.sync.client import connect
 from websockets.sync.server import serve
 
@@ -135,7 +136,8 @@ class Bridge:
             if latch:
                 self.latched.setdefault(topic, []).append((log_time, data))
             for client, ids in self.subscriptions.items():
-                if topic in ids:
+                # A client that was closed stays listed until its handler notices.
+                if topic in ids and client.state is State.OPEN:
                     client.send(struct.pack("<BIQ", 1, ids[topic], log_time) + data)
 
     def handle(self, client):
