@@ -1,28 +1,20 @@
 """The views, of what Rerun's SDK wrote."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import trimesh
 from numpy.testing import assert_allclose, assert_array_equal
 
-from command import topic_counts
 from films import encode, write_mp4
-from media import viewing
-from rerun_sdk import rr, writing
+from rerun_sdk import rr
+from rerun_views import viewing_archetypes
 
 
 @pytest.fixture
 def logged(tmp_path):
-    """Serves these archetypes, on the frames 0, 1 and so on."""
-
-    def serve(*archetypes):
-        with writing(path := tmp_path / "run.rrd") as recording:
-            for frame, archetype in enumerate(archetypes):
-                recording.set_time("frame", sequence=frame)
-                recording.log("t", archetype)
-        return viewing(path, sum(topic_counts(path).values()))
-
-    return serve
+    return partial(viewing_archetypes, tmp_path)
 
 
 def test_an_image_and_its_statistics(logged):

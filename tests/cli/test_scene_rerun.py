@@ -1,13 +1,16 @@
 """/api/scene, on what Rerun's SDK wrote."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import trimesh
 from numpy.testing import assert_allclose, assert_array_equal
 
 from command import topic_counts
-from media import Views, viewing
-from rerun_sdk import FIXTURES, rr, writing
+from media import Views
+from rerun_sdk import FIXTURES, rr
+from rerun_views import viewing_archetypes
 from scenes import QUARTER_TURN, item_error, placed, rotate, shape, shapes
 from server import serving
 
@@ -17,16 +20,7 @@ RED, BLUE = [255, 0, 0, 255], [0, 0, 255, 255]
 
 @pytest.fixture
 def logged(tmp_path):
-    """Serves these archetypes, on the frames 0, 1 and so on."""
-
-    def serve(*archetypes):
-        with writing(path := tmp_path / "run.rrd") as recording:
-            for frame, archetype in enumerate(archetypes):
-                recording.set_time("frame", sequence=frame)
-                recording.log("t", archetype)
-        return viewing(path, sum(topic_counts(path).values()))
-
-    return serve
+    return partial(viewing_archetypes, tmp_path)
 
 
 def on(frame):

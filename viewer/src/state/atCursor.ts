@@ -6,6 +6,11 @@ export function ridesTheEnd({ live, timeline }: TimeView): boolean {
   return live && timeline.now === undefined;
 }
 
+/** A query's `at`, which is left out for the last data. */
+export function timeToAsk(view: TimeView | undefined): Time | undefined {
+  return view && !ridesTheEnd(view) ? view.cursor : undefined;
+}
+
 /** Asks for what a topic shows at the cursor. It changes only if the answer can. */
 export function queryAtCursor(
   recording: string,
@@ -14,7 +19,7 @@ export function queryAtCursor(
 ): MessageQuery {
   // A Rerun entity may have static and temporal components side by side.
   const timeless = topic.static && topic.encoding !== "rerun";
-  const at = view && !timeless && !ridesTheEnd(view) ? view.cursor : undefined;
+  const at = timeless ? undefined : timeToAsk(view);
   return { recording, topic: topic.name, timeline: view?.timeline.name ?? "log_time", at };
 }
 

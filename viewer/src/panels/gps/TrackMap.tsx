@@ -1,6 +1,6 @@
 import { useMemo, useRef } from "react";
 import { type Fix, fetchFixes, fetchTracks, type LostFix } from "../../api/gps";
-import { describeAge, ridesTheEnd } from "../../state/atCursor";
+import { describeAge, timeToAsk } from "../../state/atCursor";
 import { seek, type TimeChoice, type TimeView } from "../../state/timeView";
 import { useQuery } from "../../state/useQuery";
 import { FailureNotice } from "../../ui/FailureNotice";
@@ -33,7 +33,7 @@ export function TrackMap({ recording, topics, view, onTime, camera, onCamera }: 
   const area = useRef<HTMLDivElement>(null);
   const size = useSize(area);
   const source = { recording, topics, timeline: view?.timeline.name ?? "log_time" };
-  const at = view && !ridesTheEnd(view) ? view.cursor : undefined;
+  const at = timeToAsk(view);
   const lines = useQuery({ ...source, focus: camera && focusOf(camera, size) }, fetchTracks);
   const atCursor = useQuery({ ...source, at }, fetchFixes);
   const [tracks, fixes] = [lines?.answer, atCursor?.answer];

@@ -1,6 +1,6 @@
 import "./scene.css";
 import { useMemo, useRef, useState } from "react";
-import { queryAtCursor, ridesTheEnd } from "../../state/atCursor";
+import { queryAtCursor, timeToAsk } from "../../state/atCursor";
 import type { PanelProps } from "../../state/panelKind";
 import { useBulkQuery } from "../../state/useBulkQuery";
 import { useStable } from "../../state/useStable";
@@ -49,7 +49,7 @@ export function ScenePanel({ settings, onSettings, recording, view }: PanelProps
     transforms: {
       recording: recording.id,
       timeline: view?.timeline.name ?? "log_time",
-      at: view && !ridesTheEnd(view) ? view.cursor : undefined,
+      at: timeToAsk(view),
       fixed_frame: settings.fixed_frame,
     },
   };
