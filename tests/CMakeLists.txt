@@ -41,6 +41,10 @@ if(TAILRACE_ENGINE)
   tailrace_configure(read_in_slices)
   target_link_libraries(read_in_slices PRIVATE tailrace::source)
 
+  add_executable(read_each programs/read_each.cc)
+  tailrace_configure(read_each)
+  target_link_libraries(read_each PRIVATE tailrace::source)
+
   add_library(kill_at_step MODULE programs/kill_at_step.cc)
   tailrace_configure(kill_at_step)
   set_target_properties(kill_at_step PROPERTIES

@@ -5,6 +5,21 @@
 #include "base/text.h"
 
 namespace tailrace {
+namespace {
+
+/// The first few faults of one file are all spelled out, with this between them.
+constexpr std::string_view fault_separator = "; also ";
+constexpr uint64_t most_faults_told = 8;
+
+uint64_t faults_told(std::string_view message) {
+  uint64_t count = 1;
+  for (size_t at = 0; (at = message.find(fault_separator, at)) != std::string_view::npos; ++at) {
+    ++count;
+  }
+  return count;
+}
+
+}  // namespace
 
 std::string Problem::describe() const {
   if (kind == Kind::bad_messages) {
@@ -12,8 +27,8 @@ std::string Problem::describe() const {
   }
   if (kind == Kind::dropped) return concat(count_of(count, "message"), " dropped: ", message);
   if (kind == Kind::interrupted && count > 1) return concat(message, " (", count, " times)");
-  if (kind == Kind::damaged_bytes && count > 1) {
-    return concat(message, " (and ", count_of(count - 1, "more fault"), ")");
+  if (kind == Kind::damaged_bytes && count > faults_told(message)) {
+    return concat(message, " (and ", count_of(count - faults_told(message), "more fault"), ")");
   }
   return message;
 }
@@ -34,6 +49,10 @@ void Problems::report(const Problem& problem) {
       }
       problems_.push_back(problem);
     } else {
+      if (problem.kind == Problem::Kind::damaged_bytes && known->count < most_faults_told &&
+          known->message.find(problem.message) == std::string::npos) {
+        append(known->message, fault_separator, problem.message);
+      }
       known->count += problem.count;
       if (problem.kind == Problem::Kind::changed) known->message = problem.message;
     }

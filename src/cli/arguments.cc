@@ -226,6 +226,19 @@ void add_merge(Program& program) {
   add_labels(command, arguments.sources);
 }
 
+void add_recover(Program& program) {
+  auto [command, arguments] = program.add<RecoverArguments>(
+      "recover", "Write what is sound of a cut or damaged file to a new one",
+      "The output is finished and indexed, so other tools read it. The input is never changed.\n\n"
+      "Example:\n  tailrace recover crashed.mcap -o run.mcap");
+  command.add_option("FILE", arguments.input, "The file to read, or -")->type_name("")->required();
+  command.add_option("-o,--output", arguments.output, "The file to write")
+      ->type_name("FILE")
+      ->required();
+  add_choice(command, "--compression", arguments.compression, "Of the chunks (default: zstd)",
+             {"zstd", "lz4", "none"});
+}
+
 void add_record(Program& program) {
   auto [command, arguments] = program.add<RecordArguments>(
       "record", "Write what a server sends to rotating files",
@@ -294,7 +307,7 @@ int parse_and_run(int argc, char** argv) {
   app.require_subcommand(1);
   app.get_formatter()->enable_footer_formatting(false);
   for (const auto add : {add_demo, add_view, add_info, add_cat, add_get, add_query, add_merge,
-                         add_record, add_serve, add_metrics, add_export}) {
+                         add_recover, add_record, add_serve, add_metrics, add_export}) {
     add(program);
   }
   app.footer(

@@ -74,6 +74,12 @@ struct MergeArguments {
   bool drop_repeats = false;
 };
 
+struct RecoverArguments {
+  std::string input;
+  std::string output;
+  std::string compression = "zstd";
+};
+
 struct MetricsArguments {
   std::string view;  ///< Its file.
   SourceArguments sources;
@@ -138,6 +144,7 @@ int run(const CatArguments& arguments);
 int run(const GetArguments& arguments);
 int run(const QueryArguments& arguments);
 int run(const MergeArguments& arguments);
+int run(const RecoverArguments& arguments);
 int run(const MetricsArguments& arguments);
 int run(const ExportArguments& arguments);
 int run(const ViewArguments& arguments);

@@ -8,6 +8,7 @@
 #include "engine/merge/extras.h"
 #include "engine/merge/repeats.h"
 #include "engine/merge/row_packer.h"
+#include "engine/merge/write.h"
 #include "engine/replace_file.h"
 #include "engine/time_merge.h"
 #include "mcap/side_channel.h"
@@ -21,8 +22,8 @@ using namespace merging;
 
 class Merger {
  public:
-  Merger(const Input& input, const MergeOptions& options, Progress& progress)
-      : input_(input), options_(options), progress_(progress) {}
+  Merger(const Input& input, std::string profile, const MergeOptions& options, Progress& progress)
+      : input_(input), profile_(std::move(profile)), options_(options), progress_(progress) {}
 
   /// Decides what is carried and what is dropped.
   Status plan() {
@@ -38,8 +39,8 @@ class Merger {
   Status write_file(const std::string& path) {
     TR_ASSIGN(auto file, create_output(path, IfExists::replace));
     TR_ASSIGN(auto writer,
-              mcap::ProfileWriter::open(std::move(file), {.compression = options_.compression,
-                                                          .profile = input_.profile()}));
+              mcap::ProfileWriter::open(
+                  std::move(file), {.compression = options_.compression, .profile = profile_}));
     TR_TRY(write_extras(input_, writer));
     TR_TRY(write_rows(writer));
     for (const OutputChannel& channel : input_.channels()) {
@@ -53,7 +54,7 @@ class Merger {
     // As rosbag2 names a bag's first file.
     const std::string file_name = name + "_0.mcap";
     TR_TRY(write_file(folder / file_name));
-    if (input_.profile() != mcap::ros2_profile) return {};
+    if (profile_ != mcap::ros2_profile) return {};
     return write_bag_metadata(folder, file_name);
   }
 
@@ -128,6 +129,7 @@ class Merger {
   }
 
   const Input& input_;
+  const std::string profile_;
   const MergeOptions& options_;
   Progress& progress_;
   mcap::IdentitySet repeats_;
@@ -154,11 +156,19 @@ Status check_output(const source::Sources& sources, const std::string& output) {
 
 }  // namespace
 
+Result<MergeReport> merging::write_file(const Input& input, std::string profile,
+                                        const MergeOptions& options, Progress& progress) {
+  Merger merger(input, std::move(profile), options, progress);
+  TR_TRY(merger.plan());
+  TR_TRY(replace_file(options.output, std::bind_front(&Merger::write_file, &merger)));
+  return merger.report();
+}
+
 Result<MergeReport> merge(source::Sources& sources, const MergeOptions& options,
                           Progress& progress) {
   TR_TRY(check_output(sources, options.output));
   TR_ASSIGN(const Input input, Input::read(sources, options.topics, options.stop));
-  Merger merger(input, options, progress);
+  Merger merger(input, input.profile(), options, progress);
   TR_TRY(merger.plan());
   TR_TRY(names_folder(options.output)
              ? create_folder(options.output, std::bind_front(&Merger::write_folder, &merger))

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "mcap/codec.h"
+#include "mcap/index_check.h"
 
 namespace tailrace::mcap {
 namespace {
@@ -28,22 +29,35 @@ bool is_complete(const Summary& summary) {
     channels.insert(channel.id);
   }
   uint64_t messages = 0;
+  std::vector<uint64_t> counts(channels.empty() ? 0 : *channels.rbegin() + 1);
+  uint64_t start_time = UINT64_MAX;
+  uint64_t end_time = 0;
   uint64_t previous_end = 0;
   for (const ChunkGroup& group : summary.groups) {
     if (group.offset < std::exchange(previous_end, group.end)) return false;
     for (const ChunkGroup::ChannelCount& count : group.counts) {
       if (!channels.contains(count.channel_id)) return false;
       messages += count.messages;
+      counts[count.channel_id] += count.messages;
+      start_time = std::min(start_time, count.start_time);
+      end_time = std::max(end_time, count.end_time);
     }
   }
-  return messages == summary.statistics.message_count;
+  const Statistics& statistics = summary.statistics;
+  for (const auto& [id, count] : statistics.channel_message_counts) {
+    if (count != (id < counts.size() ? counts[id] : 0)) return false;
+  }
+  // Some writers take a time of 0 for none, and so begin too late.
+  return messages == statistics.message_count &&
+         (messages == 0 ||
+          (start_time <= statistics.message_start_time && end_time >= statistics.message_end_time));
 }
 
 bool add_metadata(const InputFile& file, Bytes metadata_index, Summary& summary) {
   MetadataIndex index;
   if (!parse_into(index, metadata_index)) return false;
   Result<Metadata> metadata = read_parsed<Metadata>(file, index.offset);
-  if (!metadata.ok()) return false;
+  if (!metadata.ok() || metadata->name != index.name) return false;
   summary.metadata.push_back(*std::move(metadata));
   return true;
 }
@@ -71,7 +85,9 @@ std::vector<EncodedSpan> read_spans(const InputFile& file, const Summary& summar
     auto record = read_record(file, index.offset, Opcode::attachment);
     if (!record.ok()) continue;
     const auto body = std::make_shared<const Buffer>(*std::move(record));
-    if (const auto attachment = parse_attachment(body->bytes()); attachment.ok()) {
+    // Our writer always gives it a CRC, and nothing else could tell that its bounds are right.
+    const auto attachment = parse_attachment(body->bytes());
+    if (attachment.ok() && attachment->crc != 0) {
       std::ranges::move(find_spans(attachment->data, body), std::back_inserter(spans));
     }
   }
@@ -143,6 +159,19 @@ bool belongs_in_summary(const Record& record) {
   }
 }
 
+Status check_against_data(const InputFile& file, const SummaryPlace& place, uint64_t data_end,
+                          const Summary& summary) {
+  IndexCheck check(file, data_end);
+  TR_TRY(walk_summary(file, place, [&](const Record& record) {
+    return record.opcode != Opcode::chunk_index || check.add(record.body);
+  }));
+  const auto matches = [&](const AttachmentIndex& index) { return check.matches(index); };
+  const bool agrees = check.finish() && check.attachment_count() == summary.attachments.size() &&
+                      check.metadata_count() == summary.metadata.size() &&
+                      std::ranges::all_of(summary.attachments, matches);
+  return agrees ? Status() : damaged("the summary does not match the data");
+}
+
 Result<std::optional<Summary>> try_read_summary(const InputFile& file, uint64_t group_size) {
   TR_ASSIGN(const SummaryPlace place, find_summary(file, 0));
   // In files joined end to end the footer counts from its own file's start, so it points to
@@ -165,6 +194,9 @@ Result<std::optional<Summary>> try_read_summary(const InputFile& file, uint64_t 
   }));
   summary.groups = std::move(grouper).finish();
   if (!is_complete(summary)) return std::nullopt;
+  if (place.footer.summary_crc == 0) {
+    TR_TRY(check_against_data(file, place, place.start - data_end_size, summary));
+  }
   TR_ASSIGN(summary.header, read_parsed<Header>(file, magic.size()));
   return summary;
 }
@@ -192,10 +224,16 @@ std::optional<uint64_t> end_of_damaged_summary(const InputFile& file, uint64_t f
 }
 
 Result<Buffer> read_record(const InputFile& file, uint64_t offset, Opcode opcode) {
+  if (offset > INT64_MAX / 2) return damaged("no record can start at byte ", offset);
   TR_ASSIGN(const Buffer prefix, file.read(offset, record_prefix_size));
   const auto length = load<uint64_t>(&prefix.bytes()[1]);
   if (static_cast<Opcode>(prefix.bytes()[0]) != opcode || length > max_record_size) {
     return damaged("no ", name_of(opcode), " record starts at byte ", offset);
+  }
+  TR_ASSIGN(const uint64_t size, file.size());
+  if (offset + record_prefix_size + length > size) {
+    return damaged("the ", name_of(opcode), " record at byte ", offset,
+                   " runs past the file's end");
   }
   return file.read(offset + record_prefix_size, length);
 }

@@ -22,7 +22,8 @@ struct Summary {
 };
 
 /// Nothing if the file is unfinished, or its summary is missing, fails its CRC, contradicts itself
-/// or leaves anything out. Such a file has to be scanned. See ChunkGrouper for `group_size`.
+/// or leaves anything out; or has no CRC and differs from the records that it points to. Such a
+/// file has to be scanned. See ChunkGrouper for `group_size`.
 std::optional<Summary> read_summary(const InputFile& file, uint64_t group_size = 0);
 
 /// The file's size, if its footer puts the summary at `data_end` and that summary is damaged. The

@@ -33,9 +33,14 @@ Unpacked Block::unpack_and_report(Content content, const Ordinals& ordinals, Run
 }
 
 void Block::report_faults(const Unpacked& unpacked) const {
-  if (const uint64_t count = faults_.raise_to(unpacked.faults.size())) {
-    segment_->report_damage(unpacked.faults.front(), count);
+  uint64_t count = faults_.raise_to(unpacked.faults.size());
+  // An MCAP file's faults tell which bytes to look at, so the first few are told one by one.
+  constexpr size_t most_told = 8;
+  auto fault = unpacked.faults.begin();
+  for (size_t told = 1; !segment_->container && count > 1 && told < most_told; ++told, --count) {
+    segment_->report_damage(*fault++);
   }
+  if (count > 0) segment_->report_damage(*fault, count);
 }
 
 void Block::drop_duplicates(Unpacked& unpacked) const {

@@ -17,6 +17,10 @@ decode::Format format_of(const Binding& binding) {
 
 void ChannelTable::add(mcap::Schema schema) {
   const std::scoped_lock lock(mutex_);
+  add_locked(std::move(schema));
+}
+
+void ChannelTable::add_locked(mcap::Schema schema) {
   const uint16_t id = schema.id;
   if (id == 0 || schemas_.contains(id)) return;
   if (ros::lacks_definition(schema.name, schema.data)) {
@@ -39,6 +43,10 @@ void ChannelTable::add(Declaration declaration) {
 
 void ChannelTable::add(const mcap::Channel& channel) {
   const std::scoped_lock lock(mutex_);
+  add_locked(channel);
+}
+
+void ChannelTable::add_locked(const mcap::Channel& channel) {
   const auto [entry, added] = bindings_.try_emplace(channel.id);
   if (!added) return;
   Binding& binding = entry->second;
@@ -52,6 +60,9 @@ void ChannelTable::add(const mcap::Channel& channel) {
   binding.message_encoding = channel.message_encoding;
   if (binding.role() == mcap::Role::runs) return;
   binding.metadata = channel.metadata;
+  if (channel.schema_id != 0 && fallback_.schema && !schemas_.contains(channel.schema_id)) {
+    if (auto schema = fallback_.schema(channel.schema_id)) add_locked(*std::move(schema));
+  }
   if (const auto schema = schemas_.find(channel.schema_id); schema != schemas_.end()) {
     binding.schema = &schema->second;
   }
@@ -87,6 +98,19 @@ std::vector<const Binding*> ChannelTable::topics() const {
     if (binding.channel) all.push_back(&binding);
   }
   return all;
+}
+
+void ChannelTable::fall_back_on(Fallback fallback) {
+  const std::scoped_lock lock(mutex_);
+  fallback_ = std::move(fallback);
+}
+
+const Binding* ChannelTable::find_or_recover(uint16_t channel_id) {
+  const std::scoped_lock lock(mutex_);
+  if (fallback_.channel && !bindings_.contains(channel_id))
+    add_locked(fallback_.channel(channel_id));
+  const auto found = bindings_.find(channel_id);
+  return found == bindings_.end() ? nullptr : &found->second;
 }
 
 const Binding* ChannelTable::find(uint16_t channel_id) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -42,12 +43,24 @@ class ChannelTable {
   void add(const mcap::Channel& channel);
   void add(Declaration declaration);
 
+  /// Where the definitions come from that are used and were never added. The two are called under
+  /// the table's lock.
+  struct Fallback {
+    std::function<std::optional<mcap::Schema>(uint16_t id)> schema;
+    std::function<mcap::Channel(uint16_t id)> channel;
+  };
+  void fall_back_on(Fallback fallback);
+
   /// Null if the id is unknown. Valid as long as the table.
   const Binding* find(uint16_t channel_id) const;
+  /// As find(), but asks the fallback for an unknown one.
+  const Binding* find_or_recover(uint16_t channel_id);
   /// By id, without the side channel.
   std::vector<const Binding*> topics() const;
 
  private:
+  void add_locked(mcap::Schema schema);
+  void add_locked(const mcap::Channel& channel);
   void note_retention(const Binding& binding);
 
   const std::shared_ptr<ChannelPool> pool_;
@@ -55,6 +68,7 @@ class ChannelTable {
   const std::string foreign_recording_;
   const std::optional<uint64_t> fingerprint_;
   mutable std::mutex mutex_;
+  Fallback fallback_;
   std::map<uint16_t, mcap::Schema> schemas_;
   std::map<uint16_t, Binding> bindings_;
   std::map<ChannelPtr, uint64_t> ros_latches_;  ///< Summed over the publishers.

@@ -1,6 +1,7 @@
 #include "source/mcap_file.h"
 
 #include "mcap/codec.h"
+#include "source/lost_definitions.h"
 
 namespace tailrace::source {
 
@@ -16,7 +17,8 @@ void McapFile::begin_at(uint64_t offset) {
     fingerprint = fingerprint_.hash + offset;
   }
   begin_segment(fingerprint);
-  segment_damaged_ = false;
+  segment().channels->fall_back_on(find_lost_definitions(segment(), offset));
+  seen_ = {offset};
 }
 
 Status McapFile::read_new(const Emit& emit, const Pass& pass) {
@@ -33,6 +35,7 @@ Status McapFile::read_new(const Emit& emit, const Pass& pass) {
 }
 
 Status McapFile::read_indexed(mcap::Summary& summary, const Emit& emit, const Pass& pass) {
+  segment().channels->fall_back_on({});
   take_header(summary.header);
   for (const mcap::Schema& schema : summary.schemas) segment().channels->add(schema);
   for (const mcap::Channel& channel : summary.channels) segment().channels->add(channel);
@@ -52,18 +55,23 @@ Status McapFile::read_indexed(mcap::Summary& summary, const Emit& emit, const Pa
 Status McapFile::scan(mcap::Scanner& scanner, const Emit& emit, const Pass& pass) {
   pass.progress.begin("Reading", status().bytes);
   Status outcome;
+  scanner.set_may_grow(pass.following && !pass.has_ended);
   while (!pass.stop.stop_requested()) {
     const bool at_end = scanner.between_files() && scanner.offset() > 0;
     edit_status().state = at_end ? State::finished : State::unfinished;
     pass.progress.done = edit_status().bytes_read = scanner.offset();
     if (at_end && pass.stop_at_first_end) break;
     const auto next = scanner.next();
-    outcome = next.status();
-    if (!next.ok()) break;
+    if (!next.ok()) {
+      const std::optional<mcap::Scanner::Skip> skip = scanner.skip_damage();
+      if (skip && pass_over(*skip, emit)) continue;
+      if (!skip) outcome = next.status();
+      break;
+    }
     const std::optional<mcap::Record>& record = *next;
     if (!record) break;
     if (const Status taken = take(*record, scanner, emit); !taken.ok()) {
-      segment_damaged_ = true;
+      seen_.is_damaged = true;
       segment().report_damage(concat("at byte ", record->offset, ", ", taken.message()));
     }
     if (record->opcode == Opcode::data_end && scanner.skip_damaged_summary()) {
@@ -74,6 +82,40 @@ Status McapFile::scan(mcap::Scanner& scanner, const Emit& emit, const Pass& pass
   if (outcome.code() != StatusCode::damaged) return outcome;
   give_up(outcome);
   return {};
+}
+
+bool McapFile::pass_over(const mcap::Scanner::Skip& skip, const Emit& emit) {
+  end_block(emit);
+  const bool is_known = open_gap_ == skip.gap.begin;
+  // A scan needs nothing of the summary.
+  if (!skip.is_in_summary && (skip.has_landed || !is_known)) {
+    segment().report_damage(skip.gap.describe());
+    seen_.is_damaged = true;
+  }
+  open_gap_ = skip.gap.begin;
+  if (!skip.has_landed) return false;
+  leave_gap();
+  if (skip.begins_file) begin_at(skip.gap.end);
+  seen_.is_damaged |= skip.begins_file && !scanner_.between_files();
+  seen_.follows_gap = true;
+  return true;
+}
+
+// Without a CRC, only this tells that whole chunks were taken out.
+Status McapFile::check_footer(const mcap::Footer& footer) const {
+  if (seen_.is_damaged) return {};
+  if (seen_.summary_start == 0 && footer.summary_offset_start > seen_.summary_offset_start) {
+    return damaged("the footer shows that ",
+                   count_of(footer.summary_offset_start - seen_.summary_offset_start, "byte"),
+                   " are missing, with the end of the data");
+  }
+  if (seen_.summary_start == 0 || seen_.chunks >= seen_.chunks_in_summary ||
+      footer.summary_start <= seen_.summary_start) {
+    return {};
+  }
+  return damaged("the footer shows that ",
+                 count_of(footer.summary_start - seen_.summary_start, "byte"), " with ",
+                 count_of(seen_.chunks_in_summary - seen_.chunks, "chunk"), " are missing");
 }
 
 Status McapFile::take(const mcap::Record& record, const mcap::Scanner& scanner, const Emit& emit) {
@@ -88,6 +130,10 @@ Status McapFile::take(const mcap::Record& record, const mcap::Scanner& scanner, 
       return {};
     default: end_block(emit);
   }
+  if ((record.opcode == Opcode::summary_offset || record.opcode == Opcode::footer) &&
+      seen_.summary_offset_start == 0) {
+    seen_.summary_offset_start = record.offset - seen_.start;
+  }
   if (record.opcode == Opcode::header) {
     TR_ASSIGN(const auto header, mcap::parse<mcap::Header>(record.body));
     take_header(header);
@@ -98,17 +144,27 @@ Status McapFile::take(const mcap::Record& record, const mcap::Scanner& scanner, 
     TR_ASSIGN(const auto attachment, mcap::parse_attachment(record.body));
     take_attachment(
         mcap::AttachmentIndex::of(attachment, record.offset, record.end() - record.offset));
-  } else if (record.opcode == Opcode::data_end && !segment_damaged_) {
-    TR_TRY(scanner.check_data_end(record));
+  } else if (record.opcode == Opcode::data_end) {
+    seen_.summary_start = record.end() - seen_.start;
+    if (!seen_.is_damaged) TR_TRY(scanner.check_data_end(record));
+  } else if (record.opcode == Opcode::statistics) {
+    const auto statistics = mcap::parse<mcap::Statistics>(record.body);
+    if (statistics.ok()) seen_.chunks_in_summary = statistics->chunk_count;
   } else if (record.opcode == Opcode::footer) {
+    const auto footer = mcap::parse<mcap::Footer>(record.body);
+    const Status checked = footer.ok() ? check_footer(*footer) : footer.status();
     begin_at(scanner.offset());
+    if (!checked.ok()) segment().report_damage(checked.message());
   }
   return {};
 }
 
 void McapFile::gather(const mcap::Record& record) {
+  if (record.opcode == Opcode::chunk) ++seen_.chunks;
+  seen_.follows_gap &= record.opcode == Opcode::message_index;
   if (records_.empty()) {
-    if (record.opcode == Opcode::message_index) return;
+    // Only those of a chunk that was lost are of use: they tell how many messages it had.
+    if (record.opcode == Opcode::message_index && !seen_.follows_gap) return;
     records_offset_ = record.offset;
   }
   records_.put(record.opcode);
@@ -123,7 +179,7 @@ void McapFile::gather(const mcap::Record& record) {
 void McapFile::end_block(const Emit& emit) {
   if (!records_.empty()) {
     const uint64_t end = records_offset_ + records_.size();
-    segment_damaged_ |= !add_block(records_offset_, end, std::exchange(records_, {}));
+    seen_.is_damaged |= !add_block(records_offset_, end, std::exchange(records_, {}));
   }
   uncompressed_size_ = 0;
   publish(emit);

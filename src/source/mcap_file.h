@@ -19,6 +19,9 @@ class McapFile final : public MessageFile {
   Status read_indexed(mcap::Summary& summary, const Emit& emit, const Pass& pass);
   Status scan(mcap::Scanner& scanner, const Emit& emit, const Pass& pass);
   Status take(const mcap::Record& record, const mcap::Scanner& scanner, const Emit& emit);
+  /// Returns whether the scan can go on.
+  bool pass_over(const mcap::Scanner::Skip& skip, const Emit& emit);
+  Status check_footer(const mcap::Footer& footer) const;
   void gather(const mcap::Record& record);
   void end_block(const Emit& emit);
   void take_header(const mcap::Header& header);
@@ -27,7 +30,19 @@ class McapFile final : public MessageFile {
 
   Fingerprint fingerprint_;
   mcap::Scanner scanner_;
-  bool segment_damaged_ = false;
+  std::optional<uint64_t> open_gap_;  ///< Its start, once it has been reported.
+
+  // Of the file that is being scanned, among those that were joined end to end.
+  struct Seen {
+    uint64_t start = 0;
+    bool is_damaged = false;
+    bool follows_gap = false;  ///< No chunk has come since the last one.
+    uint64_t chunks = 0;
+    uint64_t chunks_in_summary = 0;
+    uint64_t summary_start = 0;
+    uint64_t summary_offset_start = 0;
+  };
+  Seen seen_;
 
   // The block that the scan is gathering.
   Buffer records_;

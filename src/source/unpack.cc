@@ -5,6 +5,7 @@
 
 #include "mcap/codec.h"
 #include "mcap/compression.h"
+#include "mcap/framing.h"
 #include "mcap/side_channel.h"
 #include "source/ros/compression.h"
 
@@ -55,23 +56,14 @@ class Unpacker {
   }
 
   Unpacked run(Buffer records) && {
-    mcap::RecordCursor cursor(records.bytes(), provenance_.offset);
-    uint64_t offset = provenance_.offset;
-    bool chunk_was_skipped = false;
-    for (mcap::Record record; cursor.next(record); offset = record.end()) {
-      arrival_ = record.offset << index_bits;
-      if (record.opcode == mcap::Opcode::chunk) {
-        const Status added = add_chunk(record.body);
-        note(record.offset, "skipped the chunk", added);
-        chunk_was_skipped = !added.ok();
-      } else if (record.opcode == mcap::Opcode::message_index && chunk_was_skipped) {
-        count_skipped(record.body);
-      } else {
-        points_into_records_ |= record.opcode == mcap::Opcode::message;
-        note(record.offset, "skipped the record", add_record(record));
-      }
+    const uint64_t start = provenance_.offset;
+    uint64_t offset = start;
+    for (const mcap::Gap& gap : mcap::find_gaps(records.bytes(), start)) {
+      add_records(records.bytes().subspan(offset - start, gap.begin - offset), offset);
+      out_.faults.push_back(gap.describe());
+      offset = gap.end;
     }
-    if (!cursor.exhausted()) note(offset, "skipped the data", damaged("its length is wrong"));
+    add_records(records.bytes().subspan(offset - start), offset);
     // A block of one group hands the memory on to the next.
     if (points_into_records_ || only_group_) out_.buffers.push_back(std::move(records));
     return finish();
@@ -115,6 +107,28 @@ class Unpacker {
   void note(uint64_t offset, std::string_view what, const Status& status) {
     if (!status.ok())
       out_.faults.push_back(concat(what, " at byte ", offset, ": ", status.message()));
+  }
+
+  /// Takes whole top-level records, which start a block or follow a gap.
+  void add_records(Bytes records, uint64_t offset) {
+    mcap::RecordCursor cursor(records, offset);
+    bool chunk_was_skipped = true;
+    for (mcap::Record record; cursor.next(record);) {
+      arrival_ = record.offset << index_bits;
+      if (record.opcode == mcap::Opcode::chunk) {
+        const Status added = add_chunk(record.body);
+        chunk_was_skipped = !added.ok();
+        if (chunk_was_skipped) {
+          note(record.offset, "skipped the chunk",
+               damaged(added.message(), " (", count_of(record.end() - record.offset, "byte"), ")"));
+        }
+      } else if (record.opcode == mcap::Opcode::message_index && chunk_was_skipped) {
+        count_skipped(record.body);
+      } else {
+        points_into_records_ |= record.opcode == mcap::Opcode::message;
+        note(record.offset, "skipped the record", add_record(record));
+      }
+    }
   }
 
   Status add_chunk(Bytes body) {
@@ -185,7 +199,7 @@ class Unpacker {
     if (channel_id >= targets_.size()) targets_.resize(channel_id + 1);
     Target& target = targets_[channel_id];
     if (target.binding == nullptr) {
-      target.binding = channels_.find(channel_id);
+      target.binding = channels_.find_or_recover(channel_id);
       if (target.binding && target.binding->channel) {
         target.group = only_group_
                            ? only_group_

@@ -206,7 +206,7 @@ def test_a_wrong_call(arguments, cause):
 
 
 @pytest.mark.parametrize(
-    "name", ["demo", "view", "info", "cat", "get", "query", "merge", "metrics"]
+    "name", ["demo", "view", "info", "cat", "get", "query", "merge", "recover", "metrics"]
 )
 def test_each_command_has_help(name):
     assert name in succeed("--help").out
