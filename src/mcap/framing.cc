@@ -1,6 +1,8 @@
 #include "mcap/framing.h"
 
 #include <algorithm>
+#include <array>
+#include <cstring>
 
 #include "mcap/codec.h"
 #include "mcap/compression.h"
@@ -57,7 +59,10 @@ bool may_hide_chunks(Probe& probe, const Head& head) {
   if (!parse_into(chunk, body)) return true;
   if (chunk.compression.empty()) return !unpacks(probe, head);
   const Bytes name = body.subspan(28, sizeof(uint32_t) + chunk.compression.size());
-  return ::memmem(chunk.records.data(), chunk.records.size(), name.data(), name.size()) != nullptr;
+  return std::ranges::any_of(std::array{name, to_bytes(magic)}, [&](Bytes sign) {
+    return ::memmem(chunk.records.data(), chunk.records.size(), sign.data(), sign.size()) !=
+           nullptr;
+  });
 }
 
 bool ends_in_zero(Probe& probe, const Head& head) {
@@ -104,7 +109,11 @@ bool is_disguised(Probe& probe, const Head& head, const Surroundings& before) {
 std::optional<Landing> find_own_end(Probe& probe, const Head& head) {
   const auto by_fields = probe.end_of_fields(head.opcode, head.offset, probe.size());
   std::optional<uint64_t> end;
-  if (by_fields && is_landmark(probe, *by_fields)) end = by_fields;
+  if (by_fields && is_landmark(probe, *by_fields) &&
+      (head.opcode != Opcode::chunk ||
+       probe.is_shaped_as_chunk({head.opcode, head.offset, *by_fields - head.body()}))) {
+    end = by_fields;
+  }
   if (head.length <= max_record_size && head.end() < end.value_or(UINT64_MAX)) {
     const bool is_confirmed = probe.is_shaped_as_chunk(head) ||
                               probe.is_exact({Opcode::attachment, head.offset, head.length});
@@ -238,7 +247,8 @@ Framing::Verdict Framing::judge_whole(Probe& probe, const Head& head) {
   // The damage that follows may have begun in it. A wrong schema or channel would spoil all of its
   // messages, so those are left for a DefinitionFinder.
   const bool is_in_hole = next->opcode == Opcode::none && ends_in_zero(probe, head);
-  if (is_exact && head.opcode == Opcode::attachment) return {};
+  if (is_exact && (head.opcode == Opcode::attachment || head.opcode == Opcode::message_index))
+    return {};
   if (is_exact && !is_in_hole && head.opcode != Opcode::schema && head.opcode != Opcode::channel) {
     return {};
   }
