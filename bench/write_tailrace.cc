@@ -56,8 +56,8 @@ void log_with_no_sink(const WriterArguments& arguments) {
       [&](size_t channel, std::span<const std::byte> message) { channels[channel].log(message); });
 }
 
-void write(const WriterArguments& arguments) {
-  tailrace::Recording recording("bench");
+void write(const WriterArguments& arguments, bool crash_safe) {
+  tailrace::Recording recording("bench", {.crash_safe = crash_safe});
   const auto compression =
       arguments.compression == "zstd" ? tailrace::Compression::zstd : tailrace::Compression::none;
   // No peer syncs.
@@ -93,7 +93,10 @@ void write(const WriterArguments& arguments) {
 }  // namespace
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
-  const WriterArguments arguments(std::span(argv, argc));
-  print_seconds_of(
-      [&] { arguments.workload == "no sink" ? log_with_no_sink(arguments) : write(arguments); });
+  const std::span words(argv, argc);
+  const bool crash_safe = words.size() > 1 && std::string_view(words[1]) == "--crash-safe";
+  const WriterArguments arguments(words.subspan(crash_safe ? 1 : 0));
+  print_seconds_of([&] {
+    arguments.workload == "no sink" ? log_with_no_sink(arguments) : write(arguments, crash_safe);
+  });
 }

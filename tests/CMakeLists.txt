@@ -16,7 +16,7 @@ function(tailrace_test layer)
 endfunction()
 
 # Programs that the Python tests drive.
-foreach(program dump_records log_script write_samples)
+foreach(program dump_records log_script log_until_killed write_samples)
   add_executable(${program} programs/${program}.cc)
   tailrace_configure(${program})
   target_link_libraries(${program} PRIVATE tailrace::log)

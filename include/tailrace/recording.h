@@ -41,6 +41,10 @@ struct RecordingOptions {
   /// Hears of failed writes and refused messages, on any thread, under the rules for a Sink. An
   /// error that goes on is told again every ten seconds. By default they go to standard error.
   std::function<void(const Status&)> on_error{};
+  /// Keeps the rings in a journal beside the first file, so that the files' readers get every
+  /// message whose call returned, however the process dies. It is deleted with the last file's
+  /// close.
+  bool crash_safe = false;
 };
 
 struct ClearOptions {

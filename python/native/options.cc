@@ -49,7 +49,8 @@ RecordingOptions recording_options(const nb::dict& arguments) {
           .ring_bytes = from.get("ring_bytes", to_ring_bytes),
           .when_full = from.get("when_full", to_enum<WhenFull, when_full_names>),
           .flush_interval = from.get("flush_interval", to_interval),
-          .keep_last = from.get("keep_last", to_bool)};
+          .keep_last = from.get("keep_last", to_bool),
+          .crash_safe = from.get("crash_safe", to_bool)};
 }
 
 ChannelOptions channel_options(const nb::dict& arguments) {

@@ -43,6 +43,7 @@ class Recording(Recorder):
         flush_interval: Duration = 0.05,
         keep_last: bool = False,
         on_error: Callable[[Exception], object] | None = None,
+        crash_safe: bool = False,
     ) -> None:
         """
         id: programs that give the same one write one recording. By default it is random.
@@ -52,6 +53,8 @@ class Recording(Recorder):
         keep_last: holds every channel's last message from the start, for a sink's `replay_last`.
         on_error: hears of failed writes, on any thread, under the rules for a Sink. By default
             they go to standard error.
+        crash_safe: keeps the queues in a journal beside the first file, so that readers get every
+            message whose call returned, however the process dies.
         """
         super().__init__(locals())
         self._database_sinks: dict[SinkId, DatabaseSink] = {}  # They keep their databases open.

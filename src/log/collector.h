@@ -35,6 +35,8 @@ class Collector {
     if (number >= next_sequences_.size()) next_sequences_.resize(number + 1);
     return next_sequences_[number]++;
   }
+  /// Comes after Registry::set_journal().
+  void follow_journal();
   // As of the last drain().
   const Registry::View& view() const { return view_; }
   std::span<Topic* const> topics() const { return view_.topics; }

@@ -6,6 +6,8 @@
 
 namespace tailrace::detail {
 
+class FileSink;
+
 enum class Flush { timed, requested };
 
 /// A sink, as the dispatcher sees it. It is called by one thread at a time, never in a log call.
@@ -27,6 +29,11 @@ class Destination {
   virtual Status flush(Flush reason) = 0;
   /// What takes long is better left to the destructor, for which no log call waits.
   virtual Status close() = 0;
+
+  using FileHook = std::function<void(FileSink&)>;
+  /// If it writes files, it calls this with the open one, and with each later one before the last
+  /// is closed.
+  virtual void on_each_file(const FileHook& /*hook*/) {}
 
   /// Whether it runs code of the user's.
   virtual bool is_custom() const { return false; }

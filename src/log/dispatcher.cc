@@ -19,11 +19,18 @@ Dispatcher::Turn::Turn(Dispatcher& dispatcher) : scope_(dispatcher.errors_) {
     const std::scoped_lock waiting(dispatcher.turnstile_);
     lock_ = std::unique_lock(dispatcher.mutex_);
   }
-  if (dispatcher.closed_) return;
-  dispatcher.collector_.drain([&](const Arrival& arrival) { dispatcher.deliver(arrival); });
+  if (!dispatcher.closed_) dispatcher.collect();
 }
 
 // Messages.
+
+void Dispatcher::collect() {
+  collector_.drain([this](const Arrival& arrival) {
+    keeper_.expect(arrival.row);
+    deliver(arrival);
+  });
+  keeper_.tend();
+}
 
 void Dispatcher::drain() {
   const Turn turn(*this);
@@ -146,6 +153,7 @@ void Dispatcher::flush(Flush reason) {
   repeat_due();
   attend();
   for (Outlet& outlet : outlets_) errors_.check(flush(outlet, reason));
+  keeper_.rest();
   registry_.remove_idle_lanes();
 }
 
@@ -163,15 +171,29 @@ Status Dispatcher::flush(Outlet& outlet, Flush reason) {
 
 // Sinks.
 
-SinkId Dispatcher::add(std::unique_ptr<Destination> destination, SinkOptions content) {
+SinkId Dispatcher::add(std::unique_ptr<Destination> destination, SinkOptions content,
+                       std::shared_ptr<Journal> journal) {
   const Turn turn(*this);
   record_drops();
   backlog_.messages.expire(clock_.now());
   const SinkId id{++last_sink_id_};
-  outlets_.emplace_back(id, std::move(destination), std::move(content), backlog_, errors_);
+  Outlet& outlet =
+      outlets_.emplace_back(id, std::move(destination), std::move(content), backlog_, errors_);
   offer_channels();
+  if (journal) keep_safe(outlet, std::move(journal));
   update_demand();
   return id;
+}
+
+void Dispatcher::keep_safe(Outlet& outlet, std::shared_ptr<Journal> journal) {
+  keeper_.adopt(std::move(journal));
+  outlet.destination().on_each_file([this, &outlet](FileSink& file) {
+    keeper_.seat(outlet.id(), outlet.demand().content, file);
+  });
+  // Neither what is retained nor what came in meanwhile is in the journal, so it cannot wait.
+  collect();
+  outlet.catch_up(clock_.stamp());
+  errors_.check(outlet.destination().flush(Flush::timed));
 }
 
 Status Dispatcher::visit(SinkId sink, const std::function<void(Destination&)>& visit) {
@@ -205,6 +227,7 @@ void Dispatcher::close() {
   backlog_ = {};
   collector_.release_lanes();
   registry_.close();
+  keeper_.close();
 }
 
 Status Dispatcher::remove_if(const std::function<bool(Outlet&)>& is_leaving,
@@ -218,6 +241,7 @@ Status Dispatcher::remove_if(const std::function<bool(Outlet&)>& is_leaving,
     for (const Status& status : {flush(*outlet, Flush::timed), outlet->destination().close()}) {
       if (!errors_.check(status) && first_error.ok()) first_error = status;
     }
+    keeper_.unseat(outlet->id());
     // The destructor of a user's sink is under the same rules as its other members.
     if (outlet->destination().is_custom()) {
       outlets_.erase(outlet);

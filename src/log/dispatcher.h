@@ -6,6 +6,7 @@
 
 #include "log/callback_scope.h"
 #include "log/collector.h"
+#include "log/journal/keeper.h"
 #include "log/log_clock.h"
 #include "log/outlet.h"
 #include "tailrace/recording.h"
@@ -24,7 +25,9 @@ class Dispatcher {
   /// Before any other call.
   void set_drops_stream(const Stream& stream) { drops_ = &stream; }
 
-  SinkId add(std::unique_ptr<Destination> destination, SinkOptions content);
+  /// `journal` is for a sink of files that is to be safe from a crash.
+  SinkId add(std::unique_ptr<Destination> destination, SinkOptions content,
+             std::shared_ptr<Journal> journal);
   Status remove(SinkId sink);
   void remove_custom_sinks();
 
@@ -56,8 +59,10 @@ class Dispatcher {
     CallbackScope scope_;
   };
 
+  void collect();
   void deliver(const Arrival& arrival);
   void deliver_clear(Arrival clear, Time now);
+  void keep_safe(Outlet& outlet, std::shared_ptr<Journal> journal);
   void offer_channels();
   void attend();
   void record_drops();
@@ -79,6 +84,7 @@ class Dispatcher {
   std::mutex turnstile_;
   std::mutex mutex_;  ///< Guards the rest, and the reading side of every lane.
   Collector collector_{registry_, order_};
+  JournalKeeper keeper_{registry_, collector_, errors_};
   Backlog backlog_;
   std::list<Outlet> outlets_;
   std::vector<Outlet*> refusers_;  ///< Of the message that is being delivered.

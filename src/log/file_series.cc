@@ -1,11 +1,11 @@
 #include "log/file_series.h"
 
+#include <algorithm>
 #include <map>
 
 #include "base/errors.h"
-#include "mcap/codec.h"
-#include "mcap/profile.h"
-#include "mcap/scanner.h"
+#include "log/journal/link.h"
+#include "mcap/opening.h"
 
 namespace tailrace::detail {
 namespace {
@@ -41,17 +41,9 @@ bool is_of_series(const fs::path& path, std::string_view recording_name) {
   if (!fs::is_regular_file(path, ignored)) return false;
   const auto file = open_input(path);
   if (!file.ok()) return false;
-  mcap::Scanner scanner(*file);
-  if (!scanner.next().ok()) return false;  // The header.
-  const auto next = scanner.next();
-  const mcap::Record record = next.ok() ? next->value_or(mcap::Record()) : mcap::Record();
-  if (record.opcode != mcap::Opcode::metadata) return false;
-  const auto metadata = mcap::parse<mcap::Metadata>(record.body);
-  if (!metadata.ok()) return false;
-  const auto recording = mcap::read_recording_info(*metadata);
-  const auto given = metadata->metadata.find(mcap::series_file_key);
-  return recording && recording->name == recording_name && given != metadata->metadata.end() &&
-         given->second == path.filename();
+  const std::optional<mcap::Opening> opening = mcap::read_opening(**file);
+  return opening && opening->recording.name == recording_name &&
+         opening->series_file == path.filename();
 }
 
 Status failure(std::string_view action, const fs::path& path, const std::error_code& error) {
@@ -122,7 +114,8 @@ Status Pruner::prune() {
   for (; files_.size() > max_files_ || bytes_ > max_bytes_; files_.pop_front()) {
     const auto& [path, size] = files_.front();
     std::error_code error;
-    fs::remove(path, error);
+    const std::optional<journal::Link> link = journal::Link::of(path);
+    if (fs::remove(path, error) && link) link->discard();
     if (error) status = failure("cannot delete", path, error);
     bytes_ -= size;
   }

@@ -56,6 +56,7 @@ Status FileSink::write(const mcap::Row& row) {
   TR_TRY(writer_.append(row));
   unwritten_runs_size_ += runs_size_of(row);
   if (!row.copied_at) {
+    ++rows_taken_;
     const uint32_t number = row.channel->number;
     if (number >= has_channel_.size()) has_channel_.resize(number + 1);
     if (!has_channel_[number]) has_channel_[number] = true;
@@ -69,6 +70,14 @@ Status FileSink::write_chunk(mcap::Writer::Pace pace) {
   stall_ = writer_.flush(is_stalled() ? mcap::Writer::Pace::now : pace);
   if (stall_.ok()) unwritten_runs_size_ = 0;
   return stall_;
+}
+
+void FileSink::write_up_to(uint64_t rows) {
+  while (rows_written() < rows && !is_stalled()) {
+    // The chunks that have ended come first, so that the open one may still fill up.
+    errors_.check(writer_.has_ended_chunks() ? (stall_ = writer_.write_oldest()) : write_chunk());
+    if (!stall_.ok()) return;
+  }
 }
 
 Status FileSink::write_document(const auto& record) {

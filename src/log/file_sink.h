@@ -25,11 +25,18 @@ class FileSink : public Destination {
   Status write(const Metadata& metadata) override;
   Status flush(Flush reason) override;
   Status close() override;
+  void on_each_file(const FileHook& hook) override { hook(*this); }
 
   /// Closes the file without waiting for the background queue, and so from a task of it.
   Status finish();
 
   const std::filesystem::path& path() const { return path_; }
+  uint64_t id() const { return writer_.file_id(); }
+  // Copies do not count.
+  uint64_t rows_taken() const { return rows_taken_; }
+  uint64_t rows_written() const { return rows_taken_ - writer_.unwritten_rows(); }
+  /// Returns once that many are written, or a write has failed.
+  void write_up_to(uint64_t rows);
   bool is_stalled() const { return writer_.stalled(); }
   /// At most about this, since the open chunk is taken not to compress.
   uint64_t size_if_closed() const { return writer_.size_if_closed() + unwritten_runs_size_; }
@@ -53,6 +60,7 @@ class FileSink : public Destination {
 
   Status stall_;                   ///< Why the last write failed.
   std::vector<bool> has_channel_;  ///< By number.
+  uint64_t rows_taken_ = 0;
   uint64_t unwritten_runs_size_ = 0;
   uint64_t synced_size_ = 0;
   std::chrono::steady_clock::time_point last_sync_;

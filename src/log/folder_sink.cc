@@ -65,6 +65,7 @@ bool FolderSink::rotate_if_due(bool time_is_up, uint64_t needed) {
   may_open_ = errors_.check(opened.status());
   if (!may_open_) return false;
 
+  if (on_file_) on_file_(**opened);
   const std::shared_ptr<FileSink> old = std::exchange(file_, *std::move(opened));
   background_->post([this, old] {
     errors_.check(old->finish());
@@ -120,5 +121,10 @@ Status FolderSink::flush(Flush reason) {
 }
 
 Status FolderSink::close() { return file_->close(); }
+
+void FolderSink::on_each_file(const FileHook& hook) {
+  on_file_ = hook;
+  hook(*file_);
+}
 
 }  // namespace tailrace::detail

@@ -22,6 +22,7 @@ class FolderSink final : public Destination {
   Status write(const Metadata& metadata) override { return file_->write(metadata); }
   Status flush(Flush reason) override;
   Status close() override;
+  void on_each_file(const FileHook& hook) override;
 
  private:
   /// When the open file got its first content of its own.
@@ -46,6 +47,7 @@ class FolderSink final : public Destination {
   const std::shared_ptr<BackgroundQueue> background_ = std::make_shared<BackgroundQueue>();
 
   std::unique_ptr<FileSink> file_;
+  FileHook on_file_;
   uint64_t size_limit_ = 0;
   std::optional<Start> start_;
   bool real_time_is_up_ = false;

@@ -282,11 +282,11 @@ Status Intake::admit(Declaration& channel, Call& call) {
 }
 
 Status Intake::enqueue(ThreadState& thread, const Call& call) {
-  if (!thread.lane) [[unlikely]] {
-    TR_TRY(open_lane(thread));
-  }
   if (thread.is_encoding) [[unlikely]] {
     return invalid_argument("logged while encoding another message");
+  }
+  if (!thread.lane || thread.lane->is_outdated.load(std::memory_order_relaxed)) [[unlikely]] {
+    TR_TRY(open_lane(thread));
   }
   const Raised encoding(thread.is_encoding);
 
@@ -313,7 +313,7 @@ Status Intake::enqueue(ThreadState& thread, const Call& call) {
   header.key = call.key;
   header.stream = spec.number;
   header.field_set = call.field_set;
-  header.has_own_time = call.has_own_time;
+  header.has_own_time = call.has_own_time ? 1 : 0;
   payload.write(payload.message, call.log_time, {lane.payload(), size});
   header.order = order_.next(call.now);
   lane.publish();
@@ -323,7 +323,9 @@ Status Intake::enqueue(ThreadState& thread, const Call& call) {
 
 Status Intake::open_lane(ThreadState& thread) {
   TR_TRY(writer_.start());
-  TR_ASSIGN(thread.lane, registry_.occupy_lane(ring_bytes_));
+  TR_ASSIGN(auto lane, registry_.occupy_lane(ring_bytes_));
+  if (thread.lane) thread.lane->is_vacant = true;
+  thread.lane = std::move(lane);
   return {};
 }
 

@@ -22,6 +22,7 @@ RecordingInfo describe(std::string_view name, const RecordingOptions& options) {
 RecordingCore::RecordingCore(std::string_view name, RecordingOptions options)
     : info_(describe(name, options)),
       writer_id_(random_id()),
+      is_crash_safe_(options.crash_safe),
       errors_(std::move(options.on_error)),
       registry_(options.keep_last),
       writer_(dispatcher_, options.flush_interval),
@@ -48,17 +49,34 @@ Result<std::unique_lock<std::mutex>> RecordingCore::hold_open(std::string_view c
 
 Result<SinkId> RecordingCore::add(std::string_view call, const SinkOptions& content,
                                   const Opener& open) {
+  return add(call, content, open, nullptr);
+}
+
+Result<SinkId> RecordingCore::add(std::string_view call, const SinkOptions& content,
+                                  const Opener& open, const std::shared_ptr<Journal>& journal) {
   TR_TRY(check(content));
   TR_ASSIGN(const auto lock, hold_open(call));
   TR_TRY(writer_.start());
   TR_ASSIGN(auto destination, open());
-  return dispatcher_.add(std::move(destination), content);
+  return dispatcher_.add(std::move(destination), content, journal);
 }
 
 Result<SinkId> RecordingCore::save(const std::string& path, const FileOptions& options,
                                    const SinkOptions& content, const FileCreator& create) {
-  return add("save", content,
-             [&] { return open_files(path, options, {info_, writer_id_}, create, errors_); });
+  std::shared_ptr<Journal> journal;
+  const JournalFinder find_journal =
+      [&](const std::filesystem::path& folder) -> Result<std::filesystem::path> {
+    journal = registry_.journal();
+    if (!journal) {
+      TR_ASSIGN(journal, Journal::create(folder, info_, writer_id_));
+    }
+    return journal->path();
+  };
+  const auto open = [&] {
+    return open_files(path, options, {info_, writer_id_}, create, errors_,
+                      is_crash_safe_ ? find_journal : JournalFinder());
+  };
+  return add("save", content, open, journal);
 }
 
 Result<SinkId> RecordingCore::add_sink(std::shared_ptr<Sink> sink, const SinkOptions& content) {

@@ -43,6 +43,9 @@ class RecordingCore {
  private:
   friend class Relay;
 
+  /// As add(), with the journal that `open` has put there.
+  Result<SinkId> add(std::string_view call, const SinkOptions& content, const Opener& open,
+                     const std::shared_ptr<Journal>& journal);
   /// Whether this thread may wait for the sinks, as `call` must.
   Status check_may_wait(std::string_view call) const;
   /// Likewise, and keeps the recording open for as long as the lock is held.
@@ -50,6 +53,7 @@ class RecordingCore {
 
   const RecordingInfo info_;
   const uint64_t writer_id_;
+  const bool is_crash_safe_;
   const Birthplace birthplace_;
 
   ErrorLog errors_;

@@ -73,6 +73,7 @@ Topic& Registry::topic(std::string_view name) {
   std::unique_ptr<Topic> made(new Topic{std::string(name), next_number(all_.topics)});
   Topic& topic = *all_.topics.emplace_back(made.get());
   topics_.emplace(topic.name, std::move(made));
+  if (all_.journal) all_.journal->add(topic);
   return topic;
 }
 
@@ -120,7 +121,7 @@ Result<const Stream*> Registry::stream(Declaration& declaration, const MessageTy
   if (found == last) {
     spec.number = next_number(all_.streams);
     found = streams_.emplace(&declaration, Stream{std::move(spec), declaration, type->is_keyed});
-    all_.streams.push_back(&found->second);
+    add_stream(found->second);
   }
   routes_.push_back({type, is_static, &found->second, declaration.routes});
   declaration.routes = &routes_.back();
@@ -145,7 +146,12 @@ const Stream& Registry::relayed_stream(Intake& intake, Topic& topic, mcap::Chann
   declaration.set_wanted(true);
   spec.number = next_number(all_.streams);
   const auto added = streams_.emplace(&declaration, Stream{std::move(spec), declaration, is_keyed});
-  return *all_.streams.emplace_back(&added->second);
+  return add_stream(added->second);
+}
+
+const Stream& Registry::add_stream(const Stream& stream) {
+  if (all_.journal) all_.sequences.push_back(all_.journal->add(stream));
+  return *all_.streams.emplace_back(&stream);
 }
 
 const MessageType* Registry::intern(MessageType type) {
@@ -158,6 +164,7 @@ uint32_t Registry::intern(FieldSet fields) {
   const std::scoped_lock lock(mutex_);
   const auto [entry, is_new] = field_sets_.emplace(std::move(fields), next_number(field_sets_));
   if (is_new) all_.field_sets.push_back(&entry->first);
+  if (is_new && all_.journal) all_.journal->add(entry->first, entry->second);
   return entry->second;
 }
 
@@ -172,26 +179,47 @@ const Timeline& Registry::timeline(std::string_view name, TimelineKind kind) {
   const auto known = std::ranges::find(timelines_, name, &Timeline::name);
   if (known != timelines_.end()) return *known;
   timelines_.push_back({std::string(name), kind, next_number(timelines_)});
+  if (all_.journal) all_.journal->add(timelines_.back());
   return *all_.timelines.emplace_back(&timelines_.back());
 }
 
 Result<std::shared_ptr<Lane>> Registry::occupy_lane(size_t ring_bytes) {
-  {
-    const std::scoped_lock lock(mutex_);
-    for (const auto& lane : all_.lanes) {
-      if (lane->is_vacant.exchange(false)) return lane;
-    }
+  std::unique_lock lock(mutex_);
+  for (const auto& lane : all_.lanes) {
+    if (!lane->is_outdated && lane->is_vacant.exchange(false)) return lane;
   }
-  TR_ASSIGN(auto ring, Ring::create(ring_bytes));
-  const std::scoped_lock lock(mutex_);
-  return all_.lanes.emplace_back(std::make_shared<Lane>(std::move(ring)));
+  while (true) {
+    const std::shared_ptr<Journal> journal = all_.journal;
+    lock.unlock();
+    TR_ASSIGN(auto lane, Lane::create(ring_bytes, journal));
+    lock.lock();
+    if (journal == all_.journal) return all_.lanes.emplace_back(std::move(lane));
+  }
 }
 
 void Registry::remove_idle_lanes() {
   const std::scoped_lock lock(mutex_);
   std::erase_if(all_.lanes, [](const auto& lane) {
-    return lane->is_vacant && lane->front().header == nullptr;
+    return (lane->journal() == nullptr || lane->is_outdated) && lane->is_vacant &&
+           lane->front().header == nullptr;
   });
+}
+
+void Registry::set_journal(std::shared_ptr<Journal> journal) {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& lane : all_.lanes) lane->is_outdated = true;
+  all_.journal = std::move(journal);
+  all_.sequences.clear();
+  if (!all_.journal) return;
+  for (const Topic* topic : all_.topics) all_.journal->add(*topic);
+  for (const Timeline* timeline : all_.timelines) all_.journal->add(*timeline);
+  for (const auto& [fields, number] : field_sets_) all_.journal->add(fields, number);
+  for (const Stream* stream : all_.streams) all_.sequences.push_back(all_.journal->add(*stream));
+}
+
+std::shared_ptr<Journal> Registry::journal() {
+  const std::scoped_lock lock(mutex_);
+  return all_.journal;
 }
 
 void Registry::set_demand(std::vector<Demand> sinks) {
@@ -227,6 +255,8 @@ void Registry::update(View& view) {
   append_new(view.timelines, all_.timelines);
   append_new(view.field_sets, all_.field_sets);
   view.lanes = all_.lanes;
+  if (std::exchange(view.journal, all_.journal) != all_.journal) view.sequences.clear();
+  append_new(view.sequences, all_.sequences);
 }
 
 }  // namespace tailrace::detail

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "log/audience.h"
+#include "log/journal/journal.h"
 #include "log/lane.h"
 #include "log/topic.h"
 #include "tailrace/sink.h"
@@ -34,6 +35,8 @@ class Registry {
     std::vector<const Timeline*> timelines;
     std::vector<const FieldSet*> field_sets;
     std::vector<std::shared_ptr<Lane>> lanes;
+    std::shared_ptr<Journal> journal;
+    std::vector<Journal::Word> sequences;  ///< For each stream, in that journal if there is one.
   };
 
   explicit Registry(bool keep_last) : keep_last_(keep_last) {}
@@ -60,8 +63,12 @@ class Registry {
 
   /// A vacant lane if there is one, and otherwise a new one.
   Result<std::shared_ptr<Lane>> occupy_lane(size_t ring_bytes);
-  /// Frees the lanes that are vacant and empty. For their reader only.
+  /// Frees the lanes that are vacant and empty, unless they are the journal's. For their reader.
   void remove_idle_lanes();
+  /// Copies all that is registered into it, now and later, and has each thread move to a lane in
+  /// it. With null, they move back to memory.
+  void set_journal(std::shared_ptr<Journal> journal);
+  std::shared_ptr<Journal> journal();
 
   /// Tells each channel whether it is wanted, by what the sinks take.
   void set_demand(std::vector<Demand> sinks);
@@ -73,6 +80,7 @@ class Registry {
  private:
   Declaration& add_declaration(Intake& intake, Topic& topic, const ChannelOptions& options,
                                mcap::Role role);
+  const Stream& add_stream(const Stream& stream);
   void apply_demand(Declaration& declaration) const;
 
   const bool keep_last_;

@@ -2,25 +2,25 @@
 
 #include <sys/mman.h>
 
-#include <bit>
-
-#include "base/errors.h"
+#include <algorithm>
+#include <utility>
 
 namespace tailrace::detail {
 
-Result<std::unique_ptr<Ring>> Ring::create(size_t capacity) {
-  capacity = std::bit_ceil(capacity);
-  void* memory = ::mmap(nullptr, capacity, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-  if (memory == MAP_FAILED)
-    return os_error("cannot allocate a ring of", count_of(capacity, "byte"));
-  // After a fork, the parent's log calls would otherwise each have to copy a page.
-  ::madvise(memory, capacity, MADV_WIPEONFORK);
-  return std::unique_ptr<Ring>(new Ring({static_cast<std::byte*>(memory), capacity}));
-}
-
-Ring::~Ring() { ::munmap(bytes_.data(), bytes_.size()); }
+Ring::Ring(Mapping memory, size_t capacity)
+    : memory_(std::move(memory)),
+      bytes_(memory_.bytes().first(capacity)),
+      positions_(new (bytes_.data() + bytes_.size()) RingPositions) {}
 
 void Ring::discard() { ::madvise(bytes_.data(), bytes_.size(), MADV_DONTNEED); }
+
+void Ring::prepare_ahead() {
+  const uint64_t recent = taken_ - std::exchange(prepared_at_, taken_);
+  if (recent == 0) return;
+  const size_t size = std::min<uint64_t>(2 * recent, capacity());
+  const size_t before_end = std::min(size, capacity() - offset_of(taken_));
+  prepare_to_write(bytes_.subspan(offset_of(taken_), before_end));
+  if (size > before_end) prepare_to_write(bytes_.first(size - before_end));
+}
 
 }  // namespace tailrace::detail

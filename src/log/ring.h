@@ -2,29 +2,25 @@
 
 #include <atomic>
 #include <cstdint>
-#include <memory>
 
-#include "base/bytes.h"
-#include "tailrace/status.h"
+#include "log/frame.h"
+#include "log/mapping.h"
 
 namespace tailrace::detail {
 
 /// A fixed queue of records, each in one piece, from one writing thread to one reading thread at a
-/// time. It holds plain bytes: each record's size and then the record, padded to 8 bytes.
+/// time. It holds plain bytes, so that it can outlive its process in a file.
 ///
 /// Each side stores its position with release and loads the other's with acquire. So the reader
-/// sees the bytes below the write position, and the writer reuses none that are still being read.
+/// sees the bytes below the write position, and the writer reuses none that are still needed.
 class Ring {
  public:
-  /// Rounds `capacity` up to a power of two. Touches every page now, so that no log call has to.
-  static Result<std::unique_ptr<Ring>> create(size_t capacity);
-  Ring(const Ring&) = delete;
-  Ring& operator=(const Ring&) = delete;
-  ~Ring();
+  /// `capacity` is a power of two.
+  static size_t memory_for(size_t capacity) { return capacity + sizeof(RingPositions); }
+
+  Ring(Mapping memory, size_t capacity);
 
   size_t capacity() const { return bytes_.size(); }
-  /// An empty ring has room for this, wherever it stands, and an eighth to spare.
-  size_t max_record_size() const { return capacity() / 3; }
 
   /// Returns the memory to the system. The writer may go on, but nothing may be read again.
   void discard();
@@ -33,17 +29,22 @@ class Ring {
 
   /// Space for a record, or null if it would leave less than `spare` bytes free.
   std::byte* reserve(size_t size, size_t spare) {
+    const size_t footprint = RecordPrefix::footprint(size);
     const size_t tail = capacity() - offset_of(staged_);
-    const size_t skipped = footprint(size) <= tail ? 0 : tail;
-    if (!has_room(skipped + footprint(size) + spare)) return nullptr;
-    if (skipped > 0) store_size(staged_, wrap_mark);
-    reserved_end_ = staged_ + skipped + footprint(size);
-    return store_size(staged_ + skipped, size);
+    const size_t skipped = footprint <= tail ? 0 : tail;
+    if (!has_room(skipped + footprint + spare)) return nullptr;
+    if (skipped > 0) prefix_at(staged_).size = RecordPrefix::wrap_mark;
+    reserved_end_ = staged_ + skipped + footprint;
+    reserved_ = &prefix_at(staged_ + skipped);
+    reserved_->size = static_cast<uint32_t>(size);
+    return record_after(*reserved_).data();
   }
-  /// Hands the reader the record that was reserved last.
+  /// Stores the check of the record that was reserved last.
+  void seal() { reserved_->check = check_of(record_after(*reserved_), reserved_end_); }
+  /// Hands the reader that record.
   void publish() {
     staged_ = reserved_end_;
-    written_.store(staged_, std::memory_order_release);
+    written().store(staged_, std::memory_order_release);
     // The reader had these lines last, and a store to one would hold up the call that makes it.
     prefetch_to_write(staged_ + look_ahead);
     prefetch_to_write(staged_ + look_ahead + cache_line);
@@ -58,34 +59,41 @@ class Ring {
 
   // The reader's side.
 
-  /// The oldest record, valid until pop(). Empty if there is none.
-  Bytes front() {
-    if (next_ == known_written_) known_written_ = written_.load(std::memory_order_acquire);
-    if (next_ == known_written_) return {};
-    if (known_written_ - next_ > 2 * look_ahead) {
-      __builtin_prefetch(&bytes_[offset_of(next_ + look_ahead)]);
-      __builtin_prefetch(&bytes_[offset_of(next_ + look_ahead + cache_line)]);
+  /// The oldest record that is not taken, valid until it is released. Empty if there is none.
+  std::span<std::byte> front() {
+    if (taken_ == known_written_) known_written_ = written().load(std::memory_order_acquire);
+    if (taken_ == known_written_) return {};
+    if (known_written_ - taken_ > 2 * look_ahead) {
+      __builtin_prefetch(&bytes_[offset_of(taken_ + look_ahead)]);
+      __builtin_prefetch(&bytes_[offset_of(taken_ + look_ahead + cache_line)]);
     }
-    if (size_at(next_) == wrap_mark) next_ += capacity() - offset_of(next_);
-    return bytes_.subspan(offset_of(next_) + sizeof(Size), size_at(next_));
+    if (prefix_at(taken_).size == RecordPrefix::wrap_mark) taken_ += capacity() - offset_of(taken_);
+    return record_after(prefix_at(taken_));
   }
-  /// Removes what front() gave.
-  void pop() {
-    next_ += footprint(size_at(next_));
-    read_.store(next_, std::memory_order_release);
-  }
+  /// Goes past what front() gave.
+  void take() { taken_ += RecordPrefix::footprint(prefix_at(taken_).size); }
+  uint64_t taken() const { return taken_; }
+  /// Lets the writer reuse what lies before `position`, which taken() once gave.
+  void release(uint64_t position) { released().store(position, std::memory_order_release); }
+  /// How many bytes are taken and not released.
+  size_t held() const { return taken_ - released().load(std::memory_order_relaxed); }
+  /// Takes the page faults that the writer would meet soon. A file's pages fault anew each time
+  /// that the system has saved them.
+  void prepare_ahead();
 
  private:
-  using Size = uint64_t;
-  /// In place of a size: the next record is at the ring's start.
-  static constexpr Size wrap_mark = UINT64_MAX;
   static constexpr size_t cache_line = 64;
   static constexpr size_t look_ahead = 16 * cache_line;
 
-  explicit Ring(std::span<std::byte> bytes) : bytes_(bytes) {}
-
-  static size_t footprint(size_t size) { return sizeof(Size) + (size + 7) / 8 * 8; }
+  std::atomic_ref<uint64_t> written() const { return std::atomic_ref(positions_->written); }
+  std::atomic_ref<uint64_t> released() const { return std::atomic_ref(positions_->released); }
   size_t offset_of(uint64_t position) const { return position & (capacity() - 1); }
+  RecordPrefix& prefix_at(uint64_t position) const {
+    return *reinterpret_cast<RecordPrefix*>(&bytes_[offset_of(position)]);
+  }
+  static std::span<std::byte> record_after(RecordPrefix& prefix) {
+    return {reinterpret_cast<std::byte*>(&prefix + 1), prefix.size};
+  }
   void prefetch_to_write(uint64_t position) const {
 #ifdef __x86_64__
     // The builtin only reads, unless the whole program is built for newer processors.
@@ -94,31 +102,26 @@ class Ring {
     __builtin_prefetch(&bytes_[offset_of(position)], 1);
 #endif
   }
-  size_t known_room() const { return capacity() - (staged_ - known_read_); }
+  size_t known_room() const { return capacity() - (staged_ - known_released_); }
   /// Asks the reader only if it does not know of that much.
   bool has_room(size_t size) {
-    if (known_room() < size) known_read_ = read_.load(std::memory_order_acquire);
+    if (known_room() < size) known_released_ = released().load(std::memory_order_acquire);
     return known_room() >= size;
   }
-  Size size_at(uint64_t position) const { return load<Size>(&bytes_[offset_of(position)]); }
-  /// Returns where the record goes.
-  std::byte* store_size(uint64_t position, Size size) {
-    std::byte* at = &bytes_[offset_of(position)];
-    std::memcpy(at, &size, sizeof size);
-    return at + sizeof size;
-  }
 
+  const Mapping memory_;
   const std::span<std::byte> bytes_;
+  RingPositions* const positions_;
 
-  alignas(cache_line) std::atomic<uint64_t> written_ = 0;
-  uint64_t staged_ = 0;
+  alignas(cache_line) uint64_t staged_ = 0;
+  RecordPrefix* reserved_ = nullptr;
   uint64_t reserved_end_ = 0;
-  uint64_t known_read_ = 0;
+  uint64_t known_released_ = 0;
   uint64_t next_look_ = 0;
 
-  alignas(cache_line) std::atomic<uint64_t> read_ = 0;
-  uint64_t next_ = 0;
+  alignas(cache_line) uint64_t taken_ = 0;
   uint64_t known_written_ = 0;
+  uint64_t prepared_at_ = 0;
 };
 
 }  // namespace tailrace::detail

@@ -26,6 +26,8 @@ inline constexpr std::string_view reserved_key_prefix = "tailrace.";
 
 /// In a recording's metadata: the name that the SDK gave this file of a rotating folder.
 inline constexpr std::string_view series_file_key = "file";
+/// In a recording's metadata: the path of its crash journal, from this file's folder.
+inline constexpr std::string_view journal_key = "journal";
 
 enum class Role {
   temporal,

@@ -53,6 +53,8 @@ Result<ProfileWriter> ProfileWriter::open(std::unique_ptr<OutputFile> file,
   Metadata record = to_metadata(opened.options_.recording, opened.options_.file_id);
   if (!opened.options_.series_file.empty())
     record.metadata.emplace(series_file_key, opened.options_.series_file);
+  if (!opened.options_.journal.empty())
+    record.metadata.emplace(journal_key, opened.options_.journal);
   TR_TRY(opened.writer_.write(record));
   return opened;
 }

@@ -22,6 +22,7 @@ struct ProfileOptions {
   std::string scratch_folder = tailrace::scratch_folder();
   std::string profile{profile_name};  ///< For the header: see side_channel.h.
   std::string series_file;            ///< See series_file_key.
+  std::string journal;                ///< See journal_key.
 };
 
 /// Writes rows to one file of the `tailrace` profile. It stalls as Writer does.
@@ -43,11 +44,15 @@ class ProfileWriter {
 
   /// While the writer stays stalled, this leaves the chunk open.
   Status flush(Writer::Pace pace = Writer::Pace::now);
+  // As Writer's.
+  bool has_ended_chunks() const { return writer_.has_ended_chunks(); }
+  Status write_oldest() { return writer_.write_oldest(); }
   Status sync() { return writer_.sync(); }
   Status close(Sync sync = Sync::no);
 
   /// Those that are not in a chunk which the file has taken whole. Copies do not count.
   uint64_t unwritten_rows() const;
+  uint64_t file_id() const { return options_.file_id; }
   bool stalled() const { return writer_.stalled(); }
   uint64_t size_if_closed() const { return writer_.size_if_closed(); }
 

@@ -147,6 +147,11 @@ Status Writer::end_chunk(Pace pace, const std::optional<Message>& preface, OnPla
   return write_pending();
 }
 
+Status Writer::write_oldest() {
+  place_oldest();
+  return write_pending();
+}
+
 Status Writer::write_ended() {
   place_all();
   return write_pending();

@@ -55,6 +55,9 @@ class Writer {
   /// in the file, during this call or a later one.
   Status end_chunk(Pace pace, const std::optional<Message>& preface = std::nullopt,
                    OnPlaced on_placed = {});
+  bool has_ended_chunks() const { return !behind_.empty(); }
+  /// Hands the file the first of those.
+  Status write_oldest();
   /// Hands the file all but the open chunk.
   Status write_ended();
   /// Does both.

@@ -15,9 +15,11 @@ using std::chrono::milliseconds;
 
 /// ros2 bag record closes a file before it makes the next.
 constexpr Time longest_rotation = nanos_per_second;
-constexpr Time lag_worth_telling = 5 * nanos_per_second;
 /// It may then compress the closed file, and delete the original.
 constexpr std::string_view compressed_ending = ".zstd";
+constexpr Time lag_worth_telling = 5 * nanos_per_second;
+/// A dead writer's lock may go only after its file was closed, or while a child keeps that open.
+constexpr milliseconds journal_period{1000};
 
 milliseconds time_until(Time deadline) {
   return std::chrono::ceil<milliseconds>(
@@ -286,12 +288,16 @@ Status Follower::run(const std::stop_token& stop) {
     for (const auto& file : sources_.files_) {
       if (file->pipe() != nullptr && file->status().state != FileStatus::State::failed)
         pipes.push_back(file->pipe()->descriptor());
+      if (file->may_grow() && file->journal().is_awaited())
+        timeout = sooner(timeout, journal_period);
     }
     for (const auto& each : sources_.connections_) pipes.push_back(each->descriptor());
     changes = watcher_.wait(stop, pipes, timeout);
   }
   if (stop.stop_requested()) return {};
-  for (const auto& file : sources_.files_) sources_.report_if_unfinished(file->status());
+  for (const auto& file : sources_.files_) {
+    if (!file->journal().was_read()) sources_.report_if_unfinished(file->status());
+  }
   return {};
 }
 

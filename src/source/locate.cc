@@ -9,6 +9,7 @@
 #include <set>
 
 #include "base/errors.h"
+#include "log/journal/link.h"
 #include "source/formats.h"
 
 namespace tailrace::source {
@@ -74,8 +75,10 @@ Result<Locations> locate(const std::vector<std::string>& sources, Missing missin
         TR_ASSIGN(const auto files, list_folder(path));
         found.files.insert(found.files.end(), files.begin(), files.end());
         found.folders.push_back(path);
-      } else {
+      } else if (!detail::journal::is_journal(path)) {
         found.files.push_back(path);
+      } else if (sources.size() == 1 && path == source) {
+        return invalid_argument(path, " is a crash journal: name the recording that is beside it");
       }
     }
   }

@@ -75,7 +75,7 @@ FileStatus SourceFile::status() const {
 }
 
 bool SourceFile::may_grow() const {
-  if (is_given_up_ || is_copy_) return false;
+  if (is_given_up_ || is_copy_ || journal_.was_read()) return false;
   const State state = reader_ ? reader_->status().state : State::unfinished;
   return state == State::unfinished && !(pipe_ && pipe_->has_ended());
 }
@@ -126,15 +126,29 @@ Status SourceFile::poll(const FileReader::Emit& emit, const Pass& pass) {
         emit(std::move(updates));
       },
       own_pass);
+  const bool has_grown = !is_first && reader_->status().bytes > bytes_before;
+  if (status.ok() && !has_grown) status = finish_if_abandoned(emit, own_pass);
   if (!pass.following) return status;
   if (!pipe_) sample_ = sample();
   // Growth tells of a writer where no notification does.
-  if (!is_first && reader_->status().bytes > bytes_before) has_writer_ = true;
+  if (has_grown) has_writer_ = true;
   if (!has_writer_ && may_grow()) has_writer_ = has_writer(path_);
   return status;
 }
 
+Status SourceFile::finish_if_abandoned(const FileReader::Emit& emit, const Pass& pass) {
+  const auto may_lack_rows = [&] {
+    return reader_->status().state != State::finished && !pass.stop.stop_requested();
+  };
+  if (pipe_ || is_copy_ || !may_lack_rows() || !journal_.is_ready(setup_)) return {};
+  TR_ASSIGN(const uint64_t size, setup_.file->size());
+  if (size > reader_->status().bytes) TR_TRY(reader_->poll(emit, pass));
+  if (may_lack_rows()) journal_.read(setup_, emit, pass);
+  return {};
+}
+
 void SourceFile::forget(const FileReader::Emit& emit) {
+  if (FileReader* remainder = journal_.reader()) remainder->forget(emit);
   if (reader_) reader_->forget(emit);
 }
 
@@ -142,6 +156,7 @@ void SourceFile::start_over(std::shared_ptr<ChannelPool> pool, std::shared_ptr<L
   setup_.pool = std::move(pool);
   setup_.ledger = std::move(ledger);
   reader_ = nullptr;
+  journal_ = {};
 }
 
 }  // namespace tailrace::source

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "source/crash_journal.h"
 #include "source/file_reader.h"
 #include "source/spooled_pipe.h"
 
@@ -40,6 +41,7 @@ class SourceFile {
   FileStatus status() const;
   /// Null until the file is long enough to tell its format.
   const FileReader* reader() const { return reader_.get(); }
+  const CrashJournal& journal() const { return journal_; }
   /// Null unless it is a pipe that is followed.
   SpooledPipe* pipe() const { return pipe_.get(); }
 
@@ -66,6 +68,8 @@ class SourceFile {
  private:
   Status unpack_if_compressed();
   Status open_reader_if_possible(bool is_whole);
+  /// Reads the file's last bytes and its journal, if its writer has died.
+  Status finish_if_abandoned(const FileReader::Emit& emit, const Pass& pass);
   /// Stands for the bytes that were read.
   uint32_t sample() const;
 
@@ -74,6 +78,7 @@ class SourceFile {
   FileFacts facts_;
   std::unique_ptr<SpooledPipe> pipe_;
   std::unique_ptr<FileReader> reader_;
+  CrashJournal journal_;
   bool is_copy_ = false;
   bool is_given_up_ = false;
   std::optional<bool> has_writer_;

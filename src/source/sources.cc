@@ -185,7 +185,7 @@ Status Sources::read(const Sink& sink, const std::stop_token& stop) {
     const FileStatus status = file->status();
     if (status.bytes == 0 && was_named(status.path))
       return damaged(status.path, ": the file is empty");
-    report_if_unfinished(status);
+    if (!file->journal().was_read()) report_if_unfinished(status);
   }
   return {};
 }
@@ -193,7 +193,10 @@ Status Sources::read(const Sink& sink, const std::stop_token& stop) {
 std::vector<const FileReader*> Sources::files() const {
   std::vector<const FileReader*> readers;
   readers.reserve(files_.size());
-  for (const auto& file : files_) readers.push_back(file->reader());
+  for (const auto& file : files_) {
+    readers.push_back(file->reader());
+    if (const FileReader* remainder = file->journal().reader()) readers.push_back(remainder);
+  }
   return readers;
 }
 

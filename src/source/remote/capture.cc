@@ -1,6 +1,7 @@
 #include "source/remote/capture.h"
 
 #include "base/errors.h"
+#include "base/lent_file.h"
 #include "base/random_id.h"
 #include "mcap/profile_writer.h"
 #include "source/remote/news.h"
@@ -8,19 +9,6 @@
 
 namespace tailrace::source {
 namespace {
-
-/// Leaves the file open, to be read back.
-class Lent final : public OutputFile {
- public:
-  explicit Lent(OutputFile& file) : file_(file) {}
-
-  Result<size_t> write_some(Bytes bytes) override { return file_.write_some(bytes); }
-  Status sync() override { return {}; }
-  Status close() override { return {}; }
-
- private:
-  OutputFile& file_;
-};
 
 class Capture final : public StoringReceiver {
  public:
@@ -35,9 +23,8 @@ class Capture final : public StoringReceiver {
 
  private:
   Status open(const std::string& profile, const RecordingInfo& /*first*/) override {
-    TR_ASSIGN(auto writer,
-              mcap::ProfileWriter::open(std::make_unique<Lent>(file_),
-                                        {.compression = Compression::lz4, .profile = profile}));
+    TR_ASSIGN(auto writer, mcap::ProfileWriter::open(
+                               lend(file_), {.compression = Compression::lz4, .profile = profile}));
     writer_ = std::make_unique<mcap::ProfileWriter>(std::move(writer));
     return {};
   }
