@@ -9,6 +9,7 @@ import subprocess
 import sys
 import textwrap
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -199,9 +200,8 @@ def test_it_goes_with_the_close(tmp_path):
         rec.save(tmp_path / "run.mcap")
         rec.log("/large", bytes(5_000_000))
         assert len(journals(tmp_path)) == 1
-    assert os.listdir(tmp_path) == ["run.mcap"]
-    with open("/proc/self/maps") as maps:
-        assert str(tmp_path) not in maps.read()
+    assert list(tmp_path.iterdir()) == [tmp_path / "run.mcap"]
+    assert str(tmp_path) not in Path("/proc/self/maps").read_text()
 
 
 def test_it_goes_with_the_file_that_needed_it(crashed, tmp_path):
