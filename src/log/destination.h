@@ -8,7 +8,14 @@ namespace tailrace::detail {
 
 class FileSink;
 
-enum class Flush { timed, requested };
+enum class Flush {
+  tick,   ///< The timer's. It need not wait for what other threads are writing.
+  timed,  ///< Likewise, but all is written on return.
+  requested,
+};
+
+/// How often the timer ticks while nothing needs it.
+inline constexpr std::chrono::milliseconds doze_interval{1000};
 
 /// A sink, as the dispatcher sees it. It is called by one thread at a time, never in a log call.
 class Destination {
@@ -34,6 +41,9 @@ class Destination {
   /// If it writes files, it calls this with the open one, and with each later one before the last
   /// is closed.
   virtual void on_each_file(const FileHook& /*hook*/) {}
+
+  /// Whether the next tick should come on time, even if no message does.
+  virtual bool needs_tick() const { return true; }
 
   /// Whether it runs code of the user's.
   virtual bool is_custom() const { return false; }

@@ -48,6 +48,7 @@ void Dispatcher::edit_backlog(const std::function<void(Backlog&)>& edit) {
 }
 
 void Dispatcher::deliver(const Arrival& arrival) {
+  has_delivered_ = true;
   const mcap::Row& row = arrival.row;
   const mcap::Role role = row.channel->role;
   if (role == mcap::Role::temporal || (arrival.has_own_time && !clock_.has_observed())) {
@@ -145,8 +146,21 @@ void Dispatcher::write_drops(const Topic& topic, uint64_t count, std::span<Outle
 
 // Flushing.
 
-void Dispatcher::flush(Flush reason) {
+void Dispatcher::flush() {
   const Turn turn(*this);
+  flush_all(Flush::requested);
+}
+
+bool Dispatcher::tick() {
+  const Turn turn(*this);
+  flush_all(Flush::tick);
+  return std::exchange(has_delivered_, false) || backlog_.messages.has_repeats() ||
+         std::ranges::any_of(outlets_, [](Outlet& outlet) {
+           return outlet.has_losses() || outlet.destination().needs_tick();
+         });
+}
+
+void Dispatcher::flush_all(Flush reason) {
   if (closed_) return;
   backlog_.messages.expire(clock_.now());
   record_drops();

@@ -44,7 +44,9 @@ class Dispatcher {
   Status add_metadata(Metadata metadata, Retain retain);
 
   void drain();
-  void flush(Flush reason);
+  void flush();
+  /// The timer's flush. False if nothing came since the last, and nothing waits for the next.
+  bool tick();
   /// Closes the sinks and the registry. Later calls do nothing.
   void close();
 
@@ -68,6 +70,7 @@ class Dispatcher {
   void record_drops();
   void write_drops(const Topic& topic, uint64_t count, std::span<Outlet* const> outlets);
   void repeat_due();
+  void flush_all(Flush reason);
   Status flush(Outlet& outlet, Flush reason);
   /// Closes those sinks, and moves them to `left`, which is to outlive the turn.
   Status remove_if(const std::function<bool(Outlet&)>& is_leaving, std::list<Outlet>& left);
@@ -90,6 +93,7 @@ class Dispatcher {
   std::vector<Outlet*> refusers_;  ///< Of the message that is being delivered.
   size_t streams_offered_ = 0;
   uint64_t last_sink_id_ = 0;
+  bool has_delivered_ = false;  ///< Since the last tick.
   bool closed_ = false;
 };
 

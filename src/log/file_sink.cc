@@ -105,12 +105,20 @@ Status FileSink::write(const Metadata& metadata) {
   return write_document(record);
 }
 
+bool FileSink::needs_tick() const {
+  return is_stalled() || writer_.has_ended_chunks() ||
+         (sync_policy_ == SyncPolicy::periodic && synced_size_ != size_if_closed());
+}
+
 Status FileSink::flush(Flush reason) {
-  TR_TRY(write_chunk());
+  // Waiting would let the workers run dry.
+  const bool may_lag = reason == Flush::tick && sync_policy_ != SyncPolicy::periodic;
+  TR_TRY(write_chunk(may_lag ? mcap::Writer::Pace::soon : mcap::Writer::Pace::now));
   if (reason == Flush::requested) background_->wait_until_idle();
   if (sync_policy_ != SyncPolicy::periodic || synced_size_ == size_if_closed()) return {};
   const auto now = Clock::now();
-  if (reason == Flush::timed && (now - last_sync_ < sync_interval_ || !background_->is_idle())) {
+  if (reason != Flush::requested &&
+      (now - last_sync_ < sync_interval_ || !background_->is_idle())) {
     return {};
   }
   last_sync_ = now;

@@ -25,6 +25,7 @@ class FileSink : public Destination {
   Status write(const Metadata& metadata) override;
   Status flush(Flush reason) override;
   Status close() override;
+  bool needs_tick() const override;
   void on_each_file(const FileHook& hook) override { hook(*this); }
 
   /// Closes the file without waiting for the background queue, and so from a task of it.

@@ -120,6 +120,12 @@ Status FolderSink::flush(Flush reason) {
   return file_->flush(reason);
 }
 
+bool FolderSink::needs_tick() const {
+  const auto next_doze = std::chrono::steady_clock::now() + doze_interval;
+  return file_->needs_tick() || (options_.rotate_every && start_ && !real_time_is_up_ &&
+                                 next_doze - start_->real_time >= *options_.rotate_every);
+}
+
 Status FolderSink::close() { return file_->close(); }
 
 void FolderSink::on_each_file(const FileHook& hook) {

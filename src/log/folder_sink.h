@@ -22,6 +22,7 @@ class FolderSink final : public Destination {
   Status write(const Metadata& metadata) override { return file_->write(metadata); }
   Status flush(Flush reason) override;
   Status close() override;
+  bool needs_tick() const override;
   void on_each_file(const FileHook& hook) override;
 
  private:

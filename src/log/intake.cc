@@ -299,14 +299,19 @@ Status Intake::enqueue(ThreadState& thread, const Call& call) {
   }
   const bool is_precious = spec.role != mcap::Role::temporal || spec.carry.latch > 0;
   Lane& lane = *thread.lane;
+  // Before the stores to the ring, for which its atomic instruction would wait.
+  Time order = order_.next(call.now);
   while (!lane.reserve(call.stamps, size, is_precious ? Priority::high : Priority::ordinary)) {
-    if (wait_for_room(call.when_full)) continue;
-    ++call.stream->declaration.topic.unrecorded_drops;
-    errors_.count_drops(1);
-    return {};
+    if (!wait_for_room(call.when_full)) {
+      ++call.stream->declaration.topic.unrecorded_drops;
+      errors_.count_drops(1);
+      return {};
+    }
+    order = order_.next(call.now);
   }
 
   FrameHeader& header = lane.header();
+  header.order = order;
   header.log_time = call.log_time;
   header.publish_time = call.options.publish_time_ns.value_or(call.log_time);
   header.lifetime = payload.lifetime_ns;
@@ -315,9 +320,8 @@ Status Intake::enqueue(ThreadState& thread, const Call& call) {
   header.field_set = call.field_set;
   header.has_own_time = call.has_own_time ? 1 : 0;
   payload.write(payload.message, call.log_time, {lane.payload(), size});
-  header.order = order_.next(call.now);
   lane.publish();
-  if (lane.is_filling_up()) writer_.wake();
+  if (lane.is_filling_up() || writer_.is_dozing()) writer_.wake();
   return {};
 }
 
@@ -354,6 +358,7 @@ Status Intake::refuse(Declaration& channel, const Status& error, size_t rows) {
   if (!caller_raises_errors_ || error.code() != StatusCode::invalid_argument) {
     channel.topic.unrecorded_drops += rows;
     errors_.count_drops(rows);
+    if (writer_.is_dozing()) writer_.wake();
   }
   return report(within(printable(channel.topic.name), error));
 }

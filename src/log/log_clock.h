@@ -3,6 +3,7 @@
 #include <atomic>
 #include <optional>
 
+#include "base/prefetch.h"
 #include "base/time.h"
 
 namespace tailrace::detail {
@@ -39,7 +40,6 @@ class LogClock {
 
  private:
   static constexpr Time unset = -1;
-  static constexpr size_t cache_line = 64;
 
   struct Observation {
     Time log_time = 0;

@@ -58,7 +58,9 @@ Result<SinkId> RecordingCore::add(std::string_view call, const SinkOptions& cont
   TR_ASSIGN(const auto lock, hold_open(call));
   TR_TRY(writer_.start());
   TR_ASSIGN(auto destination, open());
-  return dispatcher_.add(std::move(destination), content, journal);
+  const SinkId sink = dispatcher_.add(std::move(destination), content, journal);
+  if (writer_.is_dozing()) writer_.wake();
+  return sink;
 }
 
 Result<SinkId> RecordingCore::save(const std::string& path, const FileOptions& options,
@@ -120,7 +122,7 @@ Status RecordingCore::add_metadata(Metadata metadata, Retain retain) {
 
 Status RecordingCore::flush() {
   TR_TRY(check_may_wait("flush"));
-  dispatcher_.flush(Flush::requested);
+  dispatcher_.flush();
   return errors_.take_first();
 }
 

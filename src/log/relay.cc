@@ -61,12 +61,17 @@ void Relay::follow_time(Time time) {
   }
 }
 
+void Relay::deliver(const Arrival& arrival) {
+  core_.dispatcher_.pass(arrival);
+  if (core_.writer_.is_dozing()) core_.wake();
+}
+
 void Relay::pass(const Stream& stream, mcap::Row row, Time lifetime) {
   const bool is_temporal = stream.spec.role == mcap::Role::temporal;
   if (is_temporal || row.copied_at) follow_time(row.copied_at.value_or(row.log_time));
   row.channel = &stream.spec;
   if (row.fields != nullptr) row.fields = &core_.registry_.field_set(*row.fields);
-  core_.dispatcher_.pass({stream, row, lifetime, is_temporal});
+  deliver({stream, row, lifetime, is_temporal});
   if (row.order < last_clear_order_) repeat_later_clears(stream.declaration.topic, row.order);
 }
 
@@ -77,7 +82,7 @@ void Relay::pass_clear(const Stream& stream, mcap::Row row, const std::string& t
   row.channel = &stream.spec;
   row.fields = nullptr;
   row.key = std::bit_cast<uint64_t>(target);
-  core_.dispatcher_.pass({stream, row});
+  deliver({stream, row});
   clears_[row.key] = {&cleared, target, {.order = row.order, .log_time = row.log_time}};
   last_clear_order_ = std::max(last_clear_order_, row.order);
 }

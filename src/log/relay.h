@@ -43,6 +43,7 @@ class Relay {
     mcap::Row row;  ///< Only its times and its order.
   };
 
+  void deliver(const Arrival& arrival);
   void follow_time(Time time);
   void repeat_later_clears(const Topic& topic, Time order);
 

@@ -31,6 +31,7 @@ class Retention {
 
   /// In call order. `with_last` adds the last message of the channels that retain none.
   std::vector<Kept*> list(bool with_last);
+  bool has_repeats() const { return !last_repeats_.empty(); }
   /// The messages whose channels' repeat_every has passed, in call order.
   std::vector<Kept*> list_due(std::chrono::steady_clock::time_point now);
 

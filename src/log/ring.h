@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "base/prefetch.h"
 #include "log/frame.h"
 #include "log/mapping.h"
 
@@ -45,9 +46,8 @@ class Ring {
   void publish() {
     staged_ = reserved_end_;
     written().store(staged_, std::memory_order_release);
-    // The reader had these lines last, and a store to one would hold up the call that makes it.
-    prefetch_to_write(staged_ + look_ahead);
-    prefetch_to_write(staged_ + look_ahead + cache_line);
+    prefetch_to_write(bytes_.data(), offset_of(staged_ + look_ahead));
+    prefetch_to_write(bytes_.data(), offset_of(staged_ + look_ahead + cache_line));
   }
   /// Whether it is over a quarter full. Since asking slows the reader down, this looks only once
   /// for each sixteenth that is written, and says no in between.
@@ -82,7 +82,6 @@ class Ring {
   void prepare_ahead();
 
  private:
-  static constexpr size_t cache_line = 64;
   static constexpr size_t look_ahead = 16 * cache_line;
 
   std::atomic_ref<uint64_t> written() const { return std::atomic_ref(positions_->written); }
@@ -93,14 +92,6 @@ class Ring {
   }
   static std::span<std::byte> record_after(RecordPrefix& prefix) {
     return {reinterpret_cast<std::byte*>(&prefix + 1), prefix.size};
-  }
-  void prefetch_to_write(uint64_t position) const {
-#ifdef __x86_64__
-    // The builtin only reads, unless the whole program is built for newer processors.
-    asm("prefetchw %0" : : "m"(bytes_[offset_of(position)]));
-#else
-    __builtin_prefetch(&bytes_[offset_of(position)], 1);
-#endif
   }
   size_t known_room() const { return capacity() - (staged_ - known_released_); }
   /// Asks the reader only if it does not know of that much.

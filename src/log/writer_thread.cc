@@ -8,6 +8,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+constexpr std::chrono::seconds doze_after{2};
+
 timespec to_timespec(Clock::time_point point) {
   const Time nanos = std::chrono::nanoseconds(point.time_since_epoch()).count();
   return {nanos / nanos_per_second, nanos % nanos_per_second};
@@ -45,17 +47,28 @@ void WriterThread::stop() {
 }
 
 void WriterThread::serve() {
-  for (auto next_flush = Clock::now() + flush_interval_;;) {
+  auto last_busy = Clock::now();
+  for (auto next_flush = last_busy + flush_interval_;;) {
     const timespec deadline = to_timespec(next_flush);
     sem_clockwait(&wake_, CLOCK_MONOTONIC, &deadline);
     if (stopping_) return;
-    wake_pending_ = false;
-    if (const auto now = Clock::now(); now < next_flush) {
-      dispatcher_.drain();
-    } else {
-      next_flush = now + flush_interval_;
-      dispatcher_.flush(Flush::timed);
+    const auto now = Clock::now();
+    if (wake_pending_.exchange(false) && is_dozing()) {
+      is_dozing_ = false;
+      last_busy = now;
+      next_flush = std::min(next_flush, now + flush_interval_);
     }
+    if (now < next_flush) {
+      dispatcher_.drain();
+      continue;
+    }
+    if (dispatcher_.tick()) last_busy = now;
+    // It says so one flush ahead, which takes what came from a caller that had not heard yet.
+    const bool was_dozing = is_dozing();
+    const bool may_doze = now - last_busy >= doze_after;
+    if (may_doze != was_dozing) is_dozing_ = may_doze;
+    next_flush =
+        now + (was_dozing && may_doze ? std::max(flush_interval_, doze_interval) : flush_interval_);
   }
 }
 

@@ -11,7 +11,8 @@
 
 namespace tailrace::detail {
 
-/// Runs the dispatcher: a flush on each interval, and a drain when asked to. Thread-safe.
+/// Runs the dispatcher: a flush on each interval, and a drain when asked to. When there has long
+/// been nothing to do, it dozes, and flushes only once a second. Thread-safe.
 class WriterThread {
  public:
   WriterThread(Dispatcher& dispatcher, std::chrono::milliseconds flush_interval);
@@ -24,6 +25,8 @@ class WriterThread {
   bool was_started() const { return was_started_; }
   void stop();
 
+  /// Whoever gives it something to flush must then wake it.
+  bool is_dozing() const { return is_dozing_.load(std::memory_order_relaxed); }
   void wake() {
     // A wake-up that is missed costs no more than a flush interval.
     if (!wake_pending_.load(std::memory_order_relaxed) && !wake_pending_.exchange(true)) {
@@ -37,7 +40,10 @@ class WriterThread {
   Dispatcher& dispatcher_;
   const std::chrono::milliseconds flush_interval_;
 
-  sem_t wake_{};  ///< Unlike a condition variable, it is signalled without a lock.
+  std::atomic<bool> is_dozing_ = false;
+
+  alignas(
+      cache_line) sem_t wake_{};  ///< Unlike a condition variable, it is signalled without a lock.
   std::atomic<bool> wake_pending_ = false;
   std::atomic<bool> was_started_ = false;
   std::atomic<bool> stopping_ = false;

@@ -95,6 +95,14 @@ Result<Bytes> Compressor::compress(Bytes records) {
   return scratch_.bytes().first(size);
 }
 
+Status Compressor::compress_in_place(Buffer& records) {
+  if (compression_ == Compression::none) return {};
+  TR_ASSIGN(const Bytes compressed, compress(records.bytes()));
+  scratch_.truncate(compressed.size());
+  std::swap(records, scratch_);
+  return {};
+}
+
 Result<Bytes> unpack(const Chunk& chunk, Buffer& scratch) {
   TR_ASSIGN(const Bytes records, decompress(chunk, scratch));
   if (records.size() != chunk.uncompressed_size) {

@@ -25,6 +25,8 @@ class Compressor {
 
   /// The result is valid until the next call, and as long as `records`.
   Result<Bytes> compress(Bytes records);
+  /// Replaces the records. If it fails, they stay.
+  Status compress_in_place(Buffer& records);
 
  private:
   Compression compression_;

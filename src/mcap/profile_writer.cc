@@ -164,7 +164,8 @@ void ProfileWriter::end_run(ChannelState& channel) {
 }
 
 Status ProfileWriter::flush(Writer::Pace pace) {
-  if (stalled() || chunk_channels_.empty()) TR_TRY(writer_.write_ended());
+  if (stalled() || chunk_channels_.empty())
+    TR_TRY(writer_.write_ended(stalled() ? Writer::Pace::now : pace));
   if (chunk_channels_.empty()) return {};
   for (const uint32_t index : std::exchange(chunk_channels_, {})) {
     ChannelState& channel = channels_[index];

@@ -23,6 +23,21 @@ void for_each_message(Bytes records, const auto& visit) {
   }
 }
 
+/// Returns whether the file took all of it.
+bool write(ChunkDraft& chunk, FileEnd end) {
+  chunk.file_crc = end.crc;
+  for (Bytes rest : {chunk.head.bytes(), chunk.body.bytes(), chunk.tail.bytes()}) {
+    while (!rest.empty()) {
+      const Result<size_t> count = end.file->write_some(rest);
+      if (!count.ok()) return false;  // The queue's owner tries again, and meets the error.
+      chunk.file_crc = crc32(rest.first(*count), chunk.file_crc);
+      chunk.written += *count;
+      rest = rest.subspan(*count);
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 void Sealer::index_messages(ChunkDraft& chunk) {
@@ -63,15 +78,8 @@ void Sealer::seal(ChunkDraft& chunk) {
   ChunkIndex& index = chunk.index = {.uncompressed_size = chunk.body.size()};
   const uint32_t crc = crc32(chunk.body.bytes());
   index_messages(chunk);
-  if (compression_ != Compression::none) {
-    if (const Result<Bytes> compressed = compressor_.compress(chunk.body.bytes());
-        compressed.ok()) {
-      index.compression = name_of(compression_);
-      chunk.body.clear();
-      chunk.body.append(*compressed);
-    }
-    if (index.uncompressed_size > largest_kept_buffer) compressor_ = Compressor(compression_);
-  }
+  if (compressor_.compress_in_place(chunk.body).ok()) index.compression = name_of(compression_);
+  if (index.uncompressed_size > largest_kept_buffer) compressor_ = Compressor(compression_);
   index.compressed_size = chunk.body.size();
 
   // A record with no body ends with that body's length, and starts with its own.
@@ -109,7 +117,7 @@ bool SealingQueue::is_full() const {
 
 bool SealingQueue::hire() {
   std::unique_lock lock(mutex_);
-  const bool all_are_busy = unsealed_ >= workers_.size();
+  const bool all_are_busy = unfinished_ >= workers_.size();
   lock.unlock();
   if (all_are_busy && workers_.size() < most_workers_) {
     Result<std::thread> started = start_thread("tailrace-chunks", [this] { work(); });
@@ -118,23 +126,47 @@ bool SealingQueue::hire() {
   return !workers_.empty();
 }
 
+void SealingQueue::write_to(FileEnd end) {
+  const std::scoped_lock lock(mutex_);
+  end_ = end;
+}
+
+bool SealingQueue::is_writing() {
+  const std::scoped_lock lock(mutex_);
+  return !jobs_.empty() && (end_.file != nullptr || std::ranges::any_of(jobs_, &Job::was_tried));
+}
+
 void SealingQueue::push(ChunkDraft chunk, bool in_background) {
   ++size_;
   bytes_ += chunk.body.size();
+  chunk.written = 0;
   const bool is_handed_over = in_background && most_workers_ > 1 && hire();
   if (!is_handed_over) own_.seal(chunk);
   {
     const std::scoped_lock lock(mutex_);
-    jobs_.push_back({std::move(chunk), is_handed_over ? Job::State::waiting : Job::State::done});
-    if (!is_handed_over) return;
-    ++unsealed_;
+    jobs_.push_back({std::move(chunk), is_handed_over ? Job::State::waiting : Job::State::sealed});
+    if (!is_handed_over) {
+      end_.file = nullptr;
+      return;
+    }
+    ++unfinished_;
   }
   has_work_.notify_one();
 }
 
+bool SealingQueue::oldest_is_done() const {
+  const Job::State state = jobs_.front().state;
+  return state == Job::State::written || (state == Job::State::sealed && end_.file == nullptr);
+}
+
+bool SealingQueue::has_done() {
+  const std::scoped_lock lock(mutex_);
+  return !jobs_.empty() && oldest_is_done();
+}
+
 ChunkDraft SealingQueue::pop() {
   std::unique_lock lock(mutex_);
-  has_sealed_.wait(lock, [this] { return jobs_.front().state == Job::State::done; });
+  has_done_.wait(lock, [this] { return oldest_is_done(); });
   ChunkDraft chunk = std::move(jobs_.front().chunk);
   jobs_.pop_front();
   --size_;
@@ -155,13 +187,32 @@ void SealingQueue::work() {
       continue;
     }
     Job& job = *next;
-    job.state = Job::State::running;
+    job.state = Job::State::sealing;
     lock.unlock();
     sealer.seal(job.chunk);
     lock.lock();
-    job.state = Job::State::done;
-    --unsealed_;
-    has_sealed_.notify_one();
+    job.state = Job::State::sealed;
+    write_sealed(lock);
+    --unfinished_;
+    has_done_.notify_one();
+  }
+}
+
+void SealingQueue::write_sealed(std::unique_lock<std::mutex>& lock) {
+  while (end_.file != nullptr) {
+    const auto next = std::ranges::find_if(
+        jobs_, [](const Job& job) { return job.state != Job::State::written; });
+    if (next == jobs_.end() || next->state != Job::State::sealed) return;
+    Job& job = *next;
+    job.state = Job::State::writing;
+    const FileEnd end = end_;
+    lock.unlock();
+    const bool is_whole = write(job.chunk, end);
+    lock.lock();
+    job.state = Job::State::written;
+    end_.crc = job.chunk.file_crc;
+    if (!is_whole) end_.file = nullptr;
+    has_done_.notify_one();
   }
 }
 

@@ -1,7 +1,9 @@
 #include "mcap/writer.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "base/prefetch.h"
 #include "mcap/codec.h"
 
 namespace tailrace::mcap {
@@ -21,6 +23,10 @@ void append_record(const Message& message, Buffer& out) {
   put(Message::opcode, uint64_t{message_overhead - record_prefix_size + data.size()},
       message.channel_id, message.sequence, message.log_time, message.publish_time);
   std::ranges::copy(data, at);
+  // A worker had this memory last.
+  constexpr size_t look_ahead = 16 * cache_line;
+  prefetch_to_write(at, data.size() + look_ahead);
+  prefetch_to_write(at, data.size() + look_ahead + cache_line);
 }
 
 void prepend_record(const Message& message, Buffer& out) {
@@ -132,19 +138,26 @@ Status Writer::write(const Metadata& metadata) {
 
 Status Writer::end_chunk(Pace pace, const std::optional<Message>& preface, OnPlaced on_placed) {
   if (preface) prepend_record(*preface, open_.body);
-  const bool may_wait = pace == Pace::behind && open_chunk_size() >= least_background_size;
-  if (open_chunk_size() > 0) {
-    size_behind_ +=
-        behind_.emplace_back(open_size_if_closed(), std::move(on_placed)).size_if_closed;
-    sealing_->push(std::exchange(open_, {}), may_wait);
-    open_messages_ = 0;
+  if (open_chunk_size() == 0) return write_ended(pace);
+  const bool may_wait = (pace == Pace::behind && open_chunk_size() >= least_background_size) ||
+                        (pace == Pace::soon && is_busy());
+  if (may_wait && !is_busy() && !stalled_ && write_ended().ok()) {
+    sealing_->write_to({file_.get(), crc_});
   }
-  while (may_wait ? sealing_->is_full() : !behind_.empty()) place_oldest();
-  if (!spares_.empty() && open_.body.data() == nullptr) {
+  size_behind_ += behind_.emplace_back(open_size_if_closed(), std::move(on_placed)).size_if_closed;
+  sealing_->push(std::exchange(open_, {}), may_wait && !stalled_);
+  open_messages_ = 0;
+  while (may_wait && !stalled_ ? sealing_->is_full() : !behind_.empty()) place_oldest();
+  if (!spares_.empty()) {
     open_ = std::move(spares_.back());
     spares_.pop_back();
   }
   return write_pending();
+}
+
+bool Writer::is_busy() {
+  while (sealing_->has_done()) place_oldest();
+  return pending_.empty() && sealing_->is_writing();
 }
 
 Status Writer::write_oldest() {
@@ -152,8 +165,8 @@ Status Writer::write_oldest() {
   return write_pending();
 }
 
-Status Writer::write_ended() {
-  place_all();
+Status Writer::write_ended(Pace pace) {
+  if (pace == Pace::now || !is_busy()) place_all();
   return write_pending();
 }
 
@@ -164,8 +177,9 @@ void Writer::place_all() {
 void Writer::place_oldest() {
   ChunkDraft chunk = sealing_->pop();
   ChunkIndex& index = last_chunk_ = std::move(chunk.index);
-  index.chunk_start_offset = position();
-  for (auto& [channel, offset] : index.message_index_offsets) offset += position();
+  // What a worker wrote is ahead of the records that have waited since.
+  index.chunk_start_offset = chunk.written > 0 ? written_ : position();
+  for (auto& [channel, offset] : index.message_index_offsets) offset += index.chunk_start_offset;
   for (const auto& [channel, messages] : chunk.counts)
     count(channel, messages, index.message_start_time, index.message_end_time);
   add_to_summary(index);
@@ -174,6 +188,28 @@ void Writer::place_oldest() {
   size_behind_ -= behind_.front().size_if_closed;
   behind_.pop_front();
 
+  if (chunk.written > 0) {
+    take_over(chunk);
+  } else {
+    hand_on(chunk);
+  }
+  chunk.body.clear();
+  if (index.uncompressed_size <= largest_kept_buffer) spares_.push_back(std::move(chunk));
+}
+
+void Writer::take_over(const ChunkDraft& chunk) {
+  written_ += chunk.written;
+  crc_ = chunk.file_crc;
+  if (chunk.written == chunk.head.size() + chunk.body.size() + chunk.tail.size()) return;
+  Buffer rest;
+  for (const Buffer* part : {&chunk.head, &chunk.body, &chunk.tail, &std::as_const(pending_)}) {
+    rest.append(part->bytes());
+  }
+  rest.erase_front(chunk.written);
+  pending_ = std::move(rest);
+}
+
+void Writer::hand_on(const ChunkDraft& chunk) {
   // A small chunk goes out in one call, and a large one without a copy.
   pending_.append(chunk.head.bytes());
   Bytes body = chunk.body.bytes();
@@ -182,8 +218,6 @@ void Writer::place_oldest() {
   }
   pending_.append(body);
   pending_.append(chunk.tail.bytes());
-  chunk.body.clear();
-  if (index.uncompressed_size <= largest_kept_buffer) spares_.push_back(std::move(chunk));
 }
 
 /// Leaves in `bytes` what the file did not take.
@@ -200,6 +234,7 @@ Status Writer::write_some_of(Bytes& bytes) {
 }
 
 Status Writer::write_pending() {
+  if (!pending_.empty() && sealing_->is_writing()) place_all();
   Bytes rest = pending_.bytes();
   Status status = write_some_of(rest);
   pending_.erase_front(pending_.size() - rest.size());

@@ -47,8 +47,12 @@ class Writer {
   Status write(const Attachment& attachment);
   Status write(const Metadata& metadata);
 
-  /// Whether a chunk is to be in the file on return, or may be compressed while the next one fills.
-  enum class Pace : bool { now, behind };
+  /// When a chunk is to be in the file.
+  enum class Pace : uint8_t {
+    now,     ///< On return.
+    soon,    ///< Likewise, unless other threads are writing earlier ones, and will go on with it.
+    behind,  ///< It may be compressed and written while the next one fills.
+  };
   using OnPlaced = std::function<void(const ChunkIndex&)>;
 
   /// Ends the open chunk, with `preface` before its other messages. `on_placed` hears where it is
@@ -59,7 +63,7 @@ class Writer {
   /// Hands the file the first of those.
   Status write_oldest();
   /// Hands the file all but the open chunk.
-  Status write_ended();
+  Status write_ended(Pace pace = Pace::now);
   /// Does both.
   Status flush() { return end_chunk(Pace::now); }
   Status sync() { return file_->sync(); }
@@ -83,7 +87,12 @@ class Writer {
   uint64_t position() const { return written_ + pending_.size(); }
   uint64_t open_size_if_closed() const;
   void count(uint16_t channel, uint64_t messages, uint64_t start_time, uint64_t end_time);
+  /// Whether other threads are at work on chunks, and will write them.
+  bool is_busy();
   void place_oldest();
+  /// Accounts for what a worker wrote of it, and keeps the rest.
+  void take_over(const ChunkDraft& chunk);
+  void hand_on(const ChunkDraft& chunk);
   void place_all();
   Status write_some_of(Bytes& bytes);
   Status write_pending();
