@@ -5,8 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
+#include <chrono>
 #include <cstdlib>
+#include <thread>
 
 #include "base/errors.h"
 
@@ -16,6 +19,24 @@ namespace {
 /// False only if another has the lock, and not where the file system has no locks.
 bool try_lock(const Descriptor& descriptor, int kind) {
   return ::flock(descriptor.get(), kind | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+/// False if another writer has the lock. A reader that asks is_being_written() has it too, shared
+/// and for an instant, and is waited for.
+bool lock_for_writing(const Descriptor& descriptor) {
+  constexpr int most_tries = 2000;
+  for (int tries = 0; tries < most_tries; ++tries) {
+    if (try_lock(descriptor, LOCK_EX)) return true;
+    if (!try_lock(descriptor, LOCK_SH)) return false;
+    ::flock(descriptor.get(), LOCK_UN);
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  return false;
+}
+
+Descriptor open_descriptor(const std::string& path, int flags) {
+  return Descriptor(
+      static_cast<int>(TEMP_FAILURE_RETRY(::open(path.c_str(), flags | O_CLOEXEC, 0666))));
 }
 
 class PosixFile final : public ScratchFile {
@@ -64,13 +85,17 @@ class PosixFile final : public ScratchFile {
 
   Status sync() override {
     // A pipe or a device has nothing to sync.
-    if (::fsync(descriptor_.get()) != 0 && errno != EINVAL) return os_error("cannot sync", path_);
-    return {};
+    if (TEMP_FAILURE_RETRY(::fsync(descriptor_.get())) != 0 && errno != EINVAL) sync_error_ = errno;
+    // Linux gives up on the pages that it could not write, so a later success proves nothing.
+    errno = sync_error_;
+    return errno == 0 ? Status() : os_error("cannot sync", path_);
   }
 
   Status close() override {
     ::flock(descriptor_.get(), LOCK_UN);  // Or else a forked child would keep the lock.
-    if (::close(descriptor_.release()) != 0) return os_error("cannot close", path_);
+    // An interrupted call has closed it all the same.
+    if (::close(descriptor_.release()) != 0 && errno != EINTR)
+      return os_error("cannot close", path_);
     return {};
   }
 
@@ -78,6 +103,7 @@ class PosixFile final : public ScratchFile {
   Descriptor descriptor_;
   std::string path_;
   bool has_name_ = false;  ///< When it was opened.
+  std::atomic<int> sync_error_ = 0;
 };
 
 }  // namespace
@@ -102,33 +128,44 @@ Status OutputFile::write(Bytes bytes) {
 }
 
 Result<std::shared_ptr<InputFile>> open_input(const std::string& path) {
-  Descriptor descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  Descriptor descriptor = open_descriptor(path, O_RDONLY);
   if (!descriptor.valid()) return os_error("cannot open", path);
   return std::make_shared<PosixFile>(std::move(descriptor), path);
 }
 
 Result<std::unique_ptr<OutputFile>> create_output(const std::string& path, IfExists if_exists) {
-  const int flags = O_WRONLY | O_CREAT | O_CLOEXEC | (if_exists == IfExists::fail ? O_EXCL : 0);
-  Descriptor descriptor(::open(path.c_str(), flags, 0666));
+  const bool is_new = if_exists == IfExists::fail;
+  Descriptor descriptor = open_descriptor(path, O_WRONLY | O_CREAT | (is_new ? O_EXCL : 0));
   if (!descriptor.valid()) return os_error("cannot create", path);
-  if (struct stat status{}; ::fstat(descriptor.get(), &status) == 0 && S_ISREG(status.st_mode)) {
-    if (!try_lock(descriptor, LOCK_EX) && if_exists == IfExists::replace) {
-      return Status(StatusCode::io_error, concat("cannot replace ", path, ": it is being written"));
+  struct stat status{};
+  const bool is_regular =
+      is_new || ::fstat(descriptor.get(), &status) != 0 || S_ISREG(status.st_mode);
+  if (is_regular) {
+    const std::string_view action = is_new ? "cannot create" : "cannot replace";
+    if (!lock_for_writing(descriptor))
+      return Status(StatusCode::io_error, concat(action, " ", path, ": it is being written"));
+    // Only now is the size certain: another writer may have come and gone before the lock.
+    if (::lseek(descriptor.get(), 0, SEEK_END) > 0) {
+      if (is_new) return Status(StatusCode::io_error, concat(action, " ", path, ": File exists"));
+      if (TEMP_FAILURE_RETRY(::ftruncate(descriptor.get(), 0)) != 0) return os_error(action, path);
+      ::lseek(descriptor.get(), 0, SEEK_SET);
     }
-    if (status.st_size > 0 && ::ftruncate(descriptor.get(), 0) != 0)
-      return os_error("cannot replace", path);
   }
   return std::make_unique<PosixFile>(std::move(descriptor), path);
 }
 
 bool is_being_written(const std::string& path) {
-  const Descriptor descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  return descriptor.valid() && !try_lock(descriptor, LOCK_SH);
+  const Descriptor descriptor = open_descriptor(path, O_RDONLY | O_NONBLOCK);
+  // In doubt it is, since a file that is not may be deleted.
+  if (!descriptor.valid())
+    return errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == EIO;
+  return !try_lock(descriptor, LOCK_SH);
 }
 
 Status sync_folder(const std::string& folder) {
-  Descriptor descriptor(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (!descriptor.valid()) return os_error("cannot open", folder);
+  Descriptor descriptor = open_descriptor(folder, O_RDONLY | O_DIRECTORY);
+  // One that may be written but not read cannot be synced, and is of use all the same.
+  if (!descriptor.valid()) return errno == EACCES ? Status() : os_error("cannot open", folder);
   return PosixFile(std::move(descriptor), folder).sync();
 }
 
@@ -144,7 +181,11 @@ std::string scratch_folder() {
 
 Result<std::unique_ptr<ScratchFile>> create_scratch(const std::string& folder) {
   std::string path = folder + "/.tailrace-XXXXXX";
-  Descriptor descriptor(::mkostemp(path.data(), O_CLOEXEC));
+  const auto create = [&path, pattern = path] {
+    path = pattern;
+    return ::mkostemp(path.data(), O_CLOEXEC);
+  };
+  Descriptor descriptor(static_cast<int>(TEMP_FAILURE_RETRY(create())));
   if (!descriptor.valid()) return os_error("cannot create a temporary file in", folder);
   ::unlink(path.c_str());
   return std::make_unique<PosixFile>(std::move(descriptor), "a temporary file in " + folder);
@@ -157,8 +198,8 @@ Result<std::shared_ptr<InputFile>> spool(const std::function<Status(OutputFile&)
 }
 
 Status copy_stream(const std::string& path, OutputFile& out) {
-  const Descriptor in(path == "-" ? ::dup(STDIN_FILENO)
-                                  : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const Descriptor in =
+      path == "-" ? Descriptor(::dup(STDIN_FILENO)) : open_descriptor(path, O_RDONLY);
   if (!in.valid()) return os_error("cannot open", path);
   Buffer buffer;
   const std::span<std::byte> space = buffer.extend(size_t{1} << 16);

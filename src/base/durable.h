@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "tailrace/status.h"
+
+/// Steps that make a change to the file system survive a loss of power. See also sync_folder().
+namespace tailrace {
+
+/// Syncs what anyone has written to the file.
+Status sync_file(const std::string& path);
+
+enum class SyncNames : bool { no, yes };
+/// Creates a folder, and those above it that are missing.
+Status create_folders(const std::filesystem::path& folder, SyncNames sync);
+
+/// As os_error(), for the errors of std::filesystem.
+Status os_error(std::string_view action, const std::filesystem::path& path, std::error_code error);
+
+/// Whether an error of os_error() is the process's or the system's, and says nothing of the file.
+bool is_lack_of_descriptors(const Status& error);
+
+}  // namespace tailrace
