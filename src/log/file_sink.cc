@@ -99,7 +99,8 @@ Status FileSink::write(const Metadata& metadata) {
 Status FileSink::flush(Flush reason) {
   TR_TRY(write_chunk());
   if (reason == Flush::requested) background_->wait_until_idle();
-  if (sync_policy_ != SyncPolicy::periodic || synced_size_ == size_if_closed()) return {};
+  if (sync_policy_ != SyncPolicy::periodic || (synced_size_ == size_if_closed() && !sync_failed_))
+    return {};
   const auto now = Clock::now();
   if (reason == Flush::timed && (now - last_sync_ < sync_interval_ || !background_->is_idle())) {
     return {};
@@ -112,8 +113,11 @@ Status FileSink::flush(Flush reason) {
 }
 
 Status FileSink::sync() {
-  TR_TRY(writer_.sync());
-  return std::exchange(name_is_synced_, true) ? Status() : sync_folder(path_.parent_path());
+  Status status = writer_.sync();
+  if (status.ok() && !name_is_synced_) status = sync_folder(path_.parent_path());
+  name_is_synced_ = name_is_synced_ || status.ok();
+  sync_failed_ = !status.ok();
+  return status;
 }
 
 Status FileSink::close() {
@@ -125,6 +129,8 @@ Status FileSink::finish() {
   if (const Status status = write_chunk(); !status.ok()) {
     const uint64_t lost = writer_.unwritten_rows();
     errors_.count_drops(lost);
+    // The others count as stored.
+    if (sync_policy_ != SyncPolicy::never) errors_.check(sync());
     return within(concat(count_of(lost, "message"), " lost"), status);
   }
   if (sync_policy_ == SyncPolicy::never) return writer_.close();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <memory>
 #include <optional>
@@ -28,6 +29,9 @@ class FileSink : public Destination {
 
   /// Closes the file without waiting for the background queue, and so from a task of it.
   Status finish();
+  /// Syncs what has been written, and the file's name. For a task of the queue, or while it is
+  /// idle.
+  Status sync();
 
   const std::filesystem::path& path() const { return path_; }
   bool is_stalled() const { return writer_.stalled(); }
@@ -42,7 +46,6 @@ class FileSink : public Destination {
 
   Status write_chunk(mcap::Writer::Pace pace = mcap::Writer::Pace::now);
   Status write_document(const auto& record);
-  Status sync();
 
   const std::filesystem::path path_;
   const SyncPolicy sync_policy_;
@@ -57,6 +60,7 @@ class FileSink : public Destination {
   uint64_t synced_size_ = 0;
   std::chrono::steady_clock::time_point last_sync_;
   bool name_is_synced_ = false;
+  std::atomic<bool> sync_failed_ = false;
 };
 
 }  // namespace tailrace::detail
