@@ -1,7 +1,8 @@
 #include "log/file_series.h"
 
-#include <map>
+#include <set>
 
+#include "base/durable.h"
 #include "base/errors.h"
 #include "mcap/codec.h"
 #include "mcap/profile.h"
@@ -35,61 +36,98 @@ std::optional<uint64_t> number_in(std::string_view name, std::string_view prefix
   return parse_integer<uint32_t>(digits);
 }
 
-/// Whether the file's first metadata says that a recording of that name gave it its present name.
-bool is_of_series(const fs::path& path, std::string_view recording_name) {
-  std::error_code ignored;
-  if (!fs::is_regular_file(path, ignored)) return false;
+/// The recording's id, if the file's first metadata says that one of that name gave it its present
+/// name. An error only if the system kept it from being read.
+Result<std::optional<std::string>> recording_of(const fs::path& path,
+                                                std::string_view recording_name) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (!fs::status_known(status)) return os_error("cannot examine", path, error);
+  if (!fs::is_regular_file(status)) return std::nullopt;
   const auto file = open_input(path);
-  if (!file.ok()) return false;
+  if (is_lack_of_descriptors(file.status())) return file.status();
+  if (!file.ok()) return std::nullopt;
   mcap::Scanner scanner(*file);
-  if (!scanner.next().ok()) return false;  // The header.
-  const auto next = scanner.next();
+  const auto header = scanner.next();
+  const auto next = header.ok() ? scanner.next() : header;
+  if (next.status().code() == StatusCode::io_error) return next.status();
   const mcap::Record record = next.ok() ? next->value_or(mcap::Record()) : mcap::Record();
-  if (record.opcode != mcap::Opcode::metadata) return false;
+  if (record.opcode != mcap::Opcode::metadata) return std::nullopt;
   const auto metadata = mcap::parse<mcap::Metadata>(record.body);
-  if (!metadata.ok()) return false;
+  if (!metadata.ok()) return std::nullopt;
   const auto recording = mcap::read_recording_info(*metadata);
   const auto given = metadata->metadata.find(mcap::series_file_key);
-  return recording && recording->name == recording_name && given != metadata->metadata.end() &&
-         given->second == path.filename();
-}
-
-Status failure(std::string_view action, const fs::path& path, const std::error_code& error) {
-  return {StatusCode::io_error, concat(action, " ", path.native(), ": ", error.message())};
+  if (!recording || recording->name != recording_name || given == metadata->metadata.end() ||
+      given->second != path.filename())
+    return std::nullopt;
+  return recording->id;
 }
 
 }  // namespace
 
-FileSeries::FileSeries(fs::path folder, std::string_view recording_name, FileCreator create)
+FileSeries::FileSeries(fs::path folder, std::string_view recording_name, FileCreator create,
+                       SyncPolicy sync)
     : folder_(std::move(folder)),
       recording_name_(recording_name),
       prefix_(safe_name(recording_name) + "-"),
-      create_(std::move(create)) {
-  std::map<uint64_t, fs::path> found;
-  std::error_code error;  // A folder that cannot be listed still cannot have a file replaced.
-  for (fs::directory_iterator at(folder_, error), end; at != end; at.increment(error)) {
+      create_(std::move(create)),
+      sync_(sync) {}
+
+Result<FileSeries::Listing> FileSeries::list() const {
+  Listing found;
+  std::error_code error;
+  // A folder that may not be listed still cannot have a file replaced.
+  for (fs::directory_iterator at(folder_, fs::directory_options::skip_permission_denied, error),
+       end;
+       at != end; at.increment(error)) {
     if (const auto number = number_in(at->path().filename().native(), prefix_)) {
       found[*number] = at->path();
     }
   }
-  for (auto& [number, path] : found) {
-    earlier_files_.push_back(std::move(path));
-    last_number_ = number;
-  }
+  if (!error || error == std::errc::no_such_file_or_directory) return found;
+  return os_error("cannot list", folder_, error);
 }
 
-std::vector<fs::path> FileSeries::find_earlier_runs() const {
+Result<std::vector<fs::path>> FileSeries::find_earlier_runs() const {
+  std::vector<std::pair<fs::path, std::string>> closed;  // With their recordings' ids.
+  std::set<std::string> going_on;
+  TR_ASSIGN(const Listing first, list());
+  for (const auto& [number, path] : first) {
+    TR_ASSIGN(const auto id, recording_of(path, recording_name_));
+    if (!id) continue;
+    closed.emplace_back(path, *id);
+    if (is_being_written(path)) going_on.insert(*id);
+  }
+  // A recording that rotated meanwhile had no open file among those.
+  TR_ASSIGN(const Listing second, list());
+  for (const auto& [number, path] : second) {
+    if (first.contains(number)) continue;
+    TR_ASSIGN(const auto id, recording_of(path, recording_name_));
+    if (id) going_on.insert(*id);
+  }
   std::vector<fs::path> found;
-  std::ranges::copy_if(earlier_files_, std::back_inserter(found), [&](const fs::path& path) {
-    return is_of_series(path, recording_name_) && !is_being_written(path);
-  });
+  for (auto& [path, id] : closed) {
+    if (!going_on.contains(id)) found.push_back(std::move(path));
+  }
   return found;
 }
 
+/// Another writer may have used the next numbers, and deleted those files again.
+Status FileSeries::skip_used_numbers() {
+  constexpr size_t many_files = 200;
+  const auto now = std::chrono::steady_clock::now();
+  if (now < next_listing_) return {};
+  TR_ASSIGN(const Listing files, list());
+  if (!files.empty()) last_number_ = std::max(last_number_, files.rbegin()->first);
+  // So that fast rotation in a large folder does not spend its time on listing it.
+  if (files.size() > many_files) next_listing_ = now + std::chrono::seconds(1);
+  return {};
+}
+
 Result<CreatedFile> FileSeries::create_next() {
+  TR_TRY(create_folders(folder_, sync_ == SyncPolicy::never ? SyncNames::no : SyncNames::yes));
+  TR_TRY(skip_used_numbers());
   std::error_code error;
-  fs::create_directories(folder_, error);
-  if (error) return failure("cannot create the folder", folder_, error);
   for (uint64_t number = last_number_ + 1;; ++number) {
     std::string digits = concat(number);
     digits.insert(0, number_width - std::min(number_width, digits.size()), '0');
@@ -107,24 +145,29 @@ Result<CreatedFile> FileSeries::create_next() {
 Pruner::Pruner(const FileOptions& options, uint64_t open_file_bytes)
     : has_caps_(options.keep || options.keep_bytes),
       max_files_(options.keep.value_or(SIZE_MAX) - 1),
-      max_bytes_(options.keep_bytes.value_or(UINT64_MAX) - open_file_bytes) {}
+      max_bytes_(options.keep_bytes.value_or(UINT64_MAX) - open_file_bytes),
+      open_file_bytes_(open_file_bytes) {}
 
-void Pruner::add(const fs::path& closed_file) {
+void Pruner::add(const fs::path& closed_file, bool is_whole) {
   std::error_code error;
   const uint64_t size = fs::file_size(closed_file, error);
-  if (error) return;  // Someone has taken it away.
-  files_.emplace_back(closed_file, size);
-  bytes_ += size;
+  if (error == std::errc::no_such_file_or_directory) return;  // Someone has taken it away.
+  bytes_ += files_.emplace_back(closed_file, error ? open_file_bytes_ : size).size;
+  if (is_whole || files_.size() == 1) newest_whole_ = closed_file;
 }
 
-Status Pruner::prune() {
+Status Pruner::prune(OpenFile open_file) {
   Status status;
-  for (; files_.size() > max_files_ || bytes_ > max_bytes_; files_.pop_front()) {
-    const auto& [path, size] = files_.front();
+  for (auto file = files_.begin(); file != files_.end() && is_over_caps();) {
+    if (open_file == OpenFile::unsafe && file->path == newest_whole_) {
+      ++file;
+      continue;
+    }
     std::error_code error;
-    fs::remove(path, error);
-    if (error) status = failure("cannot delete", path, error);
-    bytes_ -= size;
+    fs::remove(file->path, error);
+    if (error) status = os_error("cannot delete", file->path, error);
+    bytes_ -= file->size;
+    file = files_.erase(file);
   }
   return status;
 }

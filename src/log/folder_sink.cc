@@ -1,5 +1,6 @@
 #include "log/folder_sink.h"
 
+#include "base/durable.h"
 #include "base/errors.h"
 
 namespace tailrace::detail {
@@ -29,10 +30,18 @@ FolderSink::FolderSink(FileSeries series, mcap::ProfileOptions profile, const Fi
 
 Status FolderSink::start() {
   if (options_.prune_earlier_runs) {
-    for (const auto& path : series_.find_earlier_runs()) pruner_.add(path);
-    errors_.check(pruner_.prune());  // First, in case they have filled the disk.
+    TR_ASSIGN(const auto earlier, series_.find_earlier_runs());
+    for (const auto& path : earlier) pruner_.add(path);
+    // First, in case they have filled the disk.
+    errors_.check(pruner_.prune(Pruner::OpenFile::unsafe));
   }
-  TR_ASSIGN(file_, open_next());
+  Result<std::unique_ptr<FileSink>> opened = open_next();
+  if (!opened.ok() && pruner_.is_over_caps() && !is_lack_of_descriptors(opened.status())) {
+    // The last of them may be what fills it, and then nothing would ever be recorded again.
+    errors_.check(pruner_.prune(Pruner::OpenFile::safe));
+    opened = open_next();
+  }
+  TR_ASSIGN(file_, std::move(opened));
   return {};
 }
 
@@ -67,8 +76,8 @@ bool FolderSink::rotate_if_due(bool time_is_up, uint64_t needed) {
 
   const std::shared_ptr<FileSink> old = std::exchange(file_, *std::move(opened));
   background_->post([this, old] {
-    errors_.check(old->finish());
-    if (pruner_.has_caps()) pruner_.add(old->path());
+    const bool is_whole = errors_.check(old->finish());
+    if (pruner_.has_caps()) pruner_.add(old->path(), is_whole);
   });
   start_.reset();
   size_limit_ = 0;
@@ -89,11 +98,22 @@ bool FolderSink::is_too_full(uint64_t needed) {
 }
 
 void FolderSink::caught_up() {
-  errors_.check(file_->flush(Flush::timed));
-  // Also if that failed, since it may be the room that was missing.
-  if (pruner_.has_caps()) background_->post([this] { errors_.check(pruner_.prune()); });
+  // Also if that fails, since it may be the room that was missing.
+  prune_behind(errors_.check(file_->flush(Flush::timed)));
   // However much is retained, a file has room for messages of its own.
   size_limit_ = std::max(rotate_size_, file_->size_if_closed() + rotate_size_ / 2);
+}
+
+void FolderSink::prune_behind(bool has_copies) {
+  if (!pruner_.has_caps()) return;
+  owes_pruning_ = !has_copies;
+  // The task that closes this file comes later.
+  background_->post([this, has_copies, &file = *file_] {
+    if (!pruner_.is_over_caps()) return;
+    const bool is_safe =
+        has_copies && (options_.sync == SyncPolicy::never || errors_.check(file.sync()));
+    errors_.check(pruner_.prune(is_safe ? Pruner::OpenFile::safe : Pruner::OpenFile::unsafe));
+  });
 }
 
 void FolderSink::note_own_content() {
@@ -116,7 +136,9 @@ Status FolderSink::flush(Flush reason) {
   may_open_ = true;
   real_time_is_up_ = options_.rotate_every && start_ &&
                      std::chrono::steady_clock::now() - start_->real_time >= *options_.rotate_every;
-  return file_->flush(reason);
+  TR_TRY(file_->flush(reason));
+  if (owes_pruning_) prune_behind(/*has_copies=*/true);
+  return {};
 }
 
 Status FolderSink::close() { return file_->close(); }

@@ -5,7 +5,7 @@
 namespace tailrace::detail {
 
 /// Writes a series of files, each of which stands alone. Closing and deleting the old ones happens
-/// in the background, and only once the new one holds what is retained.
+/// in the background, and only once the new one holds what is retained, and is synced.
 class FolderSink final : public Destination {
  public:
   FolderSink(FileSeries series, mcap::ProfileOptions profile, const FileOptions& options,
@@ -35,6 +35,8 @@ class FolderSink final : public Destination {
   bool is_too_full(uint64_t needed);
   /// Whether it did. `needed` is the size of what comes next.
   bool rotate_if_due(bool time_is_up, uint64_t needed);
+  /// `has_copies` if what is retained has been written to the open file.
+  void prune_behind(bool has_copies);
   void note_own_content();
 
   const mcap::ProfileOptions profile_;
@@ -49,6 +51,7 @@ class FolderSink final : public Destination {
   uint64_t size_limit_ = 0;
   std::optional<Start> start_;
   bool real_time_is_up_ = false;
+  bool owes_pruning_ = false;
   bool may_open_ = true;  ///< False from a failure until the next flush.
 };
 

@@ -36,16 +36,19 @@ Result<std::unique_ptr<Destination>> open_files(const std::string& path, const F
 
   TR_ASSIGN(const bool rotates, is_folder(path, options));
   if (rotates) {
-    FileSeries series(std::move(absolute), profile.recording.name, create);
+    FileSeries series(std::move(absolute), profile.recording.name, create, options.sync);
     auto sink =
         std::make_unique<FolderSink>(std::move(series), std::move(profile), options, errors);
     TR_TRY(sink->start());
     return sink;
   }
   TR_ASSIGN(auto file, create(path, options.overwrite ? IfExists::replace : IfExists::fail));
-  TR_ASSIGN(auto sink, FileSink::open({std::move(absolute), std::move(file)}, std::move(profile),
-                                      options, std::make_shared<BackgroundQueue>(), errors));
-  return sink;
+  auto sink = FileSink::open({absolute, std::move(file)}, std::move(profile), options,
+                             std::make_shared<BackgroundQueue>(), errors);
+  if (sink.ok()) return *std::move(sink);
+  // Or else it would be in the way of the next try.
+  if (!options.overwrite) fs::remove(absolute, error);
+  return sink.status();
 }
 
 }  // namespace tailrace::detail

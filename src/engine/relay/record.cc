@@ -2,8 +2,7 @@
 
 #include <unistd.h>
 
-#include <filesystem>
-
+#include "base/durable.h"
 #include "engine/merge/bag_metadata.h"
 #include "engine/relay/row_relay.h"
 #include "log/checks.h"
@@ -83,9 +82,7 @@ class Recorder final : public source::StoringReceiver {
 
 /// Now, and not only when the server has been reached.
 Status prepare_folder(const std::string& folder) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) return {StatusCode::io_error, concat("cannot create ", folder, ": ", error.message())};
+  TR_TRY(create_folders(folder, SyncNames::yes));
   return ::access(folder.c_str(), W_OK) == 0 ? Status() : os_error("cannot write to", folder);
 }
 
