@@ -57,12 +57,16 @@ void MemoryKeeper::serve(const std::stop_token& stop) {
         changing.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
       wake();
     } else {
-      changing =
-          std::async(std::launch::async, [this, collects = std::exchange(has_less_room, false)] {
-            // A failure here would fail the next change too, which has a caller to tell.
-            if (collects) std::ignore = make_room();
-            announce_unloaded();
-          });
+      // If no thread can be had, the task is deferred and this one does it.
+      changing = std::async(std::launch::async | std::launch::deferred,
+                            [this, collects = std::exchange(has_less_room, false)] {
+                              // A failure here would fail the next change too, which has a caller
+                              // to tell.
+                              if (collects) std::ignore = make_room();
+                              announce_unloaded();
+                            });
+      if (changing.wait_for(std::chrono::seconds(0)) == std::future_status::deferred)
+        changing.get();
     }
     sleep_unless_stopped(pause_between_rounds, stop);
   }
