@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <future>
 
+#include "base/durable.h"
 #include "source/ledger.h"
 #include "source/locate.h"
 #include "source/message_channel.h"
@@ -60,6 +61,8 @@ Result<SourceFile*> Sources::add(const std::string& path, bool is_followed,
     return error.code() == StatusCode::io_error || error.code() == StatusCode::not_found
                ? error
                : within(path, error);
+  // Nothing is wrong with the file, and a result without it must not replace an earlier one.
+  if (!is_followed && is_lack_of_descriptors(error)) return error;
   // One bad file among those of a folder or a glob does not stop the rest.
   context_.problems->report({Problem::Kind::damaged_bytes, path, "skipped: " + error.message()});
   return nullptr;
