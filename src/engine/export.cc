@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/durable.h"
 #include "base/errors.h"
 #include "engine/export/input.h"
 #include "engine/export/layout.h"
@@ -151,8 +152,9 @@ class Exporter {
     TR_TRY(writer_.write(table->stored(), arranged, path));
     history_.exported.insert(waiting.identities);
     ++report_.files;
-    report_.bytes += fs::file_size(path);
-    return {};
+    std::error_code error;
+    report_.bytes += fs::file_size(path, error);
+    return error ? os_error("cannot examine", path, error) : Status();
   }
 
   /// Such as "083000-1f0c5a9e2b7d4c68.parquet": its first row's time of day, and a hash of what no
@@ -190,14 +192,18 @@ class Exporter {
   Status retype_files(const std::string& topic, const Fields& columns) {
     options_.on_notice(concat(topic, ": a column needs a wider type, so its files are rewritten"));
     const fs::path folder = lake_.root() / topic_folder(topic);
-    if (!fs::exists(folder)) return {};
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+    std::error_code error;
+    if (!fs::exists(folder, error) && !error) return {};
+    for (fs::recursive_directory_iterator at(folder, error), end; at != end; at.increment(error)) {
       if (options_.stop.stop_requested()) return cancelled("interrupted");
-      if (!entry.is_regular_file() || entry.path().extension() != ".parquet") continue;
-      TR_TRY(writer_.convert(entry.path(), columns,
-                             lake_.stage(entry.path().lexically_relative(lake_.root()))));
+      const fs::path& path = at->path();
+      if (path.extension() != ".parquet") continue;
+      const bool is_file = at->is_regular_file(error);
+      if (error) break;
+      if (is_file)
+        TR_TRY(writer_.convert(path, columns, lake_.stage(path.lexically_relative(lake_.root()))));
     }
-    return {};
+    return error ? os_error("cannot list", folder, error) : Status();
   }
 
   Status commit() {

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 
+#include "base/durable.h"
 #include "engine/merge/bag_metadata.h"
 #include "engine/merge/carry.h"
 #include "engine/merge/extras.h"
@@ -137,15 +138,16 @@ class Merger {
   MergeReport report_;
 };
 
-bool names_folder(const fs::path& path) {
-  std::error_code unknown;
-  if (fs::exists(path, unknown)) return fs::is_directory(path, unknown);
-  return !path.has_extension();
+Result<bool> names_folder(const fs::path& path) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (!fs::status_known(status)) return os_error("cannot create", path, error);
+  return fs::exists(status) ? fs::is_directory(status) : !path.has_extension();
 }
 
-Status check_output(const source::Sources& sources, const std::string& output) {
+Status check_output(const source::Sources& sources, const std::string& output, bool is_folder) {
   if (output.empty() || output == "-") return invalid_argument("the output must be a path");
-  if (names_folder(output)) return check_free_for_folder(output);
+  if (is_folder) return check_free_for_folder(output);
   // Not sources.files(), which leaves out what could not be read.
   TR_ASSIGN(const source::Locations locations,
             source::locate(sources.paths(), source::Missing::fails));
@@ -156,13 +158,13 @@ Status check_output(const source::Sources& sources, const std::string& output) {
 
 Result<MergeReport> merge(source::Sources& sources, const MergeOptions& options,
                           Progress& progress) {
-  TR_TRY(check_output(sources, options.output));
+  TR_ASSIGN(const bool is_folder, names_folder(options.output));
+  TR_TRY(check_output(sources, options.output, is_folder));
   TR_ASSIGN(const Input input, Input::read(sources, options.topics, options.stop));
   Merger merger(input, options, progress);
   TR_TRY(merger.plan());
-  TR_TRY(names_folder(options.output)
-             ? create_folder(options.output, std::bind_front(&Merger::write_folder, &merger))
-             : replace_file(options.output, std::bind_front(&Merger::write_file, &merger)));
+  TR_TRY(is_folder ? create_folder(options.output, std::bind_front(&Merger::write_folder, &merger))
+                   : replace_file(options.output, std::bind_front(&Merger::write_file, &merger)));
   return merger.report();
 }
 

@@ -26,7 +26,7 @@ struct MergeReport {
 };
 
 /// Writes the sources' messages to one MCAP file, in time order and bounded memory, as
-/// docs/merging.md describes. On an error, nothing on disk has changed.
+/// docs/merging.md describes. On an error, the output is as it was, or else whole.
 Result<MergeReport> merge(source::Sources& sources, const MergeOptions& options,
                           Progress& progress);
 

@@ -10,11 +10,13 @@
 namespace tailrace::engine {
 
 /// Has `write` fill a temporary file, which takes the place of `path` only if all went well. A path
-/// that is no regular file, such as a pipe, is written directly.
+/// that is no regular file, such as a pipe, is written directly. A loss of power leaves the old
+/// file or the new, and after success the new.
 Status replace_file(const std::string& path,
                     const std::function<Status(const std::string& temporary)>& write);
 
-/// Likewise for a folder that is new or empty. `name` is the last part of its path.
+/// Likewise for a folder that is new or empty. `name` is the last part of its path. `fill` must
+/// sync its files.
 Status create_folder(
     const std::string& path,
     const std::function<Status(const std::string& temporary, const std::string& name)>& fill);
