@@ -47,6 +47,16 @@ if(TAILRACE_ENGINE)
     LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
   target_link_libraries(kill_at_step PRIVATE ${CMAKE_DL_LIBS})
 
+  add_library(faulty_system MODULE programs/faulty_system.cc)
+  tailrace_configure(faulty_system)
+  set_target_properties(faulty_system PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+  target_link_libraries(faulty_system PRIVATE ${CMAKE_DL_LIBS})
+
+  add_executable(log_numbers programs/log_numbers.cc)
+  tailrace_configure(log_numbers)
+  target_link_libraries(log_numbers PRIVATE tailrace::live)
+
   add_library(test_support STATIC support/live_store.cc support/memory_chunk.cc)
   tailrace_configure(test_support)
   target_link_libraries(test_support PUBLIC tailrace::source)
