@@ -1,12 +1,12 @@
 #include "log/file_series.h"
 
+#include <algorithm>
 #include <set>
 
 #include "base/durable.h"
 #include "base/errors.h"
-#include "mcap/codec.h"
-#include "mcap/profile.h"
-#include "mcap/scanner.h"
+#include "log/journal/link.h"
+#include "mcap/opening.h"
 
 namespace tailrace::detail {
 namespace {
@@ -47,20 +47,10 @@ Result<std::optional<std::string>> recording_of(const fs::path& path,
   const auto file = open_input(path);
   if (is_lack_of_descriptors(file.status())) return file.status();
   if (!file.ok()) return std::nullopt;
-  mcap::Scanner scanner(*file);
-  const auto header = scanner.next();
-  const auto next = header.ok() ? scanner.next() : header;
-  if (next.status().code() == StatusCode::io_error) return next.status();
-  const mcap::Record record = next.ok() ? next->value_or(mcap::Record()) : mcap::Record();
-  if (record.opcode != mcap::Opcode::metadata) return std::nullopt;
-  const auto metadata = mcap::parse<mcap::Metadata>(record.body);
-  if (!metadata.ok()) return std::nullopt;
-  const auto recording = mcap::read_recording_info(*metadata);
-  const auto given = metadata->metadata.find(mcap::series_file_key);
-  if (!recording || recording->name != recording_name || given == metadata->metadata.end() ||
-      given->second != path.filename())
+  TR_ASSIGN(const std::optional<mcap::Opening> opening, mcap::read_opening(**file));
+  if (!opening || opening->recording.name != recording_name || opening->series_file != path.filename())
     return std::nullopt;
-  return recording->id;
+  return opening->recording.id;
 }
 
 }  // namespace
@@ -164,7 +154,8 @@ Status Pruner::prune(OpenFile open_file) {
       continue;
     }
     std::error_code error;
-    fs::remove(file->path, error);
+    const std::optional<journal::Link> link = journal::Link::of(file->path);
+    if (fs::remove(file->path, error) && link) link->discard();
     if (error) status = os_error("cannot delete", file->path, error);
     bytes_ -= file->size;
     file = files_.erase(file);
