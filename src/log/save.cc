@@ -1,5 +1,6 @@
 #include "log/save.h"
 
+#include "base/durable.h"
 #include "base/errors.h"
 #include "log/checks.h"
 #include "log/folder_sink.h"
@@ -26,12 +27,12 @@ Result<std::string> link_to_journal(const fs::path& target, bool is_folder,
                                     const JournalFinder& find_journal) {
   std::error_code error;
   if (is_folder) {
-    fs::create_directories(target, error);
+    TR_TRY(create_folders(target, SyncNames::yes));
   } else if (std::error_code unknown;
              fs::exists(target, unknown) && !fs::is_regular_file(target, unknown)) {
     return invalid_argument("crash_safe needs a regular file, which ", target.native(), " is not");
   }
-  const fs::path real = error ? fs::path() : fs::weakly_canonical(target, error);
+  const fs::path real = fs::weakly_canonical(target, error);
   if (error) {
     return Status(StatusCode::io_error,
                   concat("cannot create ", target.native(), ": ", error.message()));
@@ -61,7 +62,7 @@ Result<std::unique_ptr<Destination>> open_files(const std::string& path, const F
     TR_ASSIGN(profile.journal, link_to_journal(absolute, rotates, find_journal));
   }
   if (rotates) {
-    FileSeries series(std::move(absolute), profile.recording.name, create);
+    FileSeries series(std::move(absolute), profile.recording.name, create, options.sync);
     auto sink =
         std::make_unique<FolderSink>(std::move(series), std::move(profile), options, errors);
     TR_TRY(sink->start());
@@ -70,9 +71,12 @@ Result<std::unique_ptr<Destination>> open_files(const std::string& path, const F
   const auto replaced = options.overwrite ? journal::Link::of(path) : std::nullopt;
   TR_ASSIGN(auto file, create(path, options.overwrite ? IfExists::replace : IfExists::fail));
   if (replaced) replaced->discard();
-  TR_ASSIGN(auto sink, FileSink::open({std::move(absolute), std::move(file)}, std::move(profile),
-                                      options, std::make_shared<BackgroundQueue>(), errors));
-  return sink;
+  auto sink = FileSink::open({absolute, std::move(file)}, std::move(profile), options,
+                             std::make_shared<BackgroundQueue>(), errors);
+  if (sink.ok()) return *std::move(sink);
+  // Or else it would be in the way of the next try.
+  if (!options.overwrite) fs::remove(absolute, error);
+  return sink.status();
 }
 
 }  // namespace tailrace::detail
