@@ -11,6 +11,7 @@ from places import TAILRACE
 from report import Targets, print_table
 from writing import OURS, Workload, mcap_writers, scratch, write_once
 
+SETTLING_SECONDS = 3
 IDLE_SECONDS = 5
 MOST_IDLE_PERCENT = 0.1
 IDLE_LOGGER = """
@@ -76,7 +77,7 @@ def idle(rounds: int, _scale: float) -> Targets:
                 processes[name] = process
                 assert process.stdout is not None
                 process.stdout.readline()
-            time.sleep(1)
+            time.sleep(SETTLING_SECONDS)
             for _ in range(rounds):
                 before = {name: cpu_seconds(each.pid) for name, each in processes.items()}
                 time.sleep(IDLE_SECONDS)

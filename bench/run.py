@@ -7,6 +7,7 @@ import sys
 from disturbance import call, idle
 from drawing import frame, plot
 from ingesting import ingest
+from journaling import journal
 from latency import follow
 from long_run import day
 from memory import live, scrub
@@ -27,6 +28,7 @@ WORKLOADS = {
         large,
         call,
         idle,
+        journal,
         day,
         imu,
         imu_protobuf,

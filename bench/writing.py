@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 import peer_programs
 from measure import Measurement, measure
@@ -83,11 +83,14 @@ class Outcome:
         return {f"{text}, or {NEAR_THE_FLOOR:.0%} of the floor ({share:.0%})": met}
 
 
-def check_tenfold(
-    title: str, workload: Workload, program: list[str], runs: list[Measurement]
-) -> Targets:
-    run = write_once(replace(workload, count=10 * workload.count), program)
-    slower = float(run.output) / median(float(each.output) for each in runs)
+def check_tenfold(title: str, workload: Workload, program: list[str]) -> Targets:
+    # All the files stay to the end. A virtual machine is slow to get memory that it has not just
+    # freed, so otherwise only the large one would pay for its pages.
+    with scratch() as folder:
+        runs = [measure(workload.command(program, Path(folder) / f"{n}.mcap")) for n in range(10)]
+        tenfold = replace(workload, count=10 * workload.count)
+        run = measure(tenfold.command(program, Path(folder) / "tenfold.mcap"))
+    slower = float(run.output) / mean(float(each.output) for each in runs)
     larger = run.peak_bytes / max(each.peak_bytes for each in runs)
     text = f"{title}, ten times the size"
     return {
@@ -145,7 +148,7 @@ def compare(title: str, workload: Workload, writers: dict[str, list[str]], round
     counts = {count for count, _ in summaries}
     sums = {total for _, total in summaries if total is not None}
     checks = {f"{title}: the files agree": counts == {workload.count} and len(sums) == 1}
-    checks |= check_tenfold(title, workload, writers[ours], runs[ours])
+    checks |= check_tenfold(title, workload, writers[ours])
     medians = {name: median(each) for name, each in rates.items()}
     return Outcome(title, medians, sizes, median(floors) if floors else None, checks)
 

@@ -108,7 +108,7 @@ class Channel {
   ///
   /// It stamps the message and encodes it into this thread's ring. After the thread's first message
   /// of a type, that takes no lock and allocates nothing, unless the message needs over a third of
-  /// the ring. It makes a system call only to wake the writer for a ring that is filling up.
+  /// the ring. It makes a system call only to wake the writer, if it dozes or the ring fills up.
   template <Loggable T>
   LogStatus log(const T& message, const LogOptions& options = {}) const {
     return inlet_->log(message, options);

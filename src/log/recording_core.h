@@ -29,6 +29,7 @@ class RecordingCore {
   Status visit(std::string_view call, SinkId sink, const std::function<void(Destination&)>& visit);
   /// Has the writer's thread attend to the servers. It takes no lock.
   void wake() { writer_.wake(); }
+  bool is_dozing() const { return writer_.is_dozing(); }
   Status remove_sink(SinkId sink);
   /// Does nothing if it has left, or the recording is closed.
   Status remove_if_there(SinkId sink);

@@ -63,7 +63,7 @@ void Relay::follow_time(Time time) {
 
 void Relay::deliver(const Arrival& arrival) {
   core_.dispatcher_.pass(arrival);
-  if (core_.writer_.is_dozing()) core_.wake();
+  if (core_.is_dozing()) core_.wake();
 }
 
 void Relay::pass(const Stream& stream, mcap::Row row, Time lifetime) {

@@ -1,11 +1,12 @@
 """Files that a release wrote, which every later one must open whole. Never write them again."""
 
+import gzip
 import shutil
 from pathlib import Path
 
 import pytest
 
-from command import get, info, row, succeed
+from command import get, info, row, run, succeed
 from lakes import column, export
 
 PROFILE_1 = Path(__file__).parent / "profile-1"
@@ -33,6 +34,22 @@ def test_profile_1(tmp_path, names, frames):
     if "run" in names:
         assert get(source, "/door", "--timeline", "frame", "--at", 124) == {"open": True}
     assert "map.txt" in str(info(source))
+
+
+def test_journal_1(tmp_path):
+    """The second of two rotated files has frames 20 to 22. The rest is only in the journal."""
+    folder = shutil.copytree(Path(__file__).parent / "journal-1", tmp_path / "run")
+    (packed,) = folder.glob("*.gz")
+    packed.with_suffix("").write_bytes(gzip.decompress(packed.read_bytes()))
+    packed.unlink()
+    whole = tmp_path / "whole.mcap"
+    assert run("merge", folder, "-o", whole).status == 0
+    speeds = 'SELECT list(frame ORDER BY log_time), sum(value), min(robot) FROM "/speed"'
+    assert row(whole, speeds) == [list(range(30)), sum(range(30)) / 2, "r7"]
+    assert get(whole, "/calibration") == {"fx": 525, "fy": 526}
+    assert (get(whole, "/door", "--at", 40), get(whole, "/door")) == ({"open": True}, None)
+    assert row(whole, 'SELECT _raw = repeat(\'ab\', 1500)::BLOB FROM "/large"') == [True]
+    assert "/secret" not in str(info(whole))
 
 
 def test_export_1(tmp_path):

@@ -275,6 +275,16 @@ TEST_F(RecordingTest, NamesAWrongArgument) {
             "ring_bytes must be from 4 KiB to 1 GiB");
 }
 
+TEST_F(RecordingTest, AnIdleWriterDozesUntilALogCallWakesIt) {
+  Recording recording("test", {.flush_interval = 1ms});
+  ASSERT_TRUE(ok(recording.save(path)));
+  const detail::RecordingCore& core = detail::Access::core(recording);
+  wait_until([&] { return core.is_dozing(); });
+  recording.log("/a", "one");
+  wait_until([&] { return !core.is_dozing() && !read("/a").empty(); });
+  EXPECT_EQ(read("/a"), Texts{"one"});
+}
+
 TEST_F(RecordingTest, TheDefaultRecordingIsReplacedByInit) {
   init("first");
   ASSERT_TRUE(ok(save(path)));
