@@ -282,11 +282,11 @@ Status Intake::admit(Declaration& channel, Call& call) {
 }
 
 Status Intake::enqueue(ThreadState& thread, const Call& call) {
-  if (!thread.lane) [[unlikely]] {
-    TR_TRY(open_lane(thread));
-  }
   if (thread.is_encoding) [[unlikely]] {
     return invalid_argument("logged while encoding another message");
+  }
+  if (!thread.lane || thread.lane->is_outdated.load(std::memory_order_relaxed)) [[unlikely]] {
+    TR_TRY(open_lane(thread));
   }
   const Raised encoding(thread.is_encoding);
 
@@ -299,31 +299,37 @@ Status Intake::enqueue(ThreadState& thread, const Call& call) {
   }
   const bool is_precious = spec.role != mcap::Role::temporal || spec.carry.latch > 0;
   Lane& lane = *thread.lane;
+  // Before the stores to the ring, for which its atomic instruction would wait.
+  Time order = order_.next(call.now);
   while (!lane.reserve(call.stamps, size, is_precious ? Priority::high : Priority::ordinary)) {
-    if (wait_for_room(call.when_full)) continue;
-    ++call.stream->declaration.topic.unrecorded_drops;
-    errors_.count_drops(1);
-    return {};
+    if (!wait_for_room(call.when_full)) {
+      ++call.stream->declaration.topic.unrecorded_drops;
+      errors_.count_drops(1);
+      return {};
+    }
+    order = order_.next(call.now);
   }
 
   FrameHeader& header = lane.header();
+  header.order = order;
   header.log_time = call.log_time;
   header.publish_time = call.options.publish_time_ns.value_or(call.log_time);
   header.lifetime = payload.lifetime_ns;
   header.key = call.key;
   header.stream = spec.number;
   header.field_set = call.field_set;
-  header.has_own_time = call.has_own_time;
+  header.has_own_time = call.has_own_time ? 1 : 0;
   payload.write(payload.message, call.log_time, {lane.payload(), size});
-  header.order = order_.next(call.now);
   lane.publish();
-  if (lane.is_filling_up()) writer_.wake();
+  if (lane.is_filling_up() || writer_.is_dozing()) writer_.wake();
   return {};
 }
 
 Status Intake::open_lane(ThreadState& thread) {
   TR_TRY(writer_.start());
-  TR_ASSIGN(thread.lane, registry_.occupy_lane(ring_bytes_));
+  TR_ASSIGN(auto lane, registry_.occupy_lane(ring_bytes_));
+  if (thread.lane) thread.lane->is_vacant = true;
+  thread.lane = std::move(lane);
   return {};
 }
 
@@ -352,6 +358,7 @@ Status Intake::refuse(Declaration& channel, const Status& error, size_t rows) {
   if (!caller_raises_errors_ || error.code() != StatusCode::invalid_argument) {
     channel.topic.unrecorded_drops += rows;
     errors_.count_drops(rows);
+    if (writer_.is_dozing()) writer_.wake();
   }
   return report(within(printable(channel.topic.name), error));
 }
