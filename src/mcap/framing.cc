@@ -301,7 +301,8 @@ std::vector<Gap> find_gaps(Bytes records, uint64_t offset) {
   if (at == end && !(kinds.has_chunks && kinds.has_loose_messages)) return {};
 
   std::vector<Gap> gaps;
-  Framing framing;
+  // A scan has left its gaps out, so these are chunks that an index points to.
+  Framing framing({.has_chunks = true});
   for (at = offset; at < end;) {
     Probe probe(nullptr, end, records, offset);
     Framing::Verdict verdict = framing.judge(probe, at, /*may_grow=*/false);

@@ -37,6 +37,9 @@ class Framing {
   static constexpr uint64_t most_passes = 64;
   static constexpr uint64_t allowance = uint64_t{64} << 20;
 
+  Framing() = default;
+  explicit Framing(Surroundings before) : before_(before) {}
+
   /// With `may_grow`, a record that is not all there is searched only if something is odd about it.
   Verdict judge(Probe& probe, uint64_t offset, bool may_grow);
   /// For a place that is known to be broken.
