@@ -44,7 +44,7 @@ void Problems::report(const Problem& problem) {
       const auto is_change = [](const Problem& other) {
         return other.kind == Problem::Kind::changed;
       };
-      if (std::ranges::count_if(problems_, is_change) >= 20 && is_change(problem)) {
+      if (is_change(problem) && std::ranges::count_if(problems_, is_change) >= 20) {
         problems_.erase(std::ranges::find_if(problems_, is_change));
       }
       problems_.push_back(problem);

@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <span>
 
 #include "base/file.h"
 #include "base/text.h"
+#include "base/time.h"
 
 namespace tailrace::source {
 namespace {
@@ -31,13 +33,29 @@ constexpr auto recorders = std::to_array<Recorder>({
     {"", "mcap-r", "the mcap crate", "use_chunks(false)"},
 });
 
-bool is_open_for_writing(const char* descriptor_link, const struct stat& file) {
-  struct stat link{};
-  struct stat target{};
-  // The link's own mode tells how the file was opened.
-  return ::lstat(descriptor_link, &link) == 0 && (link.st_mode & S_IWUSR) != 0 &&
-         ::stat(descriptor_link, &target) == 0 && target.st_dev == file.st_dev &&
-         target.st_ino == file.st_ino;
+/// The files that some process had open for writing at one moment.
+struct Census {
+  Time taken_at = 0;
+  Time ended_at = 0;
+  std::set<std::pair<dev_t, ino_t>> files;
+};
+
+Census take_census() {
+  Census census{wall_clock()};
+  glob_t links{};
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no tilde is read
+  ::glob("/proc/[0-9]*/fd/*", GLOB_NOSORT, nullptr, &links);
+  for (const char* name : std::span(links.gl_pathv, links.gl_pathc)) {
+    struct stat link{};
+    struct stat target{};
+    // The link's own mode tells how the file was opened.
+    if (::lstat(name, &link) == 0 && (link.st_mode & S_IWUSR) != 0 && ::stat(name, &target) == 0) {
+      census.files.emplace(target.st_dev, target.st_ino);
+    }
+  }
+  ::globfree(&links);
+  census.ended_at = wall_clock();
+  return census;
 }
 
 }  // namespace
@@ -46,14 +64,17 @@ bool has_writer(const std::string& path) {
   if (is_being_written(path)) return true;
   struct stat file{};
   if (::stat(path.c_str(), &file) != 0) return false;
-  glob_t links{};
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): no tilde is read
-  ::glob("/proc/[0-9]*/fd/*", GLOB_NOSORT, nullptr, &links);
-  const bool found =
-      std::ranges::any_of(std::span(links.gl_pathv, links.gl_pathc),
-                          [&](const char* link) { return is_open_for_writing(link, file); });
-  ::globfree(&links);
-  return found;
+  // One census serves a folder of many unfinished files, for those that have not changed since. A
+  // file's times lag behind the clock.
+  thread_local Census census;
+  constexpr Time clock_lag = nanos_per_second / 20;
+  const Time changed_at = file.st_ctim.tv_sec * nanos_per_second + file.st_ctim.tv_nsec;
+  const Time age = wall_clock() - census.ended_at;
+  const bool is_current = age >= 0 && age < 4 * (census.ended_at - census.taken_at) &&
+                          changed_at < census.taken_at - clock_lag;
+  const std::pair id(file.st_dev, file.st_ino);
+  if (!is_current || census.files.contains(id)) census = take_census();
+  return census.files.contains(id);
 }
 
 std::string advice_on_lag(const FileStatus& file) {

@@ -28,7 +28,9 @@ Result<std::unique_ptr<SourceFile>> SourceFile::open(FileReader::Setup setup, bo
   if (setup.file) {
     file->is_copy_ = true;
   } else if (!is_pipe(path)) {
-    TR_ASSIGN(setup.file, open_input(path));
+    TR_ASSIGN(const auto pooled, PooledFile::open(path));
+    file->pooled_ = pooled;
+    setup.file = pooled;
   } else if (is_followed) {
     TR_ASSIGN(file->pipe_, SpooledPipe::open(path));
     setup.file = file->pipe_->file();
@@ -63,6 +65,11 @@ Status SourceFile::open_reader_if_possible(bool is_whole) {
   TR_TRY(unpack_if_compressed());
   TR_ASSIGN(reader_, open_reader(setup_, is_whole || is_copy_));
   return {};
+}
+
+void SourceFile::rename(std::string path) {
+  path_ = std::move(path);
+  if (const auto pooled = pooled_.lock()) pooled->note_renamed(path_);
 }
 
 FileStatus SourceFile::status() const {
@@ -102,7 +109,21 @@ std::optional<std::string> SourceFile::find_rewriting() const {
   if (*size < reader_->status().bytes_read)
     return concat("the file shrank to ", count_of(*size, "byte"));
   if (reader_->only_appends() && sample() != sample_) return "the file was rewritten";
+  if (may_be_repaired()) return "the file was rewritten";
   return std::nullopt;
+}
+
+// What was made of a damaged chunk is cached, and mending the chunk changes no end of its file.
+bool SourceFile::may_be_repaired() const {
+  if (!facts_when_finished_) return false;
+  const std::optional<FileFacts> now = FileFacts::of(path_);
+  if (!now || !now->is_same_file(facts_) || now->size != facts_when_finished_->size ||
+      now->modified == facts_when_finished_->modified) {
+    return false;
+  }
+  return std::ranges::any_of(setup_.context.problems->list(), [this](const Problem& problem) {
+    return problem.kind == Problem::Kind::damaged_bytes && problem.subject == setup_.path;
+  });
 }
 
 Status SourceFile::poll(const FileReader::Emit& emit, const Pass& pass) {
@@ -130,6 +151,8 @@ Status SourceFile::poll(const FileReader::Emit& emit, const Pass& pass) {
   if (status.ok() && !has_grown) status = finish_if_abandoned(emit, own_pass);
   if (!pass.following) return status;
   if (!pipe_) sample_ = sample();
+  const bool is_finished = !pipe_ && reader_->status().state == State::finished;
+  facts_when_finished_ = is_finished ? FileFacts::of(path_) : std::nullopt;
   // Growth tells of a writer where no notification does.
   if (has_grown) has_writer_ = true;
   if (!has_writer_ && may_grow()) has_writer_ = has_writer(path_);

@@ -6,6 +6,7 @@
 
 #include "source/crash_journal.h"
 #include "source/file_reader.h"
+#include "source/pooled_file.h"
 #include "source/spooled_pipe.h"
 
 namespace tailrace::source {
@@ -58,7 +59,7 @@ class SourceFile {
   Status poll(const FileReader::Emit& emit, const Pass& pass);
   void forget(const FileReader::Emit& emit);
 
-  void rename(std::string path) { path_ = std::move(path); }
+  void rename(std::string path);
   void note_writer(bool is_there) { has_writer_ = is_there; }
   /// Nothing more is read of it.
   void give_up() { is_given_up_ = true; }
@@ -70,12 +71,15 @@ class SourceFile {
   Status open_reader_if_possible(bool is_whole);
   /// Reads the file's last bytes and its journal, if its writer has died.
   Status finish_if_abandoned(const FileReader::Emit& emit, const Pass& pass);
+  bool may_be_repaired() const;
   /// Stands for the bytes that were read.
   uint32_t sample() const;
 
   FileReader::Setup setup_;
   std::string path_;
   FileFacts facts_;
+  std::optional<FileFacts> facts_when_finished_;
+  std::weak_ptr<PooledFile> pooled_;
   std::unique_ptr<SpooledPipe> pipe_;
   std::unique_ptr<FileReader> reader_;
   CrashJournal journal_;

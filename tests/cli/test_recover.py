@@ -6,12 +6,13 @@ import resource
 import signal
 import struct
 import subprocess
+import time
 
 import pytest
 from mcap.reader import NonSeekingReader, make_reader
 from mcap.writer import CompressionType, Writer
 
-from command import ROOT, cat, get, info, merge, row, run, sql, topic_counts
+from command import ROOT, TIMEOUT, cat, get, info, merge, row, run, sql, topic_counts
 from recordings import Recorder, chunk_indexes, counting, damage_chunk, numbers, record
 from script import scripted
 from server import serving
@@ -151,8 +152,8 @@ def wrong_count(content, records):
 @pytest.mark.parametrize(
     "edit",
     [
-        pytest.param(edit_index(0, lambda time: time + 2), id="start time"),
-        pytest.param(edit_index(8, lambda time: time - 2), id="end time"),
+        pytest.param(edit_index(0, lambda at: at + 2), id="start time"),
+        pytest.param(edit_index(8, lambda at: at - 2), id="end time"),
         pytest.param(edit_index(16, lambda offset: offset + 1), id="offset"),
         pytest.param(edit_index(24, lambda length: length - 1), id="length"),
         drop_index,
@@ -186,6 +187,26 @@ def test_a_wrong_span_index_is_not_believed(tmp_path, crc):
     content = replace(content, place + 1, bytes([2 * 45]))
     path.write_bytes(replace(content, index.end - 4, crc) if crc else content)
     assert get(path, "/n", "--timeline", "frame", "--at", 42) == {"n": 2}
+
+
+def test_a_repair_in_place_reaches_a_viewer(path):
+    """The damage is far from the file's end, which is all that a follower compares."""
+    with record(path, chunk_size=1, compression=CompressionType.NONE) as recorder:
+        channel = recorder.channel("/n")
+        for n in range(3):
+            recorder.log(channel, n, {"n": n, "pad": "x" * 200_000})
+    sound, total = path.read_bytes(), {"sql": 'SELECT sum(n)::INT AS n FROM "/n"'}
+    damage_chunk(path, chunk_indexes(path)[1])
+    with serving(path, status=3) as server:
+        server.wait_for_count(3)
+        assert server.ask("/api/sql", total)["rows"] == [{"n": 2}]
+        with path.open("r+b") as file:
+            file.write(sound)
+        state = server.ask("/api/state")
+        deadline = time.monotonic() + TIMEOUT
+        while server.request("/api/sql", total)[1].get("rows") != [{"n": 3}]:
+            assert time.monotonic() < deadline
+            state = server.ask(f"/api/state?after={state['version']}")
 
 
 def test_a_file_cut_inside_its_chunk_index_is_recovered_whole(path, out):
