@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "base/errors.h"
+#include "mcap/expansion.h"
 
 namespace tailrace::mcap {
 namespace {
@@ -59,8 +60,9 @@ Result<Bytes> decompress(const Chunk& chunk, Buffer& scratch) {
     return damaged("it claims ", chunk.uncompressed_size, " bytes, above the limit of ",
                    max_record_size);
   }
+  TR_TRY(check_expansion(chunk.records.size(), chunk.uncompressed_size));
   scratch.clear();
-  const std::span<std::byte> out = scratch.extend(chunk.uncompressed_size);
+  TR_ASSIGN(const std::span<std::byte> out, make_room(scratch, chunk.uncompressed_size));
   TR_ASSIGN(const size_t size, chunk.compression == "zstd" ? decompress_zstd(chunk.records, out)
                                                            : decompress_lz4(chunk.records, out));
   return scratch.bytes().first(size);
@@ -98,6 +100,8 @@ Result<Bytes> Compressor::compress(Bytes records) {
 Status Compressor::compress_in_place(Buffer& records) {
   if (compression_ == Compression::none) return {};
   TR_ASSIGN(const Bytes compressed, compress(records.bytes()));
+  // Readers would refuse it, so it is stored plain.
+  TR_TRY(check_expansion(compressed.size(), records.size()));
   scratch_.truncate(compressed.size());
   std::swap(records, scratch_);
   return {};
@@ -121,6 +125,8 @@ Status decompress_file(const InputFile& in, OutputFile& out) {
   Buffer plain;
   const auto packed_space = packed.extend(ZSTD_DStreamInSize());
   plain.extend(ZSTD_DStreamOutSize());
+  TR_ASSIGN(const uint64_t size, in.size());
+  uint64_t written = 0;
   for (uint64_t offset = 0;;) {
     TR_ASSIGN(const size_t count, in.read_at(offset, packed_space));
     if (count == 0) return {};
@@ -130,6 +136,7 @@ Status decompress_file(const InputFile& in, OutputFile& out) {
     while (input.pos < input.size || output.pos == output.size) {
       output.pos = 0;
       const size_t code = ZSTD_decompressStream(context, &output, &input);
+      TR_TRY(check_expansion(size, written += output.pos));
       TR_TRY(out.write(plain.bytes().first(output.pos)));
       if (ZSTD_isError(code) != 0) return zstd_error(code);
     }

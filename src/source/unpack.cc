@@ -5,6 +5,7 @@
 
 #include "mcap/codec.h"
 #include "mcap/compression.h"
+#include "mcap/expansion.h"
 #include "mcap/framing.h"
 #include "mcap/side_channel.h"
 #include "source/ros/compression.h"
@@ -38,6 +39,18 @@ void sort_by_rank(Group& group) {
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](size_t index) { return group.rows[index].rank(); });
   select(group, order);
+}
+
+Status check_record_count(Bytes content, uint64_t packed_size) {
+  const uint64_t most = mcap::max_records_in(packed_size);
+  if (content.size() / mcap::record_prefix_size <= most) return {};
+  uint64_t count = 0;
+  mcap::RecordCursor cursor(content);
+  for (mcap::Record record; cursor.next(record);) {
+    if (++count > most)
+      return damaged("it has more records than the limit of ", most, " for its size");
+  }
+  return {};
 }
 
 class Unpacker {
@@ -133,8 +146,14 @@ class Unpacker {
 
   Status add_chunk(Bytes body) {
     TR_ASSIGN(const auto chunk, mcap::parse<mcap::Chunk>(body));
+    if (unpacked_size_ > mcap::max_gathered_size) {
+      return damaged("the chunks that the index puts before it are above the limit of ",
+                     mcap::max_gathered_size, " bytes");
+    }
     Buffer scratch = std::move(spare_buffer_);
     TR_ASSIGN(const Bytes content, mcap::unpack(chunk, scratch));
+    unpacked_size_ += content.size();
+    TR_TRY(check_record_count(content, chunk.records.size()));
     points_into_records_ |= scratch.empty();
     out_.buffers.push_back(std::move(scratch));
 
@@ -225,7 +244,14 @@ class Unpacker {
     const uint64_t ordinal = target.next_ordinal++;
     Bytes payload = message.data;
     if (target.is_cdr && ros::is_compressed(payload)) [[unlikely]] {
+      if (expanded_size_ > mcap::max_record_size) {
+        return damaged(
+            "the compressed messages before it in its MiB of the file expand past the "
+            "limit of ",
+            mcap::max_record_size, " bytes");
+      }
       TR_ASSIGN(Buffer plain, ros::decompress_message(payload));
+      expanded_size_ += plain.size();
       payload = out_.buffers.emplace_back(std::move(plain)).bytes();
     }
     add_row(target, message, payload, arrival, ordinal);
@@ -287,6 +313,8 @@ class Unpacker {
   Group* only_group_ = nullptr;
   Buffer spare_buffer_;
   uint64_t arrival_ = 0;
+  uint64_t unpacked_size_ = 0;  ///< Of the chunks so far.
+  uint64_t expanded_size_ = 0;  ///< Of the messages that were compressed one by one.
   bool points_into_records_ = false;
 };
 

@@ -1,5 +1,6 @@
 #include "source/ros/bag_container.h"
 
+#include "mcap/expansion.h"
 #include "source/ros/bag_record.h"
 #include "source/ros/compression.h"
 
@@ -31,10 +32,18 @@ void note(Extract& out, std::string_view what, uint64_t offset, const Status& st
 }
 
 Status add_compressed(const BagHead& chunk, Bytes data, uint64_t offset, Extract& out) {
+  if (out.payloads.size() > mcap::max_gathered_size) {
+    return damaged("the chunks that the index puts before it are above the limit of ",
+                   mcap::max_gathered_size, " bytes");
+  }
   TR_ASSIGN(const Buffer content,
             decompress_chunk(chunk.fields.text("compression"), data, chunk.content_size()));
   uint64_t position = offset << index_bits;
+  const uint64_t most = mcap::max_records_in(data.size());
   for (Bytes rest = content.bytes(); !rest.empty();) {
+    if (position - (offset << index_bits) == most) {
+      return damaged("it has more records than the limit of ", most, " for its size");
+    }
     TR_ASSIGN(const BagHead head, first_head(rest));
     if (head.op == Op::chunk) return damaged("it holds another chunk");
     note(out, "a record in the chunk", offset,

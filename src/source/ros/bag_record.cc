@@ -47,14 +47,20 @@ uint64_t BagHead::content_size() const {
 Result<std::optional<BagHead>> parse_head(Bytes bytes) {
   if (bytes.size() < length_size) return std::nullopt;
   const uint64_t length = load<uint32_t>(bytes.data());
-  if (length > max_header_size) return damaged("its length is wrong");
+  if (length > max_header_size) {
+    return damaged("its length is wrong: a header of ", length, " bytes is above the limit of ",
+                   max_header_size);
+  }
   BagHead head{.size = length + 2 * length_size};
   if (bytes.size() < head.size) return std::nullopt;
   head.fields = BagFields(bytes.subspan(length_size, length));
   head.data_size = load<uint32_t>(&bytes[length_size + length]);
   TR_ASSIGN(head.op, head.fields.number<Op>("op"));
   if (head.op < Op::message || head.op > Op::connection) return damaged("its kind is unknown");
-  if (head.data_size > mcap::max_record_size) return damaged("its length is wrong");
+  if (head.data_size > mcap::max_record_size) {
+    return damaged("its length is wrong: ", head.data_size, " bytes are above the limit of ",
+                   mcap::max_record_size);
+  }
   return head;
 }
 

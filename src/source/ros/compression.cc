@@ -4,6 +4,7 @@
 #include <zstd.h>
 
 #include "base/errors.h"
+#include "mcap/expansion.h"
 
 namespace tailrace::source::ros {
 namespace {
@@ -19,9 +20,11 @@ Result<Buffer> decompress_as_mcap(std::string compression, Bytes packed, uint64_
 }
 
 Result<Buffer> decompress_bz2(Bytes packed, uint64_t size) {
+  TR_TRY(mcap::check_expansion(packed.size(), size));
   Buffer plain;
   // One spare byte, since it takes no null pointer for an empty chunk.
-  auto* const out = reinterpret_cast<char*>(plain.extend(size + 1).data());
+  TR_ASSIGN(const auto room, mcap::make_room(plain, size + 1));
+  auto* const out = reinterpret_cast<char*>(room.data());
   auto written = static_cast<unsigned>(plain.size());
   // It does not write to its input, whatever its declaration says.
   const int code =
@@ -37,12 +40,13 @@ Result<Buffer> decompress_bz2(Bytes packed, uint64_t size) {
 
 Result<Buffer> decompress_message(Bytes message) {
   const uint64_t size = ZSTD_getFrameContentSize(message.data(), message.size());
-  if (size > mcap::max_record_size) return damaged("zstd: its frame gives no usable size");
+  if (size >= ZSTD_CONTENTSIZE_ERROR) return damaged("zstd: its frame gives no usable size");
   return decompress_as_mcap("zstd", message, size);
 }
 
 Result<Buffer> decompress_chunk(std::string_view compression, Bytes packed, uint64_t size) {
-  if (size > mcap::max_record_size) return damaged("it claims ", size, " bytes");
+  if (size > mcap::max_record_size)
+    return damaged("it claims ", size, " bytes, above the limit of ", mcap::max_record_size);
   if (compression == "bz2") return decompress_bz2(packed, size);
   if (compression == "lz4") return decompress_as_mcap("lz4", packed, size);
   return unsupported("its compression, '", printable(compression), "', is not bz2 or lz4");

@@ -79,11 +79,16 @@ Result<Extract> Db3Tables::extract(uint64_t begin, uint64_t end) const {
     outcome = database_.select(rows_from(begin, "data"), [&](const SqlRow& row) {
       const auto id = static_cast<uint64_t>(row.integer(0));
       if (id < next || id >= end) return false;
-      out.add(id, topic_id(row.integer(1)), row.integer(2), row.bytes(3));
+      if (topic_id(row.integer(1)) < Declaration::id_limit) {
+        out.add(id, topic_id(row.integer(1)), row.integer(2), row.bytes(3));
+      } else {
+        out.faults.push_back(concat("skipped the row ", id, ": its topic's id, ", row.integer(1),
+                                    ", is past the limit of ", Declaration::id_limit));
+      }
       next = id + 1;
       return next < end;
     });
-    return out.messages.size() == end - begin;
+    return out.messages.size() + out.faults.size() == end - begin;
   }));
   if (!outcome.ok() && outcome.code() != StatusCode::damaged) return outcome;
   if (next < end) {

@@ -99,6 +99,10 @@ Status error_of(sqlite3* connection) {
   const int code = sqlite3_errcode(connection);
   const bool is_damage = code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR ||
                          code == SQLITE_TOOBIG;
+  if (code == SQLITE_TOOBIG) {
+    return damaged("a value is above the limit of ",
+                   sqlite3_limit(connection, SQLITE_LIMIT_LENGTH, -1), " bytes");
+  }
   return {is_damage ? StatusCode::damaged : StatusCode::io_error,
           concat("SQLite: ", printable(sqlite3_errmsg(connection)))};
 }

@@ -6,6 +6,7 @@
 
 #include "base/errors.h"
 #include "base/protobuf_wire.h"
+#include "mcap/expansion.h"
 
 namespace tailrace::source::rrd {
 namespace {
@@ -98,7 +99,8 @@ Result<std::string> read_header(Bytes header) {
 }
 
 Status check_body_start(uint64_t length, Bytes start) {
-  if (length > UINT32_MAX) return damaged("a frame claims ", length, " bytes");
+  if (length > UINT32_MAX)
+    return damaged("a frame claims ", length, " bytes, above the limit of ", UINT32_MAX);
   wire::Reader reader(start);
   Bytes rest = start;
   for (wire::Field field; reader.next(field);) rest = reader.rest();
@@ -142,12 +144,14 @@ Result<Buffer> unpack_payload(const Frame& frame) {
   if (frame.payload.size() > INT_MAX || frame.plain_size > INT_MAX || frame.plain_size == 0 ||
       frame.plain_size > frame.payload.size() * best_lz4_ratio) {
     return damaged("a chunk of ", frame.payload.size(), " bytes claims to unpack to ",
-                   frame.plain_size);
+                   frame.plain_size, ", and the limit is ", best_lz4_ratio, " times its size, and ",
+                   INT_MAX);
   }
   const auto size = static_cast<int>(frame.plain_size);
-  const int unpacked = LZ4_decompress_safe(to_text(frame.payload).begin(),
-                                           reinterpret_cast<char*>(plain.extend(size).data()),
-                                           static_cast<int>(frame.payload.size()), size);
+  TR_ASSIGN(const auto room, mcap::make_room(plain, size));
+  const int unpacked =
+      LZ4_decompress_safe(to_text(frame.payload).begin(), reinterpret_cast<char*>(room.data()),
+                          static_cast<int>(frame.payload.size()), size);
   if (unpacked != size) return damaged("a chunk's LZ4 data is damaged");
   return plain;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/errors.h"
+#include "decode/limits.h"
 #include "source/text/json_line.h"
 #include "source/text/lines.h"
 #include "source/text/time_column.h"
@@ -28,6 +29,20 @@ std::string excerpt(std::string_view text) {
 Status name_ambiguity(std::span<const std::string> names, std::span<const size_t> columns) {
   return invalid_argument("the time may be ", excerpt(names[columns[0]]), " or ",
                           excerpt(names[columns[1]]), ": give --time-column");
+}
+
+/// Each row is spelled out with the names of its columns.
+Status check_size(std::span<const std::string> header) {
+  if (header.size() > decode::max_columns) {
+    return unsupported("it has ", header.size(), " columns, above the limit of ",
+                       decode::max_columns);
+  }
+  for (const std::string& name : header) {
+    if (name.size() <= decode::max_name_size) continue;
+    return unsupported("the name of the column ", excerpt(name), " is above the limit of ",
+                       decode::max_name_size, " bytes");
+  }
+  return {};
 }
 
 /// Is shown a file's lines, until it has found the first row.
@@ -57,6 +72,8 @@ class LayoutFinder {
  private:
   void finish(Result<Layout> layout) {
     is_done_ = true;
+    if (const Status fits = layout.ok() ? check_size(layout->header) : Status(); !fits.ok())
+      layout = fits;
     search_.failure = layout.status();
     if (layout.ok()) search_.layout = *std::move(layout);
   }
@@ -152,7 +169,7 @@ class LayoutFinder {
   }
 
   void conclude(bool is_at_end) {
-    if (header_ && is_final_ && search_.failure.ok()) search_.layout = header_;  // It has no rows.
+    if (header_ && is_final_ && search_.failure.ok()) finish(*header_);  // It has no rows.
     if (first_.starts_with("[{") || first_ == "[") {
       search_.failure = unsupported("it is a JSON array: JSON Lines has one object on each line");
     }

@@ -115,7 +115,8 @@ Result<bool> LogFile::read_block(bool is_final) {
     }
     if (is_at_end) return false;
     if (size >= max_line_size) {
-      give_up(damaged("line ", lines_ + 1, " is longer than ", max_line_size >> 20, " MiB"));
+      give_up(damaged("line ", lines_ + 1, " is longer than the limit of ", max_line_size >> 20,
+                      " MiB"));
       return false;
     }
   }
