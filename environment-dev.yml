@@ -19,6 +19,7 @@ dependencies:
       - msgpack==1.2.4
       - mypy==2.5.0
       - pillow==13.0.0
+      - prometheus-client==0.26.0
       - protobuf==7.37.1
       - pytest==9.2.0
       - pytest-xdist==3.9.0

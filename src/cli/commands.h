@@ -34,6 +34,8 @@ struct ServerArguments {
   std::optional<uint16_t> port;
   live::Admission admission;
   bool no_open = false;
+  std::optional<std::chrono::nanoseconds> query_timeout;
+  std::optional<uint32_t> request_rate;
 };
 
 struct InfoArguments {

@@ -85,6 +85,13 @@ void add_listening(CLI::App& command, ServerArguments& server, const char* defau
 void add_server(CLI::App& command, ServerArguments& server) {
   add_listening(command, server, "8764, if free");
   command.add_flag("--no-open", server.no_open, "Do not open a browser");
+  add_duration(command, "--query-timeout", server.query_timeout,
+               "Stop a SQL or metrics query after this long (default: 60s)");
+  command
+      .add_option("--request-rate", server.request_rate,
+                  "Requests a second that one address may send (default: 2000)")
+      ->check(CLI::Range(1, 1'000'000).description(""))
+      ->type_name("N");
 }
 
 void add_choice(CLI::App& command, const char* flag, std::string& choice, const char* help,

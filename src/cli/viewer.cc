@@ -33,8 +33,11 @@ Result<std::unique_ptr<server::HttpServer>> start_viewer(engine::Engine& engine,
   ::mallopt(M_ARENA_MAX, 1);  // NOLINT(concurrency-mt-unsafe): it only sets a number
   TR_ASSIGN(const live::Gate gate, live::Gate::create(admission_of(arguments)));
   TR_TRY(engine.follow(print_note));
-  auto listening = server::serve(engine, gate, arguments.port.value_or(default_port));
-  if (!listening.ok() && !arguments.port) listening = server::serve(engine, gate, 0);
+  server::Limits limits;
+  limits.query_time = arguments.query_timeout.value_or(limits.query_time);
+  limits.requests_per_second = arguments.request_rate.value_or(limits.requests_per_second);
+  auto listening = server::serve(engine, gate, arguments.port.value_or(default_port), limits);
+  if (!listening.ok() && !arguments.port) listening = server::serve(engine, gate, 0, limits);
   TR_TRY(listening.status());
   const std::string address = concat("http://", gate.authority((*listening)->port()), "/",
                                      gate.token().empty() ? "" : "?token=");

@@ -25,20 +25,19 @@ std::string token_in_cookie(const Request& request) {
 
 }  // namespace
 
-HttpServer::Handler guard(live::Gate gate, HttpServer::Handler handler) {
-  return [gate = std::move(gate), handler = std::move(handler)](const Request& request) {
-    const std::string given = live::token_in(request.authorization, request.query);
-    const std::string token = given.empty() ? token_in_cookie(request) : given;
-    if (const auto refusal = gate.check({request.host, request.origin, token})) {
-      return error_response(refusal->http_status, refusal->reason);
-    }
-    Response response = handler(request);
-    if (request.path == "/" && !given.empty() && !gate.token().empty()) {
-      response.set_cookie = concat(cookie_name(request), live::percent_encode(given),
-                                   "; Path=/; HttpOnly; SameSite=Strict");
-    }
-    return response;
-  };
+std::optional<Response> refusal_of(const live::Gate& gate, const Request& request) {
+  const std::string given = live::token_in(request.authorization, request.query);
+  const auto refusal =
+      gate.check({request.host, request.origin, given.empty() ? token_in_cookie(request) : given});
+  if (!refusal) return std::nullopt;
+  return error_response(refusal->http_status, refusal->reason);
+}
+
+std::string token_cookie(const live::Gate& gate, const Request& request) {
+  const std::string given = live::token_in(request.authorization, request.query);
+  if (given.empty() || gate.token().empty()) return {};
+  return concat(cookie_name(request), live::percent_encode(given),
+                "; Path=/; HttpOnly; SameSite=Strict");
 }
 
 }  // namespace tailrace::server

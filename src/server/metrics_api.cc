@@ -16,10 +16,12 @@ using engine::TimesAs;
 template <typename T>
 Result<T> ask(const Call& call, const auto& use) {
   TR_ASSIGN(const auto service, call.site.engine.metrics());
-  const Deadline deadline(call.request.stop, longest_query);
-  Result<T> result = use(*service, deadline.token());
-  TR_TRY(explain_stop(result.status(), call.request));
-  return result;
+  T answer;
+  TR_TRY(run_query(call, [&](const std::stop_token& stop) -> Status {
+    TR_ASSIGN(answer, use(*service, stop));
+    return {};
+  }));
+  return answer;
 }
 
 void write_time(JsonWriter& json, std::string_view key, std::optional<Time> time) {
@@ -91,11 +93,9 @@ Result<std::string> metrics_rows(const Call& call) {
         .member("type", field->type()->name())
         .end_object();
   json.end_array().key("rows").begin_array();
-  int64_t row = 0;
-  for (; row < std::min(outcome.row_count, max_result_rows) && out.size() <= max_result_bytes;
-       ++row)
-    engine::write_row(json, outcome.fields, outcome.columns, row);
-  json.end_array().member("truncated", row < outcome.row_count);
+  LimitedRows rows(json, out);
+  rows.write(outcome.fields, outcome.columns, outcome.row_count);
+  json.end_array().member("truncated", rows.is_truncated());
   if (!outcome.collected.empty())
     engine::write_collected(json, outcome.collected, TimesAs::strings);
   write_report(json, answer);

@@ -1,42 +1,35 @@
 #pragma once
 
-#include <chrono>
 #include <functional>
 #include <stop_token>
-#include <thread>
 
-#include "base/errors.h"
-#include "base/sleep.h"
-#include "server/http.h"
+#include "columns/column.h"
+#include "server/route.h"
 
 namespace tailrace::server {
 
-inline constexpr std::chrono::seconds longest_query{60};
-inline constexpr int64_t max_result_rows = 10'000;
-inline constexpr size_t max_result_bytes = size_t{32} << 20;
+/// Runs SQL or a metrics query, and counts it. Its token stops it at the time limit, which the
+/// error then names, or when its client leaves.
+Status run_query(const Call& call, const std::function<Status(const std::stop_token&)>& query);
 
-/// A stop token that follows another, and also fires after a time.
-class Deadline {
+/// Writes a result's rows as objects, for as long as they fit.
+class LimitedRows {
  public:
-  Deadline(const std::stop_token& outer, std::chrono::seconds limit)
-      : timer_([this, limit](const std::stop_token& cancelled) {
-          sleep_unless_stopped(limit, cancelled);
-          source_.request_stop();
-        }),
-        forward_(outer, [this] { timer_.request_stop(); }) {}
+  static constexpr int64_t max_rows = 10'000;
+  static constexpr size_t max_bytes = size_t{32} << 20;
 
-  std::stop_token token() const { return source_.get_token(); }
+  /// `json` is in an array, and appends to `text`.
+  LimitedRows(JsonWriter& json, const std::string& text) : json_(json), text_(text) {}
+
+  void write(const Fields& fields, std::span<const Column> columns, int64_t rows);
+  /// Whether a row was left out.
+  bool is_truncated() const { return is_truncated_; }
 
  private:
-  std::stop_source source_;
-  std::jthread timer_;
-  std::stop_callback<std::function<void()>> forward_;
+  JsonWriter& json_;
+  const std::string& text_;
+  int64_t written_ = 0;
+  bool is_truncated_ = false;
 };
-
-/// The status of a query that ran under a Deadline of longest_query.
-inline Status explain_stop(const Status& status, const Request& request) {
-  if (status.code() != StatusCode::cancelled || request.stop.stop_requested()) return status;
-  return cancelled("the query was stopped at the limit of ", longest_query.count(), " seconds");
-}
 
 }  // namespace tailrace::server

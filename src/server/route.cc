@@ -8,9 +8,9 @@
 namespace tailrace::server {
 namespace {
 
-constexpr std::array route_lists = {store_routes,      topic_routes, plot_routes, sql_routes,
-                                    metrics_routes,    media_routes, log_routes,  gps_routes,
-                                    transforms_routes, scene_routes};
+constexpr std::array route_lists = {status_routes, watch_routes, store_routes,      topic_routes,
+                                    plot_routes,   sql_routes,   metrics_routes,    media_routes,
+                                    log_routes,    gps_routes,   transforms_routes, scene_routes};
 
 unsigned http_status(StatusCode code) {
   switch (code) {
@@ -47,13 +47,19 @@ Response Route::respond(Site& site, const Request& request, engine::Look& look) 
   }
 }
 
+std::span<const Route> all_routes() {
+  static const std::vector<Route> all = [] {
+    std::vector<Route> routes;
+    for (const auto list : route_lists) std::ranges::copy(list(), std::back_inserter(routes));
+    return routes;
+  }();
+  return all;
+}
+
 const Route* find_route(std::string_view path) {
-  for (const auto list : route_lists) {
-    const std::span<const Route> routes = list();
-    const auto found = std::ranges::find(routes, path, &Route::path);
-    if (found != routes.end()) return &*found;
-  }
-  return nullptr;
+  const std::span<const Route> routes = all_routes();
+  const auto found = std::ranges::find(routes, path, &Route::path);
+  return found == routes.end() ? nullptr : &*found;
 }
 
 void write_when(JsonWriter& json, const std::optional<Time>& time) {

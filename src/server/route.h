@@ -1,7 +1,7 @@
 #pragma once
 
 #include <chrono>
-#include <mutex>
+#include <memory>
 #include <span>
 #include <string>
 
@@ -15,10 +15,10 @@ namespace tailrace::server {
 /// What all requests to one server share.
 struct Site {
   engine::Engine& engine;
+  const Limits limits;
+  const std::shared_ptr<Traffic> traffic = std::make_shared<Traffic>();
   /// Keeps this run's versions apart from those that a client remembers of an earlier one.
   const std::string version_prefix = concat(wall_clock(), "-");
-  /// Queries take turns in the engine too, but a query's time limit starts only with its turn.
-  std::mutex sql_mutex;
 };
 
 /// One request to a route.
@@ -47,13 +47,15 @@ struct Route {
 
   std::string_view method;
   std::string_view path;
-  Result<std::string> (*answer)(const Call&);
+  Result<std::string> (*answer)(const Call&);  ///< Null for the WebSocket.
   std::string_view content_type = json_type;
   Push push = Push::on_change;
 
   Response respond(Site& site, const Request& request, engine::Look& look) const;
 };
 
+/// All that the server answers, besides the viewer's files.
+std::span<const Route> all_routes();
 /// Null if the path is no route's.
 const Route* find_route(std::string_view path);
 
@@ -61,6 +63,8 @@ const Route* find_route(std::string_view path);
 void write_when(JsonWriter& json, const std::optional<Time>& time);
 
 // Each file of routes lists its own. docs/http.md describes them.
+std::span<const Route> status_routes();
+std::span<const Route> watch_routes();
 std::span<const Route> store_routes();
 std::span<const Route> topic_routes();
 std::span<const Route> plot_routes();

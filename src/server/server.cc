@@ -19,7 +19,6 @@ std::string_view media_type(std::string_view path) {
 }
 
 Response serve_file(const Request& request) {
-  if (request.path == "/healthz") return {200, "text/plain", "ok\n"};
   const std::string path = request.path == "/" ? "/index.html" : request.path;
   const auto asset = std::ranges::find(assets(), path, &Asset::path);
   if (asset == assets().end()) return error_response(404, "nothing is at " + path);
@@ -30,11 +29,11 @@ Response handle(Site& site, const Request& request) {
   const Route* route = find_route(request.path);
   const std::string_view method = route != nullptr ? route->method : "GET";
   if (request.method != method) return error_response(405, concat("use ", method, " here"));
-  if (request.path == "/api/watch") {
+  if (route == nullptr) return serve_file(request);
+  if (route->answer == nullptr) {
     return {.protocol = watch_protocol,
             .converse = [&site](Peer& peer) { return keep_watches(site, peer); }};
   }
-  if (route == nullptr) return serve_file(request);
   engine::Look look(site.engine, request.stop);
   return route->respond(site, request, look);
 }
@@ -42,11 +41,15 @@ Response handle(Site& site, const Request& request) {
 }  // namespace
 
 Result<std::unique_ptr<HttpServer>> serve(engine::Engine& engine, const live::Gate& gate,
-                                          uint16_t port) {
-  const auto answer = [site = std::make_shared<Site>(engine)](const Request& request) {
-    return handle(*site, request);
+                                          uint16_t port, const Limits& limits) {
+  const auto site = std::make_shared<Site>(engine, limits);
+  const auto answer = [site, gate](const Request& request) {
+    Response response = handle(*site, request);
+    if (request.path == "/") response.set_cookie = token_cookie(gate, request);
+    return response;
   };
-  return HttpServer::start(gate.address(), port, guard(gate, answer));
+  return HttpServer::start(gate.address(), port, answer,
+                           {std::bind_front(refusal_of, gate), limits, site->traffic});
 }
 
 }  // namespace tailrace::server

@@ -10,6 +10,6 @@ namespace tailrace::server {
 
 /// Serves the viewer and its API to those whom the gate admits. The engine must outlive the server.
 Result<std::unique_ptr<HttpServer>> serve(engine::Engine& engine, const live::Gate& gate,
-                                          uint16_t port);
+                                          uint16_t port, const Limits& limits = {});
 
 }  // namespace tailrace::server

@@ -25,19 +25,16 @@ class JsonResult final : public sql::ResultSink {
   }
 
   Status write(std::span<const Column> columns, int64_t rows) override {
-    for (int64_t row = 0; row < rows && !truncated_; ++row) {
-      truncated_ = rows_++ == max_result_rows || text.size() > max_result_bytes;
-      if (!truncated_) engine::write_row(json_, fields_, columns, row);
-    }
+    rows_.write(fields_, columns, rows);
     return {};
   }
 
-  bool has_enough() const override { return truncated_; }
+  bool has_enough() const override { return rows_.is_truncated(); }
 
   void note_collected(const std::vector<CollectedSpan>& spans) override { collected_ = spans; }
 
   Status end() override {
-    json_.end_array().member("truncated", truncated_);
+    json_.end_array().member("truncated", rows_.is_truncated());
     if (!collected_.empty()) engine::write_collected(json_, collected_, TimesAs::strings);
     json_.end_object();
     return {};
@@ -49,17 +46,15 @@ class JsonResult final : public sql::ResultSink {
   JsonWriter json_{text};
   Fields fields_;
   std::vector<CollectedSpan> collected_;
-  int64_t rows_ = 0;
-  bool truncated_ = false;
+  LimitedRows rows_{json_, text};
 };
 
 Result<std::string> query(const Call& call) {
   TR_ASSIGN(const std::string text, call.body.text("sql"));
-  const std::scoped_lock lock(call.site.sql_mutex);
-  const Deadline deadline(call.request.stop, longest_query);
   JsonResult result;
-  const Status status = call.site.engine.sql(text, /*trusted=*/false, result, deadline.token());
-  TR_TRY(explain_stop(status, call.request));
+  TR_TRY(run_query(call, [&](const std::stop_token& stop) {
+    return call.site.engine.sql(text, /*trusted=*/false, result, stop);
+  }));
   return std::move(result.text);
 }
 

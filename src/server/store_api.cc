@@ -10,36 +10,6 @@ namespace {
 
 constexpr std::chrono::seconds longest_poll{20};
 
-void write_cache(JsonWriter& json, const CacheStatistics& cache) {
-  json.member("hits", cache.hits).member("misses", cache.misses);
-  json.member("entries", cache.entries).member("bytes", cache.bytes);
-  json.key("evictions").begin_object();
-  for (const auto& [cause, count] : cache.evictions) json.member(cause, count);
-  json.end_object();
-}
-
-void write_resolvers(JsonWriter& json, const std::map<std::string, CacheStatistics>& resolvers) {
-  CacheStatistics sum;
-  uint64_t evictions = 0;
-  json.key("resolvers").begin_object();
-  for (const auto& [name, cache] : resolvers) {
-    write_cache(json.key(name).begin_object(), cache);
-    json.end_object();
-    sum.hits += cache.hits;
-    sum.misses += cache.misses;
-    sum.entries += cache.entries;
-    sum.bytes += cache.bytes;
-    for (const auto& [cause, count] : cache.evictions) {
-      sum.evictions[cause] += count;
-      evictions += count;
-    }
-  }
-  write_cache(json.end_object().key("cache").begin_object(), sum);
-  const uint64_t for_space = sum.evictions["space"];
-  json.member("evicted_by_change", evictions - for_space).member("evicted_for_space", for_space);
-  json.end_object();
-}
-
 /// The members that DropOptions and HistogramOptions share.
 Status read_selection(const RequestBody& body, auto& options) {
   TR_ASSIGN(options.recording, body.text("recording", ""));
@@ -68,30 +38,6 @@ Result<std::string> state(const Call& call) {
   json.begin_object().member("version", concat(call.site.version_prefix, overview.version));
   engine::write_members(json, overview, engine::TimesAs::strings);
   json.end_object();
-  return out;
-}
-
-Result<std::string> stats(const Call& call) {
-  const Statistics statistics = call.site.engine.statistics();
-  const MemoryStatistics& memory = statistics.memory;
-  std::string out;
-  JsonWriter json(out);
-  json.begin_object().member("resident_bytes", memory.loaded).key("memory").begin_object();
-  json.member("limit", memory.limit).member("live", memory.live).member("index", memory.index);
-  json.member("loaded", memory.loaded).member("answers", memory.answers).member("sql", memory.sql);
-  json.member("queues", memory.queues).member("other", memory.other).end_object();
-  json.member("collected_rows", statistics.collected_rows)
-      .member("dropped_rows", statistics.dropped_rows);
-  json.member("compactions", statistics.compactions)
-      .member("unloaded_chunks", statistics.unloaded_chunks);
-  write_resolvers(json, statistics.resolvers);
-  json.key("subscribers").begin_array();
-  for (const SubscriberStatistics& subscriber : statistics.subscribers) {
-    json.begin_object().member("name", subscriber.name).member("events", subscriber.events);
-    json.member("missed_events", subscriber.missed_events).member("errors", subscriber.errors);
-    json.member("backlog_bytes", subscriber.backlog_bytes).end_object();
-  }
-  json.end_array().end_object();
   return out;
 }
 
@@ -163,7 +109,6 @@ Result<std::string> drop(const Call& call) {
 std::span<const Route> store_routes() {
   static constexpr auto routes = std::to_array<Route>({
       {"GET", "/api/state", state},
-      {"GET", "/api/stats", stats, json_type, Route::Push::each_second},
       {"POST", "/api/histogram", histogram},
       {"POST", "/api/timelines", timelines},
       {"POST", "/api/drop", drop, json_type, Route::Push::never},

@@ -4,6 +4,7 @@
 #include <boost/asio/thread_pool.hpp>
 
 #include <algorithm>
+#include <array>
 #include <list>
 #include <map>
 #include <set>
@@ -195,6 +196,13 @@ class Watches final : public Conversation {
 
 std::unique_ptr<Conversation> keep_watches(Site& site, Peer& peer) {
   return std::make_unique<Watches>(site, peer);
+}
+
+std::span<const Route> watch_routes() {
+  static constexpr auto routes = std::to_array<Route>({
+      {"GET", "/api/watch", nullptr, binary_type, Route::Push::never},
+  });
+  return routes;
 }
 
 }  // namespace tailrace::server
