@@ -1,6 +1,8 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
+add_custom_target(unit_tests)
+
 # tailrace_test(<layer> SOURCES <file>... USES <target>... [PROPERTIES <name> <value>...]) makes the
 # program <layer>_test.
 function(tailrace_test layer)
@@ -11,6 +13,7 @@ function(tailrace_test layer)
   # Optimising the assertions would double the time that the tests take to compile.
   target_compile_options(${layer}_test PRIVATE -O0)
   target_link_libraries(${layer}_test PRIVATE GTest::gmock_main ${arg_USES})
+  add_dependencies(unit_tests ${layer}_test)
   gtest_discover_tests(${layer}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
     PROPERTIES ${arg_PROPERTIES})
 endfunction()

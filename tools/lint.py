@@ -13,7 +13,7 @@ def main() -> int:
     parser.add_argument("--fix", action="store_true")
     cpp = [
         str(path.relative_to(ROOT))
-        for folder in ("bench", "examples", "include", "python", "src", "tests")
+        for folder in ("bench", "examples", "fuzz", "include", "python", "src", "tests")
         for path in (ROOT / folder).rglob("*")
         if path.suffix in {".h", ".cc"}
     ]

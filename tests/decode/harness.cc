@@ -5,6 +5,7 @@
 #include <arrow/type.h>
 #include <gtest/gtest.h>
 
+#include <fstream>
 #include <numeric>
 #include <random>
 
@@ -92,9 +93,23 @@ std::string mutated(std::string bytes, std::mt19937& random) {
   return bytes;
 }
 
+/// fuzz/seeds.py collects the first cases of each test, in the form that fuzz/decoders.cc reads.
+void keep_as_seed(const Format& format, const Strings& payloads) {
+  static std::map<const testing::TestInfo*, int> kept;
+  static int count = 0;
+  const char* folder = std::getenv("TAILRACE_SEEDS");
+  if (folder == nullptr || ++kept[testing::UnitTest::GetInstance()->current_test_info()] > 20)
+    return;
+  Strings parts = {format.message_encoding, format.schema_name, format.schema_encoding,
+                   format.schema_data};
+  std::copy_n(payloads.begin(), std::min<size_t>(payloads.size(), 6), std::back_inserter(parts));
+  std::ofstream(concat(folder, '/', count++), std::ios::binary) << join(parts, "\n@@@\n");
+}
+
 }  // namespace
 
 Strings rows(const Format& format, const Strings& payloads) {
+  keep_as_seed(format, payloads);
   const Payloads held(payloads);
   const auto compiled = plan_for(format, held);
   if (!compiled.ok()) return {compiled.status().message()};
