@@ -17,6 +17,13 @@ namespace {
 using Kind = Node::Kind;
 using reflection::BaseType;
 
+/// None if it is unknown. The generated accessors would cast any byte to the enum.
+BaseType base_of(const reflection::Type& type,
+                 flatbuffers::voffset_t slot = reflection::Type::VT_BASE_TYPE) {
+  const auto number = reinterpret_cast<const flatbuffers::Table&>(type).GetField<uint8_t>(slot, 0);
+  return number < reflection::MaxBaseType ? static_cast<BaseType>(number) : reflection::None;
+}
+
 /// Null if `base` is not a number or bool.
 ColumnType scalar_type(BaseType base) {
   switch (base) {
@@ -37,7 +44,7 @@ ColumnType scalar_type(BaseType base) {
 }
 
 uint64_t default_bits(const reflection::Field& field) {
-  switch (field.type()->base_type()) {
+  switch (base_of(*field.type())) {
     case reflection::Float:
       return std::bit_cast<uint32_t>(static_cast<float>(field.default_real()));
     case reflection::Double: return std::bit_cast<uint64_t>(field.default_real());
@@ -122,7 +129,7 @@ class Expander {
 
   Status resolve_field(const reflection::Field& field, int depth, Node& node) {
     TR_ASSIGN(node.name, name_of(field));
-    TR_TRY(resolve(*field.type(), field.type()->base_type(), depth, node));
+    TR_TRY(resolve(*field.type(), base_of(*field.type()), depth, node));
     node.place = field.offset();
     const bool is_scalar = node.kind == Kind::scalar || node.kind == Kind::enumeration;
     if (is_scalar && !field.optional()) {
@@ -156,7 +163,7 @@ class Expander {
     if (type.index() < 0) return resolve_scalar(base, node);
     if (index >= schema_.enums()->size()) return bad_type();
     const reflection::Enum& enumeration = *schema_.enums()->Get(index);
-    TR_TRY(resolve_scalar(enumeration.underlying_type()->base_type(), node));
+    TR_TRY(resolve_scalar(base_of(*enumeration.underlying_type()), node));
     if (base == reflection::Union) return resolve_union(enumeration, depth, node);
     return resolve_enum(enumeration, node);
   }
@@ -175,10 +182,10 @@ class Expander {
 
   Status resolve_list(const reflection::Type& type, int depth, Node& node) {
     Node& item = node.members.emplace_back();
-    TR_TRY(resolve(type, type.element(), depth + 1, item));
-    node.kind = type.base_type() == reflection::Array ? Kind::array : Kind::vector;
+    TR_TRY(resolve(type, base_of(type, reflection::Type::VT_ELEMENT), depth + 1, item));
+    node.kind = base_of(type) == reflection::Array ? Kind::array : Kind::vector;
     node.count = type.fixed_length();
-    if (type.base_type() == reflection::Vector64) node.length_width = 8;
+    if (base_of(type) == reflection::Vector64) node.length_width = 8;
     node.type = item.type->id() == arrow::Type::UINT8 ? arrow::binary() : arrow::list(item.type);
     return {};
   }
@@ -210,12 +217,11 @@ class Expander {
     for (const reflection::EnumVal* choice : *choices.values()) {
       if (choice->value() == 0) continue;
       const reflection::Type* type = choice->union_type();
-      if (!type ||
-          (type->base_type() != reflection::Obj && type->base_type() != reflection::String))
+      if (!type || (base_of(*type) != reflection::Obj && base_of(*type) != reflection::String))
         return bad_type();
       Node& member = node.members.emplace_back();
       TR_ASSIGN(member.name, name_of(*choice));
-      TR_TRY(resolve(*type, type->base_type(), depth + 1, member));
+      TR_TRY(resolve(*type, base_of(*type), depth + 1, member));
       member.tag = choice->value() & UINT64_MAX >> (64 - 8 * node.tag_width);
     }
     return set_struct_type(choices.name()->string_view(), node);

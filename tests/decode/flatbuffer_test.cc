@@ -154,6 +154,18 @@ TEST(Flatbuffer, ChoosesTheTableByName) {
   EXPECT_EQ(types(format), "n:int32");
 }
 
+TEST(Flatbuffer, RefusesATypeThatTheFormatDoesNotHave) {
+  for (const auto slot : {reflection::Type::VT_BASE_TYPE, reflection::Type::VT_ELEMENT}) {
+    Format format = Schema("table Top { n:[int]; }").format();
+    const reflection::Type* type =
+        reflection::GetSchema(format.schema_data.data())->root_table()->fields()->Get(0)->type();
+    const uint8_t* byte = reinterpret_cast<const flatbuffers::Table*>(type)->GetAddressOf(slot);
+    format.schema_data[reinterpret_cast<const char*>(byte) - format.schema_data.data()] = '\xEF';
+    EXPECT_EQ(refusal(format),
+              "cannot use the schema 'Top': a field has a type that it does not define");
+  }
+}
+
 TEST(Flatbuffer, RefusesSchemasThatCannotBeUsed) {
   const std::string refused = "cannot use the schema 'Top': ";
   EXPECT_EQ(refusal({"flatbuffer", "Top", "flatbuffer", "table Top {}"}),
