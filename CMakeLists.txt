@@ -6,6 +6,7 @@ option(TAILRACE_ENGINE "Build the engine and the command, not only the logging S
 option(TAILRACE_PYTHON "Build the Python package" ${TAILRACE_ENGINE})
 option(TAILRACE_TESTS "Build the tests" OFF)
 option(TAILRACE_FUZZ "Build the fuzzers beside the tests, which needs Clang" OFF)
+option(TAILRACE_THREAD_SANITIZER "Build the layers that share state with ThreadSanitizer" OFF)
 
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_STANDARD 20)

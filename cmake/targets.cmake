@@ -4,6 +4,13 @@ function(tailrace_configure target)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
     -Wno-missing-field-initializers -fno-semantic-interposition)
+  # These layers are compiled as for a release, so ccache has them already. With the sanitizer,
+  # libprotobuf's headers would also disagree with the prebuilt library.
+  if(TAILRACE_THREAD_SANITIZER AND NOT target MATCHES "^tailrace_(archetypes|decode|metrics|views)$")
+    target_compile_options(${target} PRIVATE -O1 -g1 -UNDEBUG -fsanitize=thread)
+    target_link_options(${target} PUBLIC -fsanitize=thread)
+    set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR OFF)
+  endif()
 endfunction()
 
 # tailrace_layer(<name> SOURCES <file>... USES <target>...) makes the library tailrace::<name>.
