@@ -37,7 +37,7 @@ def test_profile_1(tmp_path, names, frames):
 
 
 def test_journal_1(tmp_path):
-    """The second of two rotated files has frames 20 to 22. The rest is only in the journal."""
+    """The rotated files have the frames up to 22. The rest is only in the journal."""
     folder = shutil.copytree(Path(__file__).parent / "journal-1", tmp_path / "run")
     (packed,) = folder.glob("*.gz")
     packed.with_suffix("").write_bytes(gzip.decompress(packed.read_bytes()))
