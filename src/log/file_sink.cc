@@ -73,7 +73,7 @@ Status FileSink::write_chunk(mcap::Writer::Pace pace) {
 }
 
 void FileSink::write_up_to(uint64_t rows) {
-  while (rows_written() < rows && !is_stalled()) {
+  while (rows_written() < rows) {
     // The chunks that have ended come first, so that the open one may still fill up.
     errors_.check(writer_.has_ended_chunks() ? (stall_ = writer_.write_oldest()) : write_chunk());
     if (!stall_.ok()) return;

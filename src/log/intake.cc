@@ -358,7 +358,7 @@ Status Intake::refuse(Declaration& channel, const Status& error, size_t rows) {
   if (!caller_raises_errors_ || error.code() != StatusCode::invalid_argument) {
     channel.topic.unrecorded_drops += rows;
     errors_.count_drops(rows);
-    if (writer_.is_dozing()) writer_.wake();
+    writer_.end_doze();
   }
   return report(within(printable(channel.topic.name), error));
 }

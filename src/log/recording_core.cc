@@ -59,7 +59,7 @@ Result<SinkId> RecordingCore::add(std::string_view call, const SinkOptions& cont
   TR_TRY(writer_.start());
   TR_ASSIGN(auto destination, open());
   const SinkId sink = dispatcher_.add(std::move(destination), content, journal);
-  if (writer_.is_dozing()) writer_.wake();
+  writer_.end_doze();
   return sink;
 }
 
@@ -111,12 +111,14 @@ Status RecordingCore::remove_if_there(SinkId sink) {
 Status RecordingCore::attach(Attachment attachment, Retain retain) {
   TR_TRY(check(attachment));
   TR_ASSIGN(const auto lock, hold_open("attach"));
+  writer_.end_doze();
   return dispatcher_.attach(std::move(attachment), retain);
 }
 
 Status RecordingCore::add_metadata(Metadata metadata, Retain retain) {
   TR_TRY(check(metadata));
   TR_ASSIGN(const auto lock, hold_open("add_metadata"));
+  writer_.end_doze();
   return dispatcher_.add_metadata(std::move(metadata), retain);
 }
 

@@ -2,7 +2,6 @@
 
 #include <bit>
 
-#include "base/topic_path.h"
 #include "log/access.h"
 #include "log/recording_core.h"
 #include "log/save.h"
@@ -39,8 +38,6 @@ const Stream& Relay::add(mcap::ChannelSpec spec, const RecordingInfo& recording,
 
 void Relay::forget(const std::string& recording) {
   recordings_.erase(recording);
-  std::erase_if(clears_,
-                [&](const auto& entry) { return entry.second.topic->recording == recording; });
   core_.dispatcher_.edit_backlog([&](Backlog& backlog) {
     backlog.messages.forget(recording);
     backlog.metadata.erase(metadata_of({recording}).name);
@@ -63,7 +60,7 @@ void Relay::follow_time(Time time) {
 
 void Relay::deliver(const Arrival& arrival) {
   core_.dispatcher_.pass(arrival);
-  if (core_.is_dozing()) core_.wake();
+  core_.writer_.end_doze();
 }
 
 void Relay::pass(const Stream& stream, mcap::Row row, Time lifetime) {
@@ -72,7 +69,6 @@ void Relay::pass(const Stream& stream, mcap::Row row, Time lifetime) {
   row.channel = &stream.spec;
   if (row.fields != nullptr) row.fields = &core_.registry_.field_set(*row.fields);
   deliver({stream, row, lifetime, is_temporal});
-  if (row.order < last_clear_order_) repeat_later_clears(stream.declaration.topic, row.order);
 }
 
 void Relay::pass_clear(const Stream& stream, mcap::Row row, const std::string& topic,
@@ -83,18 +79,6 @@ void Relay::pass_clear(const Stream& stream, mcap::Row row, const std::string& t
   row.fields = nullptr;
   row.key = std::bit_cast<uint64_t>(target);
   deliver({stream, row});
-  clears_[row.key] = {&cleared, target, {.order = row.order, .log_time = row.log_time}};
-  last_clear_order_ = std::max(last_clear_order_, row.order);
-}
-
-// On a slow link, a clear may overtake the rows that it hides.
-void Relay::repeat_later_clears(const Topic& topic, Time order) {
-  for (const auto& entry : clears_) {
-    const PassedClear& clear = entry.second;
-    if (clear.row.order <= order || !is_in_subtree(topic.name, clear.topic->name)) continue;
-    core_.dispatcher_.edit_backlog(
-        [&](Backlog& backlog) { backlog.messages.clear(*clear.topic, clear.target, clear.row); });
-  }
 }
 
 void Relay::pause() { core_.dispatcher_.drain(); }

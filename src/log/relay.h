@@ -37,21 +37,12 @@ class Relay {
   void pause();
 
  private:
-  struct PassedClear {
-    const Topic* topic = nullptr;
-    ClearTarget target{};
-    mcap::Row row;  ///< Only its times and its order.
-  };
-
   void deliver(const Arrival& arrival);
   void follow_time(Time time);
-  void repeat_later_clears(const Topic& topic, Time order);
 
   Recording recording_;
   RecordingCore& core_;
   std::map<std::string, RecordingInfo> recordings_;  ///< As they were last described.
-  std::map<uint64_t, PassedClear> clears_;           ///< The last of each target.
-  Time last_clear_order_ = min_time;
   Time time_ = min_time;
   std::chrono::steady_clock::time_point time_advanced_at_;
 };

@@ -1,5 +1,6 @@
 #include "log/retention.h"
 
+#include <bit>
 #include <set>
 
 #include "base/topic_path.h"
@@ -31,25 +32,43 @@ Kept* Retention::shelve(const Arrival& message) {
   return kept;
 }
 
+bool Retention::Clear::covers(const Topic& other) const {
+  if (target.recursive == 0) return &other == topic;
+  return other.recording == topic->recording && is_in_subtree(other.name, topic->name);
+}
+
 void Retention::clear(const Topic& topic, ClearTarget target, const mcap::Row& row) {
-  const auto covers = [&](const Topic& other) {
-    if (target.recursive == 0) return &other == &topic;
-    return other.recording == topic.recording && is_in_subtree(other.name, topic.name);
-  };
+  last_clear_order_ = std::max(last_clear_order_, row.order);
+  apply(clears_[std::bit_cast<uint64_t>(target)] = {&topic, target, row.order, row.log_time});
+}
+
+// A clear may overtake a row that another thread is still encoding, or that is on a slow link.
+bool Retention::repeat_later_clears(const Arrival& message) {
+  bool has_any = false;
+  for (const auto& [target, clear] : clears_) {
+    if (clear.order <= message.row.order || !clear.covers(message.stream.declaration.topic))
+      continue;
+    apply(clear);
+    has_any = true;
+  }
+  return has_any;
+}
+
+void Retention::apply(const Clear& clear) {
   const auto is_hidden = [&](const Kept& kept) {
-    if (target.is_static != 0) return kept.row.order < row.order;
-    return std::tie(kept.row.log_time, kept.row.order) < std::tie(row.log_time, row.order);
+    if (clear.target.is_static != 0) return kept.row.order < clear.order;
+    return std::tie(kept.row.log_time, kept.row.order) < std::tie(clear.log_time, clear.order);
   };
   for (auto& [other, shelf] : statics_) {
-    if (target.is_static != 0 && covers(*other)) shelf.remove_if(is_hidden);
+    if (clear.target.is_static != 0 && clear.covers(*other)) shelf.remove_if(is_hidden);
   }
   for (auto* shelves : {&latched_, &keyed_, &last_}) {
     for (auto& [channel, shelf] : *shelves) {
-      if (covers(channel->topic)) shelf.remove_if(is_hidden);
+      if (clear.covers(channel->topic)) shelf.remove_if(is_hidden);
     }
   }
   for (auto& [channel, shelf] : videos_) {
-    if (!covers(channel->topic)) continue;
+    if (!clear.covers(channel->topic)) continue;
     shelf.remove_video_if([&](const Kept& keyframe, const Kept&) { return is_hidden(keyframe); });
   }
 }
@@ -71,6 +90,8 @@ void Retention::forget_unwanted() {
 }
 
 void Retention::forget(const std::string& recording) {
+  std::erase_if(clears_,
+                [&](const auto& entry) { return entry.second.topic->recording == recording; });
   std::erase_if(statics_, [&](const auto& entry) { return entry.first->recording == recording; });
   for (auto* shelves : {&latched_, &keyed_, &videos_, &last_}) {
     std::erase_if(*shelves,

@@ -17,7 +17,9 @@ class Retention {
     const bool may_be_kept = spec.role == mcap::Role::static_rows || spec.carry.latch > 0 ||
                              spec.carry.video || stream.is_keyed ||
                              stream.declaration.topic.keeps_last.load(std::memory_order_relaxed);
-    return may_be_kept ? shelve(message) : nullptr;
+    if (!may_be_kept) return nullptr;
+    Kept* const kept = shelve(message);
+    return message.row.order < last_clear_order_ && repeat_later_clears(message) ? nullptr : kept;
   }
 
   /// Forgets what the clear with this row hides.
@@ -36,7 +38,19 @@ class Retention {
   std::vector<Kept*> list_due(std::chrono::steady_clock::time_point now);
 
  private:
+  struct Clear {
+    const Topic* topic;
+    ClearTarget target;
+    Time order;
+    Time log_time;
+
+    bool covers(const Topic& other) const;
+  };
+
   Kept* shelve(const Arrival& message);
+  /// Returns whether there was any.
+  bool repeat_later_clears(const Arrival& message);
+  void apply(const Clear& clear);
 
   /// By topic, since a static message replaces that of any channel.
   std::map<const Topic*, Shelf> statics_;
@@ -45,6 +59,8 @@ class Retention {
   std::map<const Declaration*, Shelf> videos_;
   std::map<const Declaration*, Shelf> last_;
   std::map<const Declaration*, std::chrono::steady_clock::time_point> last_repeats_;
+  std::map<uint64_t, Clear> clears_;  ///< The last for each target.
+  Time last_clear_order_ = min_time;
 };
 
 }  // namespace tailrace::detail

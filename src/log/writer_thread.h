@@ -25,8 +25,11 @@ class WriterThread {
   bool was_started() const { return was_started_; }
   void stop();
 
-  /// Whoever gives it something to flush must then wake it.
   bool is_dozing() const { return is_dozing_.load(std::memory_order_relaxed); }
+  /// For whoever gives it something to flush.
+  void end_doze() {
+    if (is_dozing()) wake();
+  }
   void wake() {
     // A wake-up that is missed costs no more than a flush interval.
     if (!wake_pending_.load(std::memory_order_relaxed) && !wake_pending_.exchange(true)) {

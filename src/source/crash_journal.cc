@@ -19,35 +19,28 @@ Result<bool> CrashJournal::is_ready(const FileReader::Setup& file) {
   return is_awaited() ? link_->is_abandoned() : false;
 }
 
-void CrashJournal::read(FileReader::Setup file, const FileReader::Emit& emit, Pass pass) {
-  was_read_ = true;
-  pass.has_ended = true;
-  const std::shared_ptr<Problems> problems = file.context.problems;
-  const std::string path = file.path;
-  const Result<uint64_t> rows = read_rows(std::move(file), emit, pass);
-  if (!rows.ok()) {
-    problems->report({Problem::Kind::damaged_bytes, link_->journal,
-                      "skipped this crash journal: " + rows.status().message()});
-  }
-  problems->report({Problem::Kind::unfinished, path,
-                    concat("unfinished: its writer died, and its crash journal adds ",
-                           count_of(rows.ok() ? *rows : 0, "message"),
-                           "; tailrace recover writes all as one file")});
-}
-
-Result<uint64_t> CrashJournal::read_rows(FileReader::Setup file, const FileReader::Emit& emit,
-                                         const Pass& pass) {
+Result<std::shared_ptr<InputFile>> CrashJournal::convert(Problems& problems) const {
   TR_ASSIGN(const auto stored, open_input(link_->journal));
-  const auto salvage = [&](OutputFile& out) -> Status {
+  return spool([&](OutputFile& out) -> Status {
     TR_ASSIGN(const auto skipped, journal::write_remainder(*stored, link_->file_id, out));
     for (const Status& part : skipped) {
-      file.context.problems->report(
-          {Problem::Kind::damaged_bytes, link_->journal, "skipped " + part.message()});
+      problems.report({Problem::Kind::damaged_bytes, link_->journal, "skipped " + part.message()});
     }
     return {};
-  };
-  TR_ASSIGN(file.file, spool(salvage));
-  reader_ = std::make_unique<McapFile>(std::move(file));
+  });
+}
+
+Status CrashJournal::read(FileReader::Setup file, const FileReader::Emit& emit, Pass pass) {
+  Problems& problems = *file.context.problems;
+  const Result<std::shared_ptr<InputFile>> remainder = convert(problems);
+  if (remainder.status().code() == StatusCode::io_error) return remainder.status();
+  was_read_ = true;
+  if (!remainder.ok()) {
+    problems.report({Problem::Kind::damaged_bytes, link_->journal,
+                     "skipped this crash journal: " + remainder.status().message()});
+    return {};
+  }
+
   uint64_t rows = 0;
   const auto count_and_emit = [&](Updates updates) {
     for (const auto& [id, update] : updates) {
@@ -55,8 +48,14 @@ Result<uint64_t> CrashJournal::read_rows(FileReader::Setup file, const FileReade
     }
     emit(std::move(updates));
   };
+  file.file = *remainder;
+  pass.has_ended = true;
+  reader_ = std::make_unique<McapFile>(file);
   TR_TRY(reader_->poll(count_and_emit, pass));
-  return rows;
+  problems.report({Problem::Kind::unfinished, file.path,
+                   concat("unfinished: its writer died, and its crash journal adds ",
+                          count_of(rows, "message"), "; tailrace recover writes all as one file")});
+  return {};
 }
 
 }  // namespace tailrace::source

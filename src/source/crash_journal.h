@@ -14,9 +14,9 @@ class CrashJournal {
  public:
   /// Looks whether there is one, that has not been read, and whose writer is gone.
   Result<bool> is_ready(const FileReader::Setup& file);
-  /// Comes after the file was read to its end, since what both hold counts for the first. What
-  /// goes wrong is a problem, and no error.
-  void read(FileReader::Setup file, const FileReader::Emit& emit, Pass pass);
+  /// Comes after the file was read to its end, since what both hold counts for the first. Damage is
+  /// a problem. After an error, it may be called again.
+  Status read(FileReader::Setup file, const FileReader::Emit& emit, Pass pass);
 
   /// Whether it may become ready, of which no notification need tell.
   bool is_awaited() const { return link_ && !was_read_; }
@@ -25,8 +25,7 @@ class CrashJournal {
   FileReader* reader() const { return reader_.get(); }
 
  private:
-  Result<uint64_t> read_rows(FileReader::Setup file, const FileReader::Emit& emit,
-                             const Pass& pass);
+  Result<std::shared_ptr<InputFile>> convert(Problems& problems) const;
 
   std::optional<detail::journal::Link> link_;
   uint64_t sought_at_size_ = 0;

@@ -146,8 +146,7 @@ Status SourceFile::finish_if_abandoned(const FileReader::Emit& emit, const Pass&
   if (!is_ready.ok() || !*is_ready) return pass.following ? Status() : is_ready.status();
   TR_ASSIGN(const uint64_t size, setup_.file->size());
   if (size > reader_->status().bytes) TR_TRY(reader_->poll(emit, pass));
-  if (may_lack_rows()) journal_.read(setup_, emit, pass);
-  return {};
+  return may_lack_rows() ? journal_.read(setup_, emit, pass) : Status();
 }
 
 void SourceFile::forget(const FileReader::Emit& emit) {

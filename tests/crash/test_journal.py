@@ -216,6 +216,15 @@ def test_it_goes_with_the_file_that_needed_it(crashed, tmp_path):
         assert len(journals(tmp_path)) == left
 
 
+def test_it_stays_until_the_last_of_its_files_goes(tmp_path):
+    crash(tmp_path, "rec.save('a.mcap'); rec.save('b.mcap'); count([0])")
+    with tr.Recording("test") as rec:
+        rec.save(tmp_path / "a.mcap", overwrite=True)
+        assert numbers(tmp_path / "b.mcap") == [0]
+        rec.save(tmp_path / "b.mcap", overwrite=True)
+    assert journals(tmp_path) == []
+
+
 def test_a_failed_save_leaves_none(crashed, tmp_path):
     before = journals(tmp_path)
     with tr.Recording("test", crash_safe=True) as rec:

@@ -1,5 +1,24 @@
 #include "log/harness.h"
 
+namespace {
+
+struct SlowToEncode {
+  std::function<void()> meanwhile;
+};
+
+}  // namespace
+
+template <>
+struct tailrace::Encoder<SlowToEncode> {
+  static constexpr std::string_view encoding = "slow";
+  static Schema schema() { return {}; }
+  static size_t size(const SlowToEncode& /*message*/, int64_t /*time_ns*/) { return 0; }
+  static void write(const SlowToEncode& message, int64_t /*time_ns*/,
+                    std::span<std::byte> /*out*/) {
+    std::jthread(message.meanwhile).join();
+  }
+};
+
 namespace tailrace::test {
 namespace {
 
@@ -18,6 +37,15 @@ class RetentionTest : public SdkTest {
 TEST_F(RetentionTest, IsOffByDefault) {
   const auto sink = join(recording);
   recording.log("/a", "gone");
+  EXPECT_EQ(retained(), Texts());
+}
+
+TEST_F(RetentionTest, AClearThatOvertakesARowStillEndsIt) {
+  const SlowToEncode message{[this] {
+    recording.clear("/a", {.is_static = true});
+    EXPECT_TRUE(ok(recording.flush()));
+  }};
+  recording.log("/a", message, {.is_static = true});
   EXPECT_EQ(retained(), Texts());
 }
 

@@ -59,7 +59,7 @@ Status take_ring(Catalog& catalog, const Entry& entry, uint64_t file_size) {
   return {};
 }
 
-Status take(Catalog& catalog, const Entry& entry, Bytes body, uint64_t file_size) {
+Status take(Catalog& catalog, const Entry& entry, uint64_t offset, Bytes body, uint64_t file_size) {
   if (entry.kind == Kind::stream) return take_stream(catalog, entry, body);
   if (entry.kind == Kind::ring) return take_ring(catalog, entry, file_size);
   if (entry.kind == Kind::recording) {
@@ -78,8 +78,9 @@ Status take(Catalog& catalog, const Entry& entry, Bytes body, uint64_t file_size
     catalog.field_sets[entry.number] = names_in(names.set);
   } else if (entry.kind == Kind::sink) {
     TR_ASSIGN(const Filter filter, decode<Filter>(body));
-    if (entry.word != 0)
-      catalog.open_files[entry.word] = {names_in(filter.topics), names_in(filter.exclude)};
+    if (entry.word == 0) return {};
+    catalog.open_files[entry.word] = {{names_in(filter.topics), names_in(filter.exclude)},
+                                      offset + offsetof(Entry, word)};
   } else {
     return damaged("it is of no known kind");
   }
@@ -100,8 +101,9 @@ Status read_entries(const InputFile& file, uint64_t file_size, uint64_t& offset,
     }
     if (entry.size > file_size - offset) return damaged("it is cut off");
     TR_ASSIGN(const Buffer body, file.read(offset + sizeof entry, entry.size));
-    if (crc32(body.bytes()) != entry.crc) return damaged("its CRC is wrong");
-    TR_TRY(take(catalog, entry, body.bytes(), file_size));
+    if (Entry::crc_of(entry.kind, entry.number, body.bytes()) != entry.crc)
+      return damaged("its CRC is wrong");
+    TR_TRY(take(catalog, entry, offset, body.bytes(), file_size));
     offset += Entry::footprint(entry.size);
   }
 }

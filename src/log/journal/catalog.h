@@ -20,6 +20,10 @@ struct Catalog {
     std::string name;
     TimelineKind kind;
   };
+  struct OpenFile {
+    SinkOptions content;
+    uint64_t id_offset;
+  };
   struct Ring {
     uint64_t offset;
     uint64_t capacity;
@@ -35,8 +39,8 @@ struct Catalog {
   std::map<uint32_t, Stream> streams;
   std::map<uint64_t, Timeline> timelines;
   std::map<uint32_t, std::vector<std::string>> field_sets;
-  std::vector<Ring> rings;                     ///< They lie in the file, and do not overlap.
-  std::map<uint64_t, SinkOptions> open_files;  ///< By id.
+  std::vector<Ring> rings;                  ///< They lie in the file, and do not overlap.
+  std::map<uint64_t, OpenFile> open_files;  ///< By id.
   Status damage;
 };
 

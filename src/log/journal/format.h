@@ -42,9 +42,12 @@ struct Entry {
   Kind kind;  ///< Stored last.
   uint32_t number;
   uint32_t size;
-  uint32_t crc;   ///< Of the body.
+  uint32_t crc;
   uint64_t word;  ///< The one thing that may change later.
 
+  static uint32_t crc_of(Kind kind, uint32_t number, Bytes body) {
+    return crc32(body, number << 8 | static_cast<uint32_t>(kind));
+  }
   static constexpr size_t footprint(size_t size) { return sizeof(Entry) + (size + 7) / 8 * 8; }
 };
 

@@ -122,8 +122,9 @@ Journal::Word Journal::append(Kind kind, uint32_t number, uint64_t word, Bytes b
 }
 
 Journal::Word Journal::put(Kind kind, uint32_t number, uint64_t word, Bytes body) {
-  auto* const entry = new (rest_.data())
-      Entry{Kind::end, number, static_cast<uint32_t>(body.size()), crc32(body), word};
+  auto* const entry =
+      new (rest_.data()) Entry{Kind::end, number, static_cast<uint32_t>(body.size()),
+                               Entry::crc_of(kind, number, body), word};
   std::ranges::copy(body, rest_.data() + sizeof *entry);
   std::atomic_ref(entry->kind).store(kind, std::memory_order_release);
   rest_ = rest_.subspan(Entry::footprint(body.size()));

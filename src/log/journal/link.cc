@@ -1,5 +1,8 @@
 #include "log/journal/link.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <filesystem>
 
 #include "base/durable.h"
@@ -53,9 +56,18 @@ void Link::discard() const {
   const auto file = open_input(journal);
   if (!file.ok()) return;
   const Result<Catalog> catalog = Catalog::read(**file);
-  if (!catalog.ok() || !catalog->damage.ok() || catalog->open_files.size() != 1) return;
-  std::error_code ignored;
-  if (catalog->open_files.contains(file_id)) fs::remove(journal, ignored);
+  if (!catalog.ok() || !catalog->damage.ok()) return;
+  const auto own = catalog->open_files.find(file_id);
+  const bool is_open = own != catalog->open_files.end();
+  if (catalog->open_files.size() == (is_open ? 1 : 0)) {
+    std::error_code ignored;
+    fs::remove(journal, ignored);
+  } else if (is_open) {
+    const uint64_t none = 0;
+    const Descriptor editing(::open(journal.c_str(), O_WRONLY | O_CLOEXEC));
+    std::ignore =
+        ::pwrite(editing.get(), &none, sizeof none, static_cast<off_t>(own->second.id_offset));
+  }
 }
 
 bool is_journal(const std::string& path) {

@@ -17,7 +17,7 @@ struct Link {
 
   /// Whether the journal is there and its writer is not.
   Result<bool> is_abandoned() const;
-  /// For a file that is gone: deletes an abandoned journal that no other file needs.
+  /// For a file that is gone: strikes it from an abandoned journal, which goes with the last.
   void discard() const;
 
   std::string journal;

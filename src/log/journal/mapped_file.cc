@@ -56,10 +56,15 @@ Result<Mapping> MappedFile::allocate(size_t size, Place place) {
     errno =
         ::posix_fallocate(descriptor_.get(), static_cast<off_t>(offset), static_cast<off_t>(size));
   } while (errno == EINTR);
-  if (errno != 0) return os_error("cannot make room in", path_);
+  const auto give_up = [&](std::string_view action) {
+    Status error = os_error(action, path_);
+    punch_hole({offset, size});  // What it did get would be missing for the recording itself.
+    return error;
+  };
+  if (errno != 0) return give_up("cannot make room in");
   void* memory = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor_.get(),
                         static_cast<off_t>(offset));
-  if (memory == MAP_FAILED) return os_error("cannot map", path_);
+  if (memory == MAP_FAILED) return give_up("cannot map");
   const std::span bytes(static_cast<std::byte*>(memory), size);
   if (reused == free_.end()) {
     end_ += room;
@@ -79,9 +84,15 @@ void MappedFile::give_back(std::span<std::byte> bytes) {
   const auto [offset, size] = mapped_.extract(bytes.data()).mapped();
   ::munmap(bytes.data(), size);
   if (!descriptor_.valid()) return;
-  ::fallocate(descriptor_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-              static_cast<off_t>(offset), static_cast<off_t>(size));
+  punch_hole({offset, size});
   free_.emplace(std::bit_ceil(size), offset);
+}
+
+void MappedFile::punch_hole(Extent extent) {
+  ::fallocate(descriptor_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+              static_cast<off_t>(extent.offset), static_cast<off_t>(extent.size));
+  // A failed reservation may have left blocks past the file's end.
+  if (extent.offset == end_) std::ignore = ::ftruncate(descriptor_.get(), static_cast<off_t>(end_));
 }
 
 void MappedFile::remove() {

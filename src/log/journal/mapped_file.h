@@ -34,6 +34,7 @@ class MappedFile : public std::enable_shared_from_this<MappedFile> {
   };
 
   Status lock();
+  void punch_hole(Extent extent);
   void give_back(std::span<std::byte> bytes);
 
   std::string path_;

@@ -105,7 +105,7 @@ class Salvage {
         return Status();
       }));
       TR_TRY(merge_rings(/*notes_damage=*/true, [&](const RingCursor& frame) {
-        return pass_on(frame, sink->second, writer);
+        return pass_on(frame, sink->second.content, writer);
       }));
     }
     TR_TRY(writer.close());
