@@ -21,7 +21,8 @@ constexpr size_t alignment = size_t{64} << 10;
 Result<std::shared_ptr<MappedFile>> MappedFile::create(const std::string& path) {
   auto file = std::make_shared<MappedFile>();
   file->path_ = path;
-  file->descriptor_ = Descriptor(::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  file->descriptor_ = Descriptor(static_cast<int>(
+      TEMP_FAILURE_RETRY(::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666))));
   if (!file->descriptor_.valid()) return os_error("cannot create", path);
   Status locked = file->lock();
   if (locked.ok()) return file;
@@ -32,7 +33,8 @@ Result<std::shared_ptr<MappedFile>> MappedFile::create(const std::string& path) 
 // A forked child shares the locks of all descriptors, and may outlive us. So this one is held by
 // nothing but a mapping, which a child does not get.
 Status MappedFile::lock() {
-  const Descriptor holder(::open(path_.c_str(), O_RDWR | O_CLOEXEC));
+  const Descriptor holder(
+      static_cast<int>(TEMP_FAILURE_RETRY(::open(path_.c_str(), O_RDWR | O_CLOEXEC))));
   if (!holder.valid() || TEMP_FAILURE_RETRY(::flock(holder.get(), LOCK_EX)) != 0) {
     return os_error("cannot lock", path_);
   }
@@ -54,10 +56,15 @@ Result<Mapping> MappedFile::allocate(size_t size, Place place) {
     errno =
         ::posix_fallocate(descriptor_.get(), static_cast<off_t>(offset), static_cast<off_t>(size));
   } while (errno == EINTR);
-  if (errno != 0) return os_error("cannot make room in", path_);
+  const auto give_up = [&](std::string_view action) {
+    Status error = os_error(action, path_);
+    punch_hole({offset, size});  // What it did get would be missing for the recording itself.
+    return error;
+  };
+  if (errno != 0) return give_up("cannot make room in");
   void* memory = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor_.get(),
                         static_cast<off_t>(offset));
-  if (memory == MAP_FAILED) return os_error("cannot map", path_);
+  if (memory == MAP_FAILED) return give_up("cannot map");
   const std::span bytes(static_cast<std::byte*>(memory), size);
   if (reused == free_.end()) {
     end_ += room;
@@ -77,9 +84,15 @@ void MappedFile::give_back(std::span<std::byte> bytes) {
   const auto [offset, size] = mapped_.extract(bytes.data()).mapped();
   ::munmap(bytes.data(), size);
   if (!descriptor_.valid()) return;
-  ::fallocate(descriptor_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-              static_cast<off_t>(offset), static_cast<off_t>(size));
+  punch_hole({offset, size});
   free_.emplace(std::bit_ceil(size), offset);
+}
+
+void MappedFile::punch_hole(Extent extent) {
+  ::fallocate(descriptor_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+              static_cast<off_t>(extent.offset), static_cast<off_t>(extent.size));
+  // A failed reservation may have left blocks past the file's end.
+  if (extent.offset == end_) std::ignore = ::ftruncate(descriptor_.get(), static_cast<off_t>(end_));
 }
 
 void MappedFile::remove() {
