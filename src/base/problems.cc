@@ -7,7 +7,8 @@
 namespace tailrace {
 namespace {
 
-/// The first few faults of one file are all spelled out, with this between them.
+/// The first few faults of one file are spelled out, with this between them. So is the last, which
+/// may be why reading stopped.
 constexpr std::string_view fault_separator = "; also ";
 constexpr uint64_t most_faults_told = 8;
 
@@ -49,8 +50,11 @@ void Problems::report(const Problem& problem) {
       }
       problems_.push_back(problem);
     } else {
-      if (problem.kind == Problem::Kind::damaged_bytes && known->count < most_faults_told &&
+      if (problem.kind == Problem::Kind::damaged_bytes &&
           known->message.find(problem.message) == std::string::npos) {
+        if (faults_told(known->message) >= most_faults_told) {
+          known->message.erase(known->message.rfind(fault_separator));
+        }
         append(known->message, fault_separator, problem.message);
       }
       known->count += problem.count;

@@ -69,6 +69,7 @@ Status LogFile::read_new(const Emit& emit, const Pass& pass) {
     publish(emit);
     pass.progress.done = edit_status().bytes_read = offset_;
   }
+  if (status().state == FileStatus::State::failed) return {};
   const bool is_finished = is_final && offset_ == status().bytes;
   edit_status().state = is_finished ? FileStatus::State::finished : FileStatus::State::unfinished;
   return {};
