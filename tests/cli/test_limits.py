@@ -109,7 +109,9 @@ def test_a_search_for_sound_records_is_not_quadratic(tmp_path):
     count, head = 100_000, len(chunk(b"", 0))
     layout = "<BQQQQII4sQ"
     sizes = (head * n for n in reversed(range(count)))
-    nest = b"".join(struct.pack(layout, CHUNK, s + head - 9, 0, 0, 9, 0, 4, b"zstd", s) for s in sizes)
+    nest = b"".join(
+        struct.pack(layout, CHUNK, s + head - 9, 0, 0, 9, 0, 4, b"zstd", s) for s in sizes
+    )
     outcome = refusal(around(tmp_path / "run.mcap", nest))
     assert "reached its limit of 64 passes over the file" in outcome.err
 
@@ -149,7 +151,9 @@ def bag_record(data, **fields):
 
 
 def bag_chunk(content, size):
-    return bag_record(bz2.compress(content), op=b"\5", compression=b"bz2", size=struct.pack("<I", size))
+    return bag_record(
+        bz2.compress(content), op=b"\5", compression=b"bz2", size=struct.pack("<I", size)
+    )
 
 
 @pytest.mark.parametrize(
@@ -258,7 +262,9 @@ def test_a_message_of_200_mb(tmp_path):
         script.log("/map", 1, '{"cells":"' + "x" * size + '"}')
     assert count(path) == 1
     succeed("merge", path, "-o", merged := tmp_path / "merged.mcap")
-    printed = subprocess.run(command("cat", merged), capture_output=True, check=True, timeout=TIMEOUT)
+    printed = subprocess.run(
+        command("cat", merged), capture_output=True, check=True, timeout=TIMEOUT
+    )
     assert len(json.loads(printed.stdout)["message"]["cells"]) == size
     text = 'SELECT strlen(cells) AS size FROM "/map"'
     assert succeed("query", path, text, "--format", "jsonl").objects == [{"size": size}]

@@ -1,4 +1,4 @@
-"""Small MCAP files whose every record is known, and what reading them gives once they are harmed."""
+"""Small MCAP files whose every record is known, and what reading them gives once harmed."""
 
 import json
 import struct
