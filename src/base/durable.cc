@@ -1,6 +1,7 @@
 #include "base/durable.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -20,6 +21,14 @@ Status sync_file(const std::string& path) {
   if (TEMP_FAILURE_RETRY(::fsync(file.get())) != 0 && errno != EINVAL)
     return os_error("cannot sync", path);
   return {};
+}
+
+Result<bool> is_locked_by_writer(const std::string& path) {
+  const Descriptor file(static_cast<int>(
+      TEMP_FAILURE_RETRY(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK))));
+  if (file.valid()) return ::flock(file.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  if (errno == ENOENT || errno == EACCES) return false;
+  return os_error("cannot open", path);
 }
 
 Status create_folders(const fs::path& folder, SyncNames sync) {

@@ -5,11 +5,14 @@
 
 #include "tailrace/status.h"
 
-/// Steps that make a change to the file system survive a loss of power. See also sync_folder().
+/// Steps on the file system that must hold when the power fails, or a call does.
 namespace tailrace {
 
 /// Syncs what anyone has written to the file.
 Status sync_file(const std::string& path);
+
+/// As is_being_written(), for a caller that must not take "no" for an answer when it is "unknown".
+Result<bool> is_locked_by_writer(const std::string& path);
 
 enum class SyncNames : bool { no, yes };
 /// Creates a folder, and those above it that are missing.

@@ -156,10 +156,7 @@ Result<std::unique_ptr<OutputFile>> create_output(const std::string& path, IfExi
 
 bool is_being_written(const std::string& path) {
   const Descriptor descriptor = open_descriptor(path, O_RDONLY | O_NONBLOCK);
-  // In doubt it is, since a file that is not may be deleted.
-  if (!descriptor.valid())
-    return errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == EIO;
-  return !try_lock(descriptor, LOCK_SH);
+  return descriptor.valid() && !try_lock(descriptor, LOCK_SH);
 }
 
 Status sync_folder(const std::string& folder) {

@@ -1,11 +1,8 @@
 #include "engine/replace_file.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <cstdio>
 #include <filesystem>
 
@@ -52,11 +49,8 @@ class Draft {
 
 /// A recorder would go on writing to a file that has no name.
 Status check_not_being_written(const fs::path& target, const std::string& path) {
-  const Descriptor file(
-      static_cast<int>(TEMP_FAILURE_RETRY(::open(target.c_str(), O_RDONLY | O_CLOEXEC))));
-  if (!file.valid())
-    return errno == ENOENT || errno == EACCES ? Status() : os_error("cannot replace", path);
-  if (::flock(file.get(), LOCK_SH | LOCK_NB) == 0 || errno != EWOULDBLOCK) return {};
+  TR_ASSIGN(const bool is_locked, is_locked_by_writer(target));
+  if (!is_locked) return {};
   return {StatusCode::io_error, concat("cannot replace ", path, ": it is being written")};
 }
 

@@ -48,7 +48,8 @@ Result<std::optional<std::string>> recording_of(const fs::path& path,
   if (is_lack_of_descriptors(file.status())) return file.status();
   if (!file.ok()) return std::nullopt;
   TR_ASSIGN(const std::optional<mcap::Opening> opening, mcap::read_opening(**file));
-  if (!opening || opening->recording.name != recording_name || opening->series_file != path.filename())
+  if (!opening || opening->recording.name != recording_name ||
+      opening->series_file != path.filename())
     return std::nullopt;
   return opening->recording.id;
 }
@@ -86,7 +87,8 @@ Result<std::vector<fs::path>> FileSeries::find_earlier_runs() const {
     TR_ASSIGN(const auto id, recording_of(path, recording_name_));
     if (!id) continue;
     closed.emplace_back(path, *id);
-    if (is_being_written(path)) going_on.insert(*id);
+    TR_ASSIGN(const bool is_open, is_locked_by_writer(path));
+    if (is_open) going_on.insert(*id);
   }
   // A recording that rotated meanwhile had no open file among those.
   TR_ASSIGN(const Listing second, list());

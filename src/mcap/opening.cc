@@ -1,31 +1,39 @@
 #include "mcap/opening.h"
 
+#include "base/errors.h"
 #include "mcap/codec.h"
 #include "mcap/profile.h"
 
 namespace tailrace::mcap {
 namespace {
 
+/// Nothing if the file ends sooner.
+Result<std::optional<Buffer>> read_part(const InputFile& file, uint64_t offset, size_t size) {
+  Buffer part;
+  TR_ASSIGN(const size_t count, file.read_at(offset, part.extend(size)));
+  return count == size ? std::optional(std::move(part)) : std::nullopt;
+}
+
 /// The body of the record at `offset`, if it is of that kind. Moves `offset` past it.
-std::optional<Buffer> read_record(const InputFile& file, Opcode opcode, uint64_t& offset) {
+Result<std::optional<Buffer>> read_record(const InputFile& file, Opcode opcode, uint64_t& offset) {
   if (offset + record_prefix_size > max_opening_size) return std::nullopt;
-  const Result<Buffer> prefix = file.read(offset, record_prefix_size);
-  if (!prefix.ok() || load<Opcode>(prefix->bytes().data()) != opcode) return std::nullopt;
+  TR_ASSIGN(const auto prefix, read_part(file, offset, record_prefix_size));
+  if (!prefix || load<Opcode>(prefix->bytes().data()) != opcode) return std::nullopt;
   const auto size = load<uint64_t>(prefix->bytes().data() + sizeof opcode);
   if (size > max_opening_size - offset - record_prefix_size) return std::nullopt;
-  Result<Buffer> body = file.read(offset + record_prefix_size, size);
   offset += record_prefix_size + size;
-  return body.ok() ? std::optional(*std::move(body)) : std::nullopt;
+  return read_part(file, offset - size, size);
 }
 
 }  // namespace
 
-std::optional<Opening> read_opening(const InputFile& file) {
-  const Result<Buffer> start = file.read(0, magic.size());
-  if (!start.ok() || to_text(start->bytes()) != magic) return std::nullopt;
+Result<std::optional<Opening>> read_opening(const InputFile& file) {
+  TR_ASSIGN(const auto start, read_part(file, 0, magic.size()));
+  if (!start || to_text(start->bytes()) != magic) return std::nullopt;
   uint64_t offset = magic.size();
-  if (!read_record(file, Opcode::header, offset)) return std::nullopt;
-  const std::optional<Buffer> body = read_record(file, Opcode::metadata, offset);
+  TR_ASSIGN(const auto header, read_record(file, Opcode::header, offset));
+  if (!header) return std::nullopt;
+  TR_ASSIGN(const auto body, read_record(file, Opcode::metadata, offset));
   Metadata record;
   if (!body || !parse_into(record, body->bytes())) return std::nullopt;
   std::optional<RecordingInfo> recording = read_recording_info(record);

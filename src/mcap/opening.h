@@ -19,7 +19,7 @@ struct Opening {
   std::string journal;      ///< See journal_key.
 };
 
-/// Nothing if the file does not begin so, or not yet.
-std::optional<Opening> read_opening(const InputFile& file);
+/// Nothing if the file does not begin so, or not yet. An error if it cannot be read.
+Result<std::optional<Opening>> read_opening(const InputFile& file);
 
 }  // namespace tailrace::mcap

@@ -9,13 +9,14 @@ namespace tailrace::source {
 
 namespace journal = detail::journal;
 
-bool CrashJournal::is_ready(const FileReader::Setup& file) {
+Result<bool> CrashJournal::is_ready(const FileReader::Setup& file) {
   if (!link_ && sought_at_size_ < mcap::max_opening_size) {
-    const Result<uint64_t> size = file.file->size();
-    if (!size.ok() || std::exchange(sought_at_size_, *size) == *size) return false;
-    link_ = journal::Link::of(*file.file, file.path);
+    TR_ASSIGN(const uint64_t size, file.file->size());
+    if (size == sought_at_size_) return false;
+    TR_ASSIGN(link_, journal::Link::of(*file.file, file.path));
+    sought_at_size_ = size;
   }
-  return is_awaited() && link_->is_abandoned();
+  return is_awaited() ? link_->is_abandoned() : false;
 }
 
 void CrashJournal::read(FileReader::Setup file, const FileReader::Emit& emit, Pass pass) {

@@ -13,7 +13,7 @@ namespace tailrace::source {
 class CrashJournal {
  public:
   /// Looks whether there is one, that has not been read, and whose writer is gone.
-  bool is_ready(const FileReader::Setup& file);
+  Result<bool> is_ready(const FileReader::Setup& file);
   /// Comes after the file was read to its end, since what both hold counts for the first. What
   /// goes wrong is a problem, and no error.
   void read(FileReader::Setup file, const FileReader::Emit& emit, Pass pass);

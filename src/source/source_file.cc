@@ -140,7 +140,10 @@ Status SourceFile::finish_if_abandoned(const FileReader::Emit& emit, const Pass&
   const auto may_lack_rows = [&] {
     return reader_->status().state != State::finished && !pass.stop.stop_requested();
   };
-  if (pipe_ || is_copy_ || !may_lack_rows() || !journal_.is_ready(setup_)) return {};
+  if (pipe_ || is_copy_ || !may_lack_rows()) return {};
+  const Result<bool> is_ready = journal_.is_ready(setup_);
+  // A follower looks again.
+  if (!is_ready.ok() || !*is_ready) return pass.following ? Status() : is_ready.status();
   TR_ASSIGN(const uint64_t size, setup_.file->size());
   if (size > reader_->status().bytes) TR_TRY(reader_->poll(emit, pass));
   if (may_lack_rows()) journal_.read(setup_, emit, pass);

@@ -2,6 +2,8 @@
 
 #include <filesystem>
 
+#include "base/durable.h"
+#include "base/errors.h"
 #include "log/journal/catalog.h"
 #include "log/journal/format.h"
 #include "mcap/opening.h"
@@ -10,15 +12,16 @@ namespace tailrace::detail::journal {
 
 namespace fs = std::filesystem;
 
-std::optional<Link> Link::of(const InputFile& file, const std::string& path) {
-  const std::optional<mcap::Opening> opening = mcap::read_opening(file);
+Result<std::optional<Link>> Link::of(const InputFile& file, const std::string& path) {
+  TR_ASSIGN(const std::optional<mcap::Opening> opening, mcap::read_opening(file));
   // The name is the file's word, so it must not lead to just anything.
   if (!opening || !opening->journal.ends_with(name_ending) ||
       opening->journal.find('\0') != std::string::npos) {
     return std::nullopt;
   }
-  std::error_code unknown;
-  const fs::path folder = fs::weakly_canonical(path, unknown).parent_path();
+  std::error_code error;
+  const fs::path folder = fs::weakly_canonical(path, error).parent_path();
+  if (error) return os_error("cannot find", path, error);
   return Link{(folder / opening->journal).lexically_normal(), opening->file_id};
 }
 
@@ -26,18 +29,27 @@ std::optional<Link> Link::of(const std::string& path) {
   std::error_code unknown;
   if (!fs::is_regular_file(path, unknown)) return std::nullopt;
   const auto file = open_input(path);
-  return file.ok() ? of(**file, path) : std::nullopt;
+  if (!file.ok()) return std::nullopt;
+  const auto link = of(**file, path);
+  return link.ok() ? *link : std::nullopt;
 }
 
-bool Link::is_abandoned() const {
+Result<bool> Link::is_abandoned() const {
+  const auto is_there = [this]() -> Result<bool> {
+    std::error_code error;
+    const fs::file_status status = fs::status(journal, error);
+    if (error == std::errc::io_error) return os_error("cannot examine", journal, error);
+    return fs::is_regular_file(status);
+  };
+  TR_ASSIGN(const bool was_there, is_there());
+  if (!was_there) return false;
+  TR_ASSIGN(const bool has_writer, is_locked_by_writer(journal));
   // It is looked for again, since a writer that ends well deletes it before it lets go.
-  std::error_code unknown;
-  return fs::is_regular_file(journal, unknown) && !is_being_written(journal) &&
-         fs::exists(journal, unknown);
+  return has_writer ? false : is_there();
 }
 
 void Link::discard() const {
-  if (!is_abandoned()) return;
+  if (const Result<bool> abandoned = is_abandoned(); !abandoned.ok() || !*abandoned) return;
   const auto file = open_input(journal);
   if (!file.ok()) return;
   const Result<Catalog> catalog = Catalog::read(**file);

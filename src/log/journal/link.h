@@ -11,11 +11,12 @@ namespace tailrace::detail::journal {
 /// Leads from an MCAP file to the journal that it was written through, which may be long gone.
 struct Link {
   /// Nothing if the file names none, or not yet.
-  static std::optional<Link> of(const InputFile& file, const std::string& path);
+  static Result<std::optional<Link>> of(const InputFile& file, const std::string& path);
+  /// Nothing, too, if it cannot be read.
   static std::optional<Link> of(const std::string& path);
 
   /// Whether the journal is there and its writer is not.
-  bool is_abandoned() const;
+  Result<bool> is_abandoned() const;
   /// For a file that is gone: deletes an abandoned journal that no other file needs.
   void discard() const;
 
