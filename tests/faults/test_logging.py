@@ -28,6 +28,7 @@ LAYOUTS = {
     # Large enough to be compressed on other threads.
     "large": ("run.mcap", {"count": COUNT, "noise": 10_000, "chunk_bytes": 150_000}),
     "folder": ("new/run/", ROTATING),
+    "journal": ("new/run/", {**SMALL, "crash_safe": 1}),
 }
 SDK_FAULTS = ["full", "writing", "reading", "descriptors", "threads"]
 
@@ -54,6 +55,16 @@ def test_every_message_is_stored_or_counted(system, disk, layout, fault):
             assert 0 <= len(stored) + last_number("dropped", outcome.out) - COUNT <= 1
         if any(call.startswith(("write", "sync")) for call in system.struck()[1:]):
             assert FAULTS[fault].cause in outcome.err
+
+
+@pytest.mark.parametrize("fault", ["full", "descriptors", "mapping"])
+def test_a_journal_that_cannot_be_had_is_told_and_leaves_nothing_behind(system, disk, fault):
+    arguments = logger(disk / "run.mcap", **SMALL, crash_safe=1)
+    for outcome in system.fail_each_call(arguments, FAULTS[fault]):
+        assert FAULTS[fault].cause in outcome.err
+        assert list(snapshot(disk)) == (["run.mcap"] if "started" in outcome.out else [])
+        if fault == "mapping" and "started" in outcome.out:
+            assert numbers_in(snapshot(disk)) == list(range(COUNT))
 
 
 @pytest.mark.parametrize("hiccup", HICCUPS)
@@ -116,7 +127,7 @@ def check_promises(blackout, stored):
     assert stored[: promised(blackout)] == list(range(promised(blackout)))
 
 
-@pytest.mark.parametrize("layout", ["file", "folder"])
+@pytest.mark.parametrize("layout", ["file", "folder", "journal"])
 def test_what_a_periodic_flush_returned_survives(system, disk, layout):
     path, settings = LAYOUTS[layout]
     arguments = logger(f"{disk}/{path}", **{**settings, "sync": "periodic"})

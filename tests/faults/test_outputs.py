@@ -43,6 +43,7 @@ def is_given_up_by_duckdb(outcome):
 WRITERS = {
     "merge": (["merge"], [], "out.mcap", "out.mcap", read_mcap, 16),
     "merge to a folder": (["merge"], [], "out", "out/out_0.mcap", read_mcap, 6),
+    "merge of a crash": (["merge"], [], "out.mcap", "out.mcap", read_mcap, 16),
     "query to CSV": (["query"], [NUMBERS], "out.csv", "out.csv", read_csv, 3),
     "query to Parquet": (["query"], [NUMBERS], "out.parquet", "out.parquet", read_parquet, 3),
 }
@@ -51,8 +52,10 @@ WRITERS = {
 class Writer:
     def __init__(self, name, disk):
         verb, rest, output, self.file, self.read, self.most = WRITERS[name]
-        source = logger(disk / "in", count=COUNT, rotate_size=5000, sync="never")
-        subprocess.run(source, check=True, capture_output=True)
+        # A crash leaves the last messages in its journal.
+        crash = {"crash_safe": 1, "flush_every": 15, "die": 1} if "crash" in name else {}
+        source = logger(disk / "in", count=COUNT, rotate_size=5000, sync="never", **crash)
+        assert subprocess.run(source, capture_output=True).returncode == (-9 if crash else 0)
         if output == self.file:
             (disk / output).write_bytes(EARLIER)
         self.arguments = command(*verb, disk / "in", *rest, "-o", disk / output)
@@ -82,7 +85,7 @@ def test_an_output_is_whole_or_as_it_was(system, disk, writer, fault):
             continue
         assert FAULTS[fault].cause in outcome.err
         if outcome.status == 3:
-            assert fault == "reading", "only a source's own faults are damage"
+            assert fault == "reading" or "skipped this crash journal" in outcome.err
         elif stored is not None:
             assert stored == ALL
             assert "was written" in outcome.err
@@ -99,7 +102,7 @@ def test_short_and_interrupted_calls_change_no_output(system, disk, writer, hicc
     if is_given_up_by_duckdb(outcome):
         assert snapshot(disk) == writer.before
     else:
-        assert (outcome.status, outcome.err, writer.stored(snapshot(disk))) == (0, "", ALL)
+        assert (outcome.status, writer.stored(snapshot(disk))) == (0, ALL), outcome.err
 
 
 def test_a_loss_of_power_leaves_the_old_output_or_the_new(system, writer):

@@ -97,8 +97,10 @@ Status run(const std::string& path, const Settings& settings) {
   Recording recording(
       settings.text("name", "numbers"),
       {.id = settings.text("id"),
+       .ring_bytes = size_t{256} << 10,
        .flush_interval = milliseconds(settings.number("flush_ms").value_or(3'600'000)),
-       .on_error = [](const Status& error) { print(STDERR_FILENO, error.message()); }});
+       .on_error = [](const Status& error) { print(STDERR_FILENO, error.message()); },
+       .crash_safe = settings.number("crash_safe") == 1});
   TR_TRY(recording.save(path, file_options(settings)).status());
   if (const auto port = settings.number("port")) {
     TR_TRY(
@@ -108,6 +110,7 @@ Status run(const std::string& path, const Settings& settings) {
   TR_TRY(recording.log("/config", R"({"wheels":6})", {.is_static = true}));
   print(STDOUT_FILENO, "started");
   TR_TRY(log_numbers(recording, settings));
+  if (settings.number("die") == 1) std::raise(SIGKILL);
   Status closed = recording.close();
   print(STDOUT_FILENO, "dropped ", recording.dropped());
   if (closed.ok()) print(STDOUT_FILENO, "closed");

@@ -38,6 +38,7 @@ FAULTS = {
     "reading": Fault("read stat list", errno.EIO),
     "descriptors": Fault("create open folder", errno.EMFILE),
     "threads": Fault("thread", errno.EAGAIN),
+    "mapping": Fault("map", errno.ENOMEM),
 }
 # These must make no difference at all.
 HICCUPS = {

@@ -117,6 +117,8 @@ class Disk:
                 naming.is_synced |= any(folder is node for folder, _, _ in naming.steps)
         elif what in {"write", "resize", "extend"} and node:
             at = int(argument)
+            # Of a journal, which is written through a mapping, only the start is modelled.
+            at = min(at, 4096) if what == "extend" else at
             rest = b"" if what == "resize" else node.content[at + len(data) :]
             node.content = node.content[:at].ljust(at, b"\0") + data + rest
 
