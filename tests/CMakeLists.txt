@@ -1,6 +1,8 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
+add_custom_target(unit_tests)
+
 # tailrace_test(<layer> SOURCES <file>... USES <target>... [PROPERTIES <name> <value>...]) makes the
 # program <layer>_test.
 function(tailrace_test layer)
@@ -11,6 +13,7 @@ function(tailrace_test layer)
   # Optimising the assertions would double the time that the tests take to compile.
   target_compile_options(${layer}_test PRIVATE -O0)
   target_link_libraries(${layer}_test PRIVATE GTest::gmock_main ${arg_USES})
+  add_dependencies(unit_tests ${layer}_test)
   gtest_discover_tests(${layer}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
     PROPERTIES ${arg_PROPERTIES})
 endfunction()
@@ -40,6 +43,10 @@ if(TAILRACE_ENGINE)
   add_executable(read_in_slices programs/read_in_slices.cc)
   tailrace_configure(read_in_slices)
   target_link_libraries(read_in_slices PRIVATE tailrace::source)
+
+  add_executable(read_each programs/read_each.cc)
+  tailrace_configure(read_each)
+  target_link_libraries(read_each PRIVATE tailrace::source)
 
   add_library(kill_at_step MODULE programs/kill_at_step.cc)
   tailrace_configure(kill_at_step)
