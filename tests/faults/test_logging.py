@@ -59,12 +59,13 @@ def test_every_message_is_stored_or_counted(system, disk, layout, fault):
 
 @pytest.mark.parametrize("fault", ["full", "descriptors", "mapping"])
 def test_a_journal_that_cannot_be_had_is_told_and_leaves_nothing_behind(system, disk, fault):
-    arguments = logger(disk / "run.mcap", **SMALL, crash_safe=1)
+    # Each message is too large for the ring, and gets its own room in the journal.
+    arguments = logger(disk / "run.mcap", count=2, noise=100_000, crash_safe=1)
     for outcome in system.fail_each_call(arguments, FAULTS[fault]):
         assert FAULTS[fault].cause in outcome.err
         assert list(snapshot(disk)) == (["run.mcap"] if "started" in outcome.out else [])
         if fault == "mapping" and "started" in outcome.out:
-            assert numbers_in(snapshot(disk)) == list(range(COUNT))
+            assert numbers_in(snapshot(disk)) == [0, 1]
 
 
 @pytest.mark.parametrize("hiccup", HICCUPS)

@@ -44,6 +44,7 @@ WRITERS = {
     "merge": (["merge"], [], "out.mcap", "out.mcap", read_mcap, 16),
     "merge to a folder": (["merge"], [], "out", "out/out_0.mcap", read_mcap, 6),
     "merge of a crash": (["merge"], [], "out.mcap", "out.mcap", read_mcap, 16),
+    "recover a crash": (["recover"], [], "out.mcap", "out.mcap", read_mcap, 8),
     "query to CSV": (["query"], [NUMBERS], "out.csv", "out.csv", read_csv, 3),
     "query to Parquet": (["query"], [NUMBERS], "out.parquet", "out.parquet", read_parquet, 3),
 }
@@ -54,11 +55,13 @@ class Writer:
         verb, rest, output, self.file, self.read, self.most = WRITERS[name]
         # A crash leaves the last messages in its journal.
         crash = {"crash_safe": 1, "flush_every": 15, "die": 1} if "crash" in name else {}
-        source = logger(disk / "in", count=COUNT, rotate_size=5000, sync="never", **crash)
-        assert subprocess.run(source, capture_output=True).returncode == (-9 if crash else 0)
+        source = disk / ("in.mcap" if verb == ["recover"] else "in")
+        rotation = {} if source.suffix else {"rotate_size": 5000}
+        logging = logger(source, count=COUNT, sync="never", **rotation, **crash)
+        assert subprocess.run(logging, capture_output=True).returncode == (-9 if crash else 0)
         if output == self.file:
             (disk / output).write_bytes(EARLIER)
-        self.arguments = command(*verb, disk / "in", *rest, "-o", disk / output)
+        self.arguments = command(*verb, source, *rest, "-o", disk / output)
         self.before = snapshot(disk)
 
     def stored(self, state):

@@ -52,7 +52,8 @@ def keep(node, _):
 
 
 def safe_size(node):
-    return len(os.path.commonprefix([node.synced, node.content]))
+    """The programs only append, or else start over."""
+    return len(node.synced) if node.content.startswith(node.synced) else 0
 
 
 def tear(node, chance):

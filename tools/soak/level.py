@@ -53,6 +53,6 @@ class Gauge:
         early, late = (each / MIB for each in early_and_late(self.memory))
         before, after = early_and_late(self.descriptors)
         return (
-            f"{self.name:<16} {early:6.1f} -> {late:6.1f} MiB, at most {max(self.memory) / MIB:6.1f};"
-            f" {before:3.0f} -> {after:3.0f} descriptors"
+            f"{self.name:<16} {early:6.1f} -> {late:6.1f} MiB,"
+            f" at most {max(self.memory) / MIB:6.1f}; {before:3.0f} -> {after:3.0f} descriptors"
         )

@@ -21,7 +21,10 @@ def log_numbers(path: str, settings: dict[str, str]) -> None:
     with Path(settings["counter"]).open("r+b") as file:
         returned = memoryview(mmap.mmap(file.fileno(), 8)).cast("Q")
     with tr.Recording(
-        settings["name"], id=settings["id"], flush_interval=int(settings["flush_ms"]) / 1000, crash_safe=settings["crash_safe"] == "1"
+        settings["name"],
+        id=settings["id"],
+        flush_interval=int(settings["flush_ms"]) / 1000,
+        crash_safe=settings["crash_safe"] == "1",
     ) as recording:
         recording.save(
             path,

@@ -106,7 +106,7 @@ class Viewer:
         return any(topic["name"] == "/n" for each in recordings for topic in each["topics"])
 
     def ask(self, plotted: Run) -> None:
-        """Each answer must reach as far as the one before it. `plotted` has a recording to itself."""
+        """Each answer must reach as far as the SQL's. `plotted` has a recording to itself."""
         stretches = self.post("/api/sql", sql=STRETCHES_SQL)["rows"]
         self.ledger.add_stretches(stretches)
         seen = self.ledger.counts[plotted.number]
