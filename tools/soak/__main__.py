@@ -21,7 +21,7 @@ from soak.loggers import KEEP, KEPT_SECONDS, PROGRAMS, ROTATE_SECONDS, Logger, R
 from soak.readers import VIEW_MEMORY_LIMIT, Client, Files, Follower, Viewer
 
 LONGEST_MINUTES = 24 * 60
-# Ten times what the loggers' `keep` should leave.
+# Several times what the loggers' `keep` should leave.
 DISK_LIMIT = 100 * MIB
 # Until the folder is full and files are deleted, readers grow with it.
 LEAST_SECONDS_TO_BE_LEVEL = 4 * KEPT_SECONDS
@@ -88,8 +88,9 @@ class Soak:
         self.files.ask()
         self.tally["queries of the folder"] += 1
         self.viewer.ask(self.site.chance.choice(self.steady).run)
+        journals = len(list(self.site.folder.glob("*.journal")))
         for gauge in self.gauges.values():
-            gauge.measure()
+            gauge.measure(journals)
         self.most_disk = max(self.most_disk, disk_usage(self.site.place))
         require(self.most_disk <= DISK_LIMIT, f"the files take {self.most_disk / MIB:.0f} MiB")
         # So that a long soak fails soon after the fault.
@@ -155,7 +156,7 @@ def disk_usage(folder: Path) -> int:
     for parent, _, names in os.walk(folder):
         for name in names:
             try:
-                total += Path(parent, name).stat().st_size
+                total += Path(parent, name).stat().st_blocks * 512
             except FileNotFoundError:
                 continue
     return total

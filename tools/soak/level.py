@@ -26,7 +26,8 @@ class Gauge:
         self.memory: list[int] = []
         self.descriptors: list[int] = []
 
-    def measure(self) -> None:
+    def measure(self, journals: int) -> None:
+        """`journals` is how many are in the folder."""
         resident = re.search(r"VmRSS:\s*(\d+) kB", (self.process / "status").read_text())
         if resident is None:
             return  # It has ended, which its owner reports.
@@ -36,8 +37,10 @@ class Gauge:
                 targets.append(str(link.readlink()))
         # A reader has one for each file in the folder. One for a deleted file does count.
         files = {target for target in targets if target.endswith(".mcap")}
+        # And a temporary file for what each journal added.
+        remainders = min(journals, sum("/.tailrace-" in target for target in targets))
         self.memory.append(int(resident[1]) * 1024)
-        self.descriptors.append(len(targets) - len(files))
+        self.descriptors.append(len(targets) - len(files) - remainders)
 
     def complaints(self) -> list[str]:
         found = []

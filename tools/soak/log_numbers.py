@@ -23,6 +23,7 @@ def log_numbers(path: str, settings: dict[str, str]) -> None:
     with tr.Recording(
         settings["name"],
         id=settings["id"],
+        ring_bytes=256 << 10,
         flush_interval=int(settings["flush_ms"]) / 1000,
         crash_safe=settings["crash_safe"] == "1",
     ) as recording:
