@@ -51,8 +51,7 @@ def test_every_message_is_stored_or_counted(system, disk, layout, fault):
         if outcome.status != 0 or stored != list(range(COUNT)):
             assert FAULTS[fault].cause in outcome.err
         if "started" in outcome.out:
-            # The static message is one of those that may be dropped.
-            assert 0 <= len(stored) + last_number("dropped", outcome.out) - COUNT <= 1
+            assert len(stored) + last_number("dropped", outcome.out) == COUNT
         if any(call.startswith(("write", "sync")) for call in system.struck()[1:]):
             assert FAULTS[fault].cause in outcome.err
 
@@ -62,9 +61,11 @@ def test_a_journal_that_cannot_be_had_is_told_and_leaves_nothing_behind(system, 
     # Each message is too large for the ring, and gets its own room in the journal.
     arguments = logger(disk / "run.mcap", count=2, noise=100_000, crash_safe=1)
     for outcome in system.fail_each_call(arguments, FAULTS[fault]):
-        assert FAULTS[fault].cause in outcome.err
+        # A write that succeeds when it is tried again at once is no news.
+        if system.struck() != [f"write {disk}/run.mcap"] or outcome.status != 0:
+            assert FAULTS[fault].cause in outcome.err
         assert list(snapshot(disk)) == (["run.mcap"] if "started" in outcome.out else [])
-        if fault == "mapping" and "started" in outcome.out:
+        if outcome.status == 0 or (fault == "mapping" and "started" in outcome.out):
             assert numbers_in(snapshot(disk)) == [0, 1]
 
 

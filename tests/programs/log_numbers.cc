@@ -101,13 +101,13 @@ Status run(const std::string& path, const Settings& settings) {
        .flush_interval = milliseconds(settings.number("flush_ms").value_or(3'600'000)),
        .on_error = [](const Status& error) { print(STDERR_FILENO, error.message()); },
        .crash_safe = settings.number("crash_safe") == 1});
+  TR_TRY(recording.log("/config", R"({"wheels":6})", {.is_static = true}));
   TR_TRY(recording.save(path, file_options(settings)).status());
   if (const auto port = settings.number("port")) {
     TR_TRY(
         recording.serve({.port = static_cast<uint16_t>(*port), .max_delay = milliseconds(60'000)})
             .status());
   }
-  TR_TRY(recording.log("/config", R"({"wheels":6})", {.is_static = true}));
   print(STDOUT_FILENO, "started");
   TR_TRY(log_numbers(recording, settings));
   if (settings.number("die") == 1) std::raise(SIGKILL);
