@@ -73,7 +73,8 @@ bool Scope::has_topic(StoreId store, std::string_view topic) {
 Result<Fields> Scope::fields(StoreId store, std::string_view topic) {
   record({Kind::schema, store, std::string(topic)});
   store::TopicSchema schema;
-  const Status status = schema.include(snapshot(store).topic(topic));
+  const Status status =
+      schema.include(snapshot(store).topic(topic), [this] { return check_running(); });
   if (schema.is_inferred)
     record({Kind::range, store, std::string(topic), "", std::string(log_time_timeline),
             TimeRange::all()});

@@ -5,7 +5,9 @@
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 
+#include "sql/interrupter.h"
 #include "sql/session.h"
+#include "sql/untrusted.h"
 
 namespace tailrace::sql {
 namespace {
@@ -74,10 +76,10 @@ Status with_session(const store::StoreSet& stores, const std::string& sql, const
     return invalid_argument("the query is not valid UTF-8 text");
   }
   TR_ASSIGN(Database database, Database::open(options));
-  Session session(stores, std::move(database), options.progress);
-  const std::stop_callback interrupt(options.stop,
-                                     [&] { duckdb_interrupt(session.database().connection()); });
-  Status status = session.admit(sql);
+  Session session(stores, std::move(database), options.progress, options.stop);
+  const Interrupter interrupter(session.database(), options.stop);
+  Status status = options.trusted ? Status() : check_untrusted(session.database(), sql);
+  if (status.ok()) status = session.admit(sql);
   if (status.ok()) status = run(session);
   if (status.ok()) return status;
   return options.stop.stop_requested() ? cancelled("interrupted") : session.explain(status);

@@ -6,8 +6,10 @@
 
 namespace tailrace::sql {
 
-Session::Session(const store::StoreSet& stores, Database database, Progress* progress)
+Session::Session(const store::StoreSet& stores, Database database, Progress* progress,
+                 std::stop_token stop)
     : stores_(stores),
+      stop_(std::move(stop)),
       catalog_{[this](const std::string& topic) { return find_table(topic); }, progress},
       database_(std::move(database)) {}
 
@@ -54,7 +56,7 @@ Status Session::create_views(const Outline& outline, const std::vector<std::stri
 Result<std::shared_ptr<const Table>> Session::find_table(const std::string& topic) {
   if (const auto known = tables_.find(topic); known != tables_.end()) return known->second;
   TR_ASSIGN(Table table,
-            make_table(snapshots_ ? *snapshots_ : stores_.snapshots(), topic, mentioned_));
+            make_table(snapshots_ ? *snapshots_ : stores_.snapshots(), topic, mentioned_, stop_));
   if (!snapshots_) table.open_bundles();  // Otherwise admit() does, once it has pruned.
   return tables_[topic] = std::make_shared<Table>(std::move(table));
 }

@@ -14,7 +14,8 @@ namespace tailrace::sql {
 /// A database in which the topics are tables, set up for one query.
 class Session {
  public:
-  Session(const store::StoreSet& stores, Database database, Progress* progress);
+  Session(const store::StoreSet& stores, Database database, Progress* progress,
+          std::stop_token stop);
 
   /// Prepares the tables for running `sql`, and no other query: they may lack rows that it skips.
   Status admit(const std::string& sql);
@@ -37,6 +38,7 @@ class Session {
   Status create_views(const Outline& outline, const std::vector<std::string>& topics);
 
   const store::StoreSet& stores_;
+  const std::stop_token stop_;
   /// While a query is admitted, so that its tables are of one moment. Keeping them any longer would
   /// keep the collected rows of other topics in memory.
   std::optional<std::vector<store::SnapshotPtr>> snapshots_;

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <set>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -49,7 +50,7 @@ struct Table {
 /// `mentioned` holds the names in the query, in lower case. The columns _sequence, _raw and _error
 /// exist only if they are among them, or if some channel cannot be decoded.
 Result<Table> make_table(std::span<const store::SnapshotPtr> snapshots, std::string_view topic,
-                         const std::set<std::string>& mentioned);
+                         const std::set<std::string>& mentioned, const std::stop_token& stop);
 
 /// The columns that make_table() gives a topic of this schema, in recordings with these labels.
 std::vector<TableColumn> make_columns(const store::TopicSchema& schema,

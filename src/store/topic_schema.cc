@@ -11,7 +11,7 @@
 
 namespace tailrace::store {
 
-Status TopicSchema::include(const Topic& topic) {
+Status TopicSchema::include(const Topic& topic, const std::function<Status()>& check_running) {
   for (const auto& [name, timeline] : topic.timelines) {
     if (!is_built_in_timeline(name)) user_timelines.emplace(name, timeline.kind);
   }
@@ -35,6 +35,7 @@ Status TopicSchema::include(const Topic& topic) {
   for (const auto& chunks : {topic.statics.chunks(), temporal}) {
     for (const ChunkPtr& chunk : chunks) {
       if (!schemaless.contains(chunk->info().channel.get())) continue;
+      if (check_running) TR_TRY(check_running());
       TR_ASSIGN(const Fields inferred, chunk->fields());
       fields = columns::unite(fields, inferred);
     }

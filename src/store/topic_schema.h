@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 
@@ -14,8 +15,9 @@ struct TopicSchema {
   bool has_undecodable_channel = false;
   bool is_inferred = false;  ///< Some channel has no schema, so new rows may bring new fields.
 
-  /// Adds a recording's share. Where a channel has no schema, this reads its chunks.
-  Status include(const Topic& topic);
+  /// Adds a recording's share. Where a channel has no schema, this reads its chunks, and gives up
+  /// once `check_running` fails.
+  Status include(const Topic& topic, const std::function<Status()>& check_running = {});
 
   bool has_header_stamp() const;
   /// The built-in ones first.

@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <atomic>
+
 #include "columns/format.h"
 #include "sql/query.h"
 #include "support/expect.h"
@@ -130,6 +132,26 @@ TEST_F(ScanTest, AStaticFieldHidesItsTemporalValuesOnly) {
   EXPECT_EQ(run("SELECT count(*), count(log_time), sum(a), sum(b) FROM t"), "1001 1000 -1 2997");
   source.add_static("t", {{5001}, 0, {}, {{"b", -2}}});
   EXPECT_EQ(run("SELECT count(*), count(log_time), count(a), sum(b) FROM t"), "1 0 0 -2");
+}
+
+TEST_F(ScanTest, AStopEndsTheReadingOfRowsAndOfFields) {
+  source.has_schemas = false;
+  for (int64_t n = 0; n < 100; ++n) source.add("schemaless", {{{n}, n, {}, {{"a", n}}}});
+  for (const char* topic : {"t", "schemaless"}) {
+    std::stop_source stop;
+    std::atomic<int> reads = 0;
+    source.counts.on_read = [&] {
+      ++reads;
+      stop.request_stop();
+    };
+    TextSink sink;
+    // Or else each of a large machine's cores would begin a chunk.
+    const std::string sql = concat("SET threads = 2; SELECT sum(a) FROM ", topic);
+    const Status status =
+        query(source.stores, sql, {.trusted = true, .stop = stop.get_token()}, sink);
+    EXPECT_EQ(status.code(), StatusCode::cancelled) << topic;
+    EXPECT_LT(reads, 50) << topic;
+  }
 }
 
 }  // namespace

@@ -32,12 +32,19 @@ Column column_of(std::span<const TestRow> rows, const std::string& field) {
 
 class TestChannel final : public store::Channel {
  public:
-  using Channel::Channel;
-  Result<std::optional<Fields>> fields() const override { return test_fields(); }
+  TestChannel(const std::string& name, bool has_schema)
+      : Channel(name, "", ""), has_schema_(has_schema) {}
+
+  Result<std::optional<Fields>> fields() const override {
+    return has_schema_ ? std::optional(test_fields()) : std::nullopt;
+  }
   Result<store::ChunkPtr> pack(std::span<const store::Portion> /*portions*/,
                                store::Remnant /*remnant*/) const override {
     return unsupported("these chunks stand for those of a file");
   }
+
+ private:
+  bool has_schema_;
 };
 
 class TestRows final : public store::Rows {
@@ -101,9 +108,13 @@ class TestChunk final : public store::Chunk {
 
   Result<std::shared_ptr<const store::Rows>> load(store::Keep /*keep*/) const override {
     ++counts_.loads;
+    counts_.on_read();
     return rows_;
   }
-  Result<Fields> fields() const override { return test_fields(); }
+  Result<Fields> fields() const override {
+    counts_.on_read();
+    return test_fields();
+  }
 
  private:
   std::shared_ptr<const store::Rows> rows_;
@@ -137,7 +148,7 @@ void TestSource::apply(const std::string& topic, store::ChunkInfo info, std::vec
   store::Update update{{"test"}};
   auto& channel = channels_[topic];
   if (!channel)
-    channel = update.channels.emplace_back(std::make_shared<TestChannel>(topic, "", ""));
+    channel = update.channels.emplace_back(std::make_shared<TestChannel>(topic, has_schemas));
   info.channel = channel;
   info.row_count = rows.size();
   update.chunks = {

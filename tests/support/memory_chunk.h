@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -27,6 +28,8 @@ class TestSource {
   struct Counts {
     std::atomic<int> loads = 0;
     std::array<std::atomic<int>, 3> decodes{};  ///< For a, b and c.
+    /// Called as a chunk loads, or tells its fields.
+    std::function<void()> on_read = [] {};
   };
 
   void add(const std::string& topic, std::vector<TestRow> rows);
@@ -36,6 +39,7 @@ class TestSource {
   store::SnapshotPtr snapshot() const { return stores.snapshots().at(0); }
 
   Counts counts;
+  bool has_schemas = true;  ///< For the topics that are added from now on.
   store::StoreSet stores;
 
  private:
