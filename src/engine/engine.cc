@@ -4,6 +4,7 @@
 
 #include "base/topic_path.h"
 #include "engine/memory_limit.h"
+#include "engine/query_ceiling.h"
 #include "engine/update_queue.h"
 #include "source/follower.h"
 #include "source/live_sink.h"
@@ -23,6 +24,23 @@ const SubscribeOptions& immediately() {
 
 size_t limit_of(const EngineOptions& options) {
   return options.memory_limit ? *options.memory_limit : *parse_memory_limit("", allowed_memory());
+}
+
+Status query_under_ceiling(const store::StoreSet& stores, const std::string& text,
+                           sql::Options options, sql::ResultSink& sink) {
+  // DuckDB's share is at least a quarter of the room, and data may fill the rest meanwhile.
+  const size_t growth = 4 * options.memory_bytes.value_or(0) + (size_t{64} << 20);
+  const QueryCeiling ceiling(growth, options.stop);
+  options.stop = ceiling.stop();
+  Status status;
+  try {
+    status = sql::query(stores, text, options, sink);
+  } catch (const std::bad_alloc&) {
+    if (!ceiling.was_reached()) throw;
+  }
+  if (!ceiling.was_reached()) return status;
+  return invalid_argument("the query was stopped at the limit of ", growth >> 20,
+                          " MiB of memory: narrow it, or raise --memory-limit");
 }
 
 }  // namespace
@@ -283,7 +301,8 @@ Status Engine::run_sql(bool trusted, const std::stop_token& stop,
 Status Engine::sql(const std::string& text, bool trusted, sql::ResultSink& sink,
                    const std::stop_token& stop) {
   return run_sql(trusted, stop, [&](const sql::Options& options) {
-    return sql::query(stores_, text, options, sink);
+    return trusted ? sql::query(stores_, text, options, sink)
+                   : query_under_ceiling(stores_, text, options, sink);
   });
 }
 

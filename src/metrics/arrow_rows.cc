@@ -13,7 +13,7 @@
 #include "columns/cell.h"
 #include "metrics/calendar.h"
 #include "metrics/connector.h"
-#include "sql/database.h"
+#include "sql/interrupter.h"
 
 namespace tailrace::metrics {
 namespace {
@@ -148,8 +148,7 @@ Column column_of(const Rows& rows, size_t i) {
 
 Result<Rows> fetch_rows(const sql::Database& database, const std::string& sql,
                         const sql::Options& options) {
-  const std::stop_callback interrupt(options.stop,
-                                     [&] { duckdb_interrupt(database.connection()); });
+  const sql::Interrupter interrupter(database, options.stop);
   RowsSink sink;
   const Status status = sql::run_statements(database, sql, {.stop = options.stop}, sink);
   if (!status.ok()) return options.stop.stop_requested() ? cancelled("interrupted") : status;

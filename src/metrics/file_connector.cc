@@ -9,6 +9,7 @@
 #include "base/sleep.h"
 #include "base/time.h"
 #include "metrics/arrow_rows.h"
+#include "metrics/spill_limit.h"
 #include "sql/database.h"
 
 namespace tailrace::metrics {
@@ -106,7 +107,8 @@ Result<Rows> FileConnector::run(const Statement& statement, const std::stop_toke
   TR_TRY(take_turn_(stop, [&](const sql::Options& options) -> Status {
     TR_ASSIGN(const sql::Database database,
               sql::Database::open({.trusted = true, .memory_bytes = options.memory_bytes}));
-    if (const Status status = database.execute(setup); !status.ok())
+    const std::string limits = limit_spilling(options.memory_bytes.value_or(0));
+    if (const Status status = database.execute(concat(limits, "; ", setup)); !status.ok())
       return {StatusCode::io_error, status.message()};
     TR_ASSIGN(rows, fetch_rows(database, select, options));
     return {};

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "metrics/arrow_rows.h"
+#include "metrics/spill_limit.h"
 #include "sql/scan.h"
 #include "sql/vectors.h"
 
@@ -119,7 +120,8 @@ Status Workspace::prepare(const sql::Options& options) {
   const size_t bytes = allowed - allowed % (std::bit_floor(allowed) / 8 + 1);
   if (bytes == session_->memory_bytes) return {};
   session_->memory_bytes = bytes;
-  return session_->database.execute(concat("SET memory_limit = '", bytes, "B'"));
+  return session_->database.execute(
+      concat("SET memory_limit = '", bytes, "B'; ", limit_spilling(bytes)));
 }
 
 Result<Rows> Workspace::run(const std::string& sql, const Inputs& inputs,
