@@ -10,6 +10,7 @@
 
 #include "base/sleep.h"
 #include "base/text.h"
+#include "live/blot_tokens.h"
 
 namespace tailrace::cli {
 namespace {
@@ -44,7 +45,7 @@ void draw(const Progress& progress) {
 
 void print_note(std::string_view message) {
   ProgressLine::dismiss();
-  write_error(concat("tailrace: ", printable(message), "\n"));
+  write_error(concat("tailrace: ", live::blot_tokens(printable(message)), "\n"));
 }
 
 ProgressLine::ProgressLine(const Progress& progress) {

@@ -33,11 +33,17 @@ std::optional<Response> refusal_of(const live::Gate& gate, const Request& reques
   return error_response(refusal->http_status, refusal->reason);
 }
 
-std::string token_cookie(const live::Gate& gate, const Request& request) {
-  const std::string given = live::token_in(request.authorization, request.query);
-  if (given.empty() || gate.token().empty()) return {};
-  return concat(cookie_name(request), live::percent_encode(given),
-                "; Path=/; HttpOnly; SameSite=Strict");
+HttpServer::Handler guard(live::Gate gate, HttpServer::Handler handler) {
+  return [gate = std::move(gate), handler = std::move(handler)](const Request& request) {
+    if (auto refusal = refusal_of(gate, request)) return *std::move(refusal);
+    Response response = handler(request);
+    const std::string given = live::token_in(request.authorization, request.query);
+    if (request.path == "/" && !given.empty() && !gate.token().empty()) {
+      response.set_cookie = concat(cookie_name(request), live::percent_encode(given),
+                                   "; Path=/; HttpOnly; SameSite=Strict");
+    }
+    return response;
+  };
 }
 
 }  // namespace tailrace::server

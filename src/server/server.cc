@@ -43,12 +43,8 @@ Response handle(Site& site, const Request& request) {
 Result<std::unique_ptr<HttpServer>> serve(engine::Engine& engine, const live::Gate& gate,
                                           uint16_t port, const Limits& limits) {
   const auto site = std::make_shared<Site>(engine, limits);
-  const auto answer = [site, gate](const Request& request) {
-    Response response = handle(*site, request);
-    if (request.path == "/") response.set_cookie = token_cookie(gate, request);
-    return response;
-  };
-  return HttpServer::start(gate.address(), port, answer,
+  const auto answer = [site](const Request& request) { return handle(*site, request); };
+  return HttpServer::start(gate.address(), port, guard(gate, answer),
                            {std::bind_front(refusal_of, gate), limits, site->traffic});
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/random_id.h"
 #include "base/sleep.h"
+#include "live/blot_tokens.h"
 #include "live/client/conversation.h"
 #include "live/client/link.h"
 #include "mcap/writer.h"
@@ -170,13 +171,13 @@ class Attempt {
                                 : std::string(response.reason());
     const bool may_pass = code >= 500 || code == 408 || code == 429;
     return {may_pass ? StatusCode::io_error : StatusCode::invalid_argument,
-            concat("it answers ", code, ": ", printable(valid_utf8(why)))};
+            concat("it answers ", code, ": ", blot_tokens(printable(valid_utf8(why))))};
   }
 
   static Status explain(const websocket::close_reason& reason) {
     if (reason.code <= websocket::close_code::going_away) return {};
     return {StatusCode::io_error, concat("the server closed with code ", reason.code, " ",
-                                         printable(reason.reason.c_str()))};
+                                         blot_tokens(printable(reason.reason.c_str())))};
   }
 
   Status explain(ErrorCode error) const {
