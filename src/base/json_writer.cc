@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/base64.h"
+#include "base/steering.h"
 
 namespace tailrace {
 namespace {
@@ -18,7 +19,7 @@ size_t append_with_care(std::string& out, std::string_view text) {
   const size_t length = utf8_length(text);
   const char c = text[0];
   if (length != 1) {
-    out += length == 0 ? "\uFFFD" : text.substr(0, length);
+    append_unless_steering(out, length == 0 ? "\uFFFD" : text.substr(0, length));
   } else if (c == '"' || c == '\\') {
     append(out, '\\', c);
   } else if (c == '\n') {

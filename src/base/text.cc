@@ -5,10 +5,16 @@
 #include <numeric>
 #include <tuple>
 
+#include "base/steering.h"
+
 namespace tailrace {
 namespace {
 
 size_t edit_distance(std::string_view a, std::string_view b) {
+  // The work grows with the product, and a request may bring a name of a megabyte.
+  constexpr size_t longest = 256;
+  a = a.substr(0, longest);
+  b = b.substr(0, longest);
   std::vector<size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   for (const char from : a) {
@@ -95,7 +101,7 @@ std::string printable(std::string_view text) {
       append(out, "\\x", hex[lead >> 4], hex[lead & 15]);
       length = 1;
     } else {
-      out += text.substr(0, length);
+      append_unless_steering(out, text.substr(0, length));
     }
     text.remove_prefix(length);
   }

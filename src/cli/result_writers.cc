@@ -3,6 +3,9 @@
 #include <arrow/array/data.h>
 #include <arrow/type.h>
 
+#include <algorithm>
+#include <array>
+
 #include "cli/text_table.h"
 #include "columns/format.h"
 #include "columns/numbers.h"
@@ -104,6 +107,17 @@ class TableWriter final : public sql::ResultSink {
   bool has_rule_ = false;
 };
 
+/// Whether a spreadsheet may run it, even in quotes. The viewer's csv.ts has the same rule.
+bool is_formula(std::string_view text) {
+  if (text.starts_with('\t') || text.starts_with('\r')) return true;
+  const bool is_negative_number = text.size() > 1 && text[0] == '-' &&
+                                  text.find_first_not_of("0123456789.", 1) == std::string::npos;
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\n\v\f\r")));
+  constexpr std::array signs = {"=", "+", "-", "@", "\uFF1D", "\uFF0B", "\uFF0D", "\uFF20"};
+  return !is_negative_number &&
+         std::ranges::any_of(signs, [&](const char* sign) { return text.starts_with(sign); });
+}
+
 class CsvWriter final : public sql::ResultSink {
  public:
   CsvWriter(Output& output, bool raw) : output_(output), raw_(raw) {}
@@ -129,7 +143,8 @@ class CsvWriter final : public sql::ResultSink {
   /// Null is nothing, and empty text is "".
   void add_cell(std::optional<std::string> cell, bool is_number) {
     if (cell) {
-      if (!raw_ && !is_number && cell->find_first_of("=+-@\t\r") == 0) cell->insert(0, "'");
+      if (!raw_ && !is_number && is_formula(*cell)) cell->insert(0, "'");
+      if (output_.is_terminal()) cell = printable(*cell);
       const bool needs_quotes =
           cell->empty() || cell->find_first_of(",;\"\t\r\n") != std::string::npos;
       line_ += needs_quotes ? enclose(*cell, '"') : *cell;

@@ -6,10 +6,23 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/steering.h"
 #include "columns/format.h"
 
 namespace tailrace::engine {
 namespace {
+
+/// In valid JSON, such characters stand only in strings, where an escape means the same.
+void escape_steering(std::string& json) {
+  if (std::ranges::all_of(json, [](unsigned char byte) { return byte < 0x7F; })) return;
+  std::string out;
+  for (std::string_view rest = json; !rest.empty();) {
+    const std::string_view character = rest.substr(0, utf8_length(rest));
+    character == "\x7f" ? append(out, "\\u007f") : append_unless_steering(out, character);
+    rest.remove_prefix(character.size());
+  }
+  json = std::move(out);
+}
 
 /// Writes a payload that is strict JSON as it is, on one line. That keeps the digits of its numbers
 /// and the members that its schema does not declare.
@@ -21,7 +34,9 @@ bool write_verbatim(JsonWriter& json, std::string_view payload) {
   if (simdjson::minify(payload.data(), payload.size(), compact.data(), size) != simdjson::SUCCESS) {
     return false;
   }
-  json.raw({compact.data(), size});
+  compact.resize(size);
+  escape_steering(compact);
+  json.raw(compact);
   return true;
 }
 
