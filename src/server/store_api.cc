@@ -2,6 +2,7 @@
 
 #include "engine/json_output.h"
 #include "server/route.h"
+#include "views/recording.h"
 #include "views/timelines.h"
 
 // The routes about what the store holds, rather than about its rows.
@@ -60,18 +61,9 @@ Result<std::string> histogram(const Call& call) {
   return out;
 }
 
-Result<cache::StoreId> find_recording(cache::Scope& scope, const std::string& id) {
-  std::vector<std::string> ids;
-  for (const auto& [store, info] : scope.recordings()) {
-    if (info.id == id) return store;
-    ids.push_back(info.id);
-  }
-  return unknown_name("recording", id, ids);
-}
-
 Result<std::string> timelines(const Call& call) {
   TR_ASSIGN(const std::string recording, call.body.text("recording"));
-  TR_ASSIGN(const cache::StoreId store, find_recording(call.look.scope(), recording));
+  TR_ASSIGN(const cache::StoreId store, views::find_recording(call.look.scope(), recording));
   TR_ASSIGN(const auto names, views::built_in_timelines_of(call.look.scope(), store));
   std::string out;
   JsonWriter json(out);

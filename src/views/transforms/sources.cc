@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "views/recording.h"
 #include "views/robot/description.h"
 #include "views/transforms/samples.h"
 
@@ -38,19 +39,16 @@ View<Sources> resolve_sources(cache::Scope& scope, cache::StoreId store) {
 
 View<Sources> find_sources(cache::Scope& scope, std::string_view recording,
                            std::string_view timeline) {
-  std::vector<std::string> ids;
+  if (!recording.empty()) TR_TRY(find_recording(scope, recording).status());
   std::vector<std::string> holders;
   std::shared_ptr<const Sources> found;
   for (const auto& [store, info] : scope.recordings()) {
-    ids.push_back(info.id);
     if (!recording.empty() && info.id != recording) continue;
     TR_ASSIGN(const auto sources, resolve_sources(scope, store));
     if (sources->empty()) continue;
     holders.push_back(info.id);
     found = sources;
   }
-  if (!recording.empty() && std::ranges::count(ids, recording) == 0)
-    return unknown_name("recording", recording, ids);
   if (holders.size() > 1) {
     return invalid_argument("several recordings have transforms, so name one of them: ",
                             join(holders, ", "));

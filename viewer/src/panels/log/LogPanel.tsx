@@ -38,7 +38,7 @@ export function LogPanel({ settings, onSettings, recording, view, onTime }: Pane
 
   const tools = (
     <>
-      <label className="log-search">
+      <label className="search-box log-search">
         <Icon name="search" />
         <input
           ref={field}

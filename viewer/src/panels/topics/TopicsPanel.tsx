@@ -73,7 +73,7 @@ export function TopicsPanel(props: Props) {
         <h2>Topics</h2>
         <span className="tag">{tally}</span>
       </div>
-      <label className="topic-filter">
+      <label className="search-box topic-filter">
         <Icon name="search" />
         <input
           type="search"
