@@ -97,4 +97,9 @@ test("a result is charted, and downloaded with its text as text", async ({ viewe
     `"a ""b"", é",,`,
     "",
   ]);
+  const [raw] = await Promise.all([
+    page.waitForEvent("download"),
+    viewer.sql.getByRole("button", { name: "Raw CSV" }).click(),
+  ]);
+  expect(await readFile(await raw.path(), "utf8")).toContain(`"@name","n","list"\r\n"=1+1",-2,`);
 });

@@ -1,4 +1,5 @@
 import "./sql.css";
+import { useMemo } from "react";
 import type { PanelProps } from "../../state/panelKind";
 import { useFields } from "../../state/useFields";
 import { download } from "../../ui/download";
@@ -8,7 +9,7 @@ import { IconButton } from "../../ui/IconButton";
 import { ErrorText, Notice } from "../../ui/Notice";
 import { Panel } from "../../ui/Panel";
 import { Segments } from "../../ui/Segments";
-import { toCsv } from "./csv";
+import { hasFormula, toCsv } from "./csv";
 import { Editor } from "./Editor";
 import { ResultChart } from "./ResultChart";
 import { ResultTable } from "./ResultTable";
@@ -68,8 +69,9 @@ export function SqlPanel({
   const sql = settings.query ?? starterQuery(topic, fields ?? [], plotted);
   const running = run.status === "running";
 
-  const saveCsv = () =>
-    run.status === "done" && download("result.csv", "text/csv", toCsv(run.result));
+  const offersRaw = useMemo(() => run.status === "done" && hasFormula(run.result), [run]);
+  const saveCsv = (raw: boolean) =>
+    run.status === "done" && download("result.csv", "text/csv", toCsv(run.result, { raw }));
 
   const tools = (
     <>
@@ -103,8 +105,18 @@ export function SqlPanel({
         icon="download"
         label="Download as CSV"
         disabled={run.status !== "done"}
-        onClick={saveCsv}
+        onClick={() => saveCsv(false)}
       />
+      {offersRaw && (
+        <button
+          type="button"
+          className="button quiet"
+          title="Download without the ' that keeps a spreadsheet from running text as a formula"
+          onClick={() => saveCsv(true)}
+        >
+          Raw CSV
+        </button>
+      )}
     </>
   );
   return (
