@@ -1,6 +1,6 @@
 """What the server tells its operator: /metrics, /api/stats and /healthz."""
 
-import os
+from pathlib import Path
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -29,8 +29,9 @@ def test_metrics_and_stats_count_what_happened(tmp_path):
     path = counting(tmp_path / "run.mcap", range(100))
     with serving(path, options=["--memory-limit", "512MiB"]) as server:
         recording = server.wait_for_count(100)["recordings"][0]["id"]
+        plot = {"topic": "/n", "path": ["n"], "start": 0, "end": 99, "buckets": 9}
         for _ in range(3):
-            server.ask("/api/series", dict(topic="/n", path=["n"], start=0, end=99, buckets=9))
+            server.ask("/api/series", plot)
         server.ask("/api/sql", {"sql": "SELECT 1"})
         for _ in range(2):
             assert server.request("/api/sql", {"sql": "SELEC"})[0] == 400
@@ -64,7 +65,7 @@ def test_connections_and_descriptors_are_counted_and_given_back(tmp_path):
 
         def is_alone():
             stats = server.respond("/api/stats", connection=asker).json()
-            listed = len(os.listdir(f"/proc/{server.process_id}/fd"))
+            listed = len(list(Path(f"/proc/{server.process_id}/fd").iterdir()))
             return stats["connections"]["open"] == 1 and (
                 stats["process"]["open_descriptors"] == listed <= most
             )
