@@ -23,16 +23,25 @@ void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, size_t /*size*/) noexcept { std::free(memory); }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
-// DuckDB's own jemalloc, which it calls through the dynamic linker.
-extern "C" {
+// DuckDB's vectors and buffers come from duckdb::Allocator, which its C API has no way to replace.
+// It calls these two members through the dynamic linker, so the program's take their place. The
+// test of served SQL fails if a later DuckDB does not.
+#define TR_ALLOCATE_DATA "_ZN6duckdb9Allocator12AllocateDataEm"
+#define TR_REALLOCATE_DATA "_ZN6duckdb9Allocator14ReallocateDataEPhmm"
 
-void* duckdb_je_malloc(size_t size) {
-  static const auto next = reinterpret_cast<void* (*)(size_t)>(::dlsym(RTLD_NEXT, __func__));
-  return QueryCeiling::may_allocate(size) ? next(size) : nullptr;
+// NOLINTBEGIN(misc-use-internal-linkage)
+void* allocate_data(void* self, size_t size) asm(TR_ALLOCATE_DATA);
+void* reallocate_data(void* self, void* data, size_t old_size, size_t size) asm(TR_REALLOCATE_DATA);
+// NOLINTEND(misc-use-internal-linkage)
+
+void* allocate_data(void* self, size_t size) {
+  static void* const next = ::dlsym(RTLD_NEXT, TR_ALLOCATE_DATA);
+  if (!QueryCeiling::may_allocate(size)) throw std::bad_alloc();
+  return reinterpret_cast<decltype(&allocate_data)>(next)(self, size);
 }
 
-void* duckdb_je_realloc(void* memory, size_t size) {
-  static const auto next = reinterpret_cast<void* (*)(void*, size_t)>(::dlsym(RTLD_NEXT, __func__));
-  return QueryCeiling::may_allocate(size) ? next(memory, size) : nullptr;
-}
+void* reallocate_data(void* self, void* data, size_t old_size, size_t size) {
+  static void* const next = ::dlsym(RTLD_NEXT, TR_REALLOCATE_DATA);
+  if (!QueryCeiling::may_allocate(size)) throw std::bad_alloc();
+  return reinterpret_cast<decltype(&reallocate_data)>(next)(self, data, old_size, size);
 }

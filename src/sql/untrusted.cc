@@ -20,8 +20,9 @@ constexpr auto allowed_table_functions = std::to_array<std::string_view>(
      "json_tree", "summary", "duckdb_columns", "duckdb_functions", "duckdb_keywords",
      "duckdb_tables", "duckdb_types", "duckdb_views", "icu_calendar_names", "pg_timezone_names",
      "pragma_table_info", "pragma_version"});
+/// They read settings, bind SQL that was not checked, log, or sleep through a stop.
 constexpr auto refused_functions = std::to_array<std::string_view>(
-    {"current_setting", "getenv", "json_serialize_plan", "write_log"});
+    {"current_setting", "getenv", "json_serialize_plan", "write_log", "sleep_ms", "pg_sleep"});
 constexpr std::string_view view_of_settings = "pg_settings";
 
 /// Two levels of JSON for each of the 1,000 that DuckDB allows an expression, and some to spare.

@@ -47,17 +47,16 @@ test("markup in a recording's names and text is shown as it is", async ({ tailra
   for (const word of ["recording", "key", "label"]) {
     await expect(page.getByRole("banner")).toContainText(marked(word));
   }
-  await expect(viewer.row(marked("values"))).toBeVisible();
+  await expect(viewer.row(VALUES)).toBeVisible();
   await expect(page.getByRole("option", { name: marked("timeline") })).toHaveCount(1);
 
   for (const [kind, settings, words] of PANELS) {
     await test.step(kind, async () => {
       const layout = { tabs: [{ kind, settings }] };
       await viewer.openLayout(JSON.stringify({ format: "tailrace-layout", version: 1, layout }));
-      const panel = page.locator(`.panel-content.${kind}`);
       await expect(page.getByRole("tab")).toHaveCount(1);
       if (kind === "sql") await viewer.runSql(`FROM "${VALUES.replaceAll('"', '""')}"`);
-      const shown = panel.or(page.getByRole("tab"));
+      const shown = page.getByRole("tabpanel").or(page.getByRole("tab"));
       for (const word of words) {
         await expect(shown.filter({ hasText: marked(word) })).not.toHaveCount(0);
       }

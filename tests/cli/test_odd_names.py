@@ -124,16 +124,16 @@ INJECTIONS = ["a\"; SELECT error('ran'); --", "a'); SELECT error('ran'); --", "a
 
 @pytest.mark.parametrize("name", INJECTIONS)
 def test_a_name_is_never_sql(tmp_path, name):
-    source = write(tmp_path / "run.mcap", name, {name: {name: 7}})
+    source = write(tmp_path / "run.mcap", name, {name: {name: 7}, f"{name}2": name})
     assert sql(source, "SHOW TABLES") == [{"name": name}]
     member = f"{quoted(name)}.{quoted(name)}"
     text = f"SELECT {member} FROM {quoted(name)} t WHERE log_time >= '1970-01-01'"
     assert row(source, text) == [7]
     view = {"table": name, "measures": [{"name": "n", "expression": "count(*)"}]}
-    view["dimensions"] = [{"name": "d", "column": name}]
+    view["dimensions"] = [{"name": "d", "column": f"{name}2"}]
     (tmp_path / "view.yaml").write_text(json.dumps(view))
     answer = succeed("metrics", tmp_path / "view.yaml", source, "--by", "d", "--format", "jsonl")
-    assert [json.loads(each["d"]) for each in answer.objects] == [{name: 7}]
+    assert answer.objects == [{"d": name, "n": 1}]
 
 
 @pytest.mark.parametrize("name", INJECTIONS)
@@ -154,7 +154,7 @@ def test_a_name_adds_no_statement_to_trino_s_scripts(tmp_path, name):
     ids=lambda topic: ascii(topic[:12]),
 )
 def test_an_export_stays_in_its_folder(tmp_path, topic):
-    source = write(tmp_path / "run.mcap", topic, {"n": 1, f"{topic}\0": 2})
+    source = write(tmp_path / "run.mcap", topic, {"n": 1, f"{topic[:12]}\0": 2})
     lake = tmp_path / "a/b/c/lake"
     lake.parent.mkdir(parents=True)
     export(lake, source, "--label", "site=../up", robot="../..")

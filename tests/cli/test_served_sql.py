@@ -43,7 +43,6 @@ VIEWS |= {
 SLOW_QUERIES = [
     ("/api/sql", {"sql": ENDLESS}),
     ("/api/sql", {"sql": ENDLESS_SCAN}),
-    ("/api/sql", {"sql": "SELECT sleep_ms(1000000)"}),
     ("/api/metrics", {"view": "slow"}),
     ("/api/metrics", {"view": "slow_files"}),
 ]
@@ -129,6 +128,7 @@ def queries(server):
         "FROM pg_catalog.PG_SETTINGS",
         "SUMMARIZE pg_settings",
         "SELECT getenv('PRIVATE')",
+        "SELECT sleep_ms(1)",
         "SELECT current_setting('secret_directory')",
         "SELECT ('secret_directory').current_setting()",
         "SELECT list_transform([1], x -> system.current_setting('secret_directory'))",
@@ -155,7 +155,7 @@ def test_sql_reaches_no_file_network_extension_or_setting(server, folder, listen
 def test_no_view_or_macro_of_duckdb_leads_around_the_check(server, folder):
     """A later DuckDB may bring one."""
     reaches = (
-        "'(?is).*\\b(current_setting|getenv|query|query_table|json_serialize_plan|"
+        "'(?is).*\\b(current_setting|getenv|query|query_table|json_serialize_plan|sleep_ms|"
         "duckdb_(settings|secrets|extensions|temporary_files))\"?\\(.*'"
     )
     found = sql(
@@ -218,7 +218,7 @@ def test_what_duckdb_does_not_count_is_bounded_too(folder, text):
 
 
 def test_a_result_is_cut_before_it_passes_32_mib(server):
-    text = "SELECT repeat('x', 12000000 + range) AS x FROM range(3)"
+    text = "SELECT repeat(chr(1), 2000000) AS x FROM range(3)"  # Six bytes each in JSON.
     answer = server.ask("/api/sql", {"sql": text})
     assert (len(answer["rows"]), answer["truncated"]) == (2, True)
 
