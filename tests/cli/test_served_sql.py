@@ -179,7 +179,7 @@ def test_no_view_or_macro_of_duckdb_leads_around_the_check(server, folder):
         "SELECT table_name FROM information_schema.tables",
         'PIVOT (SELECT n % 2 AS odd FROM "/n") ON odd IN (0, 1)',
         "SELECT 'current_setting' AS pg_settings; SELECT 2 AS two",
-        pytest.param("SELECT " + " + ".join(["1"] * 600) + " AS n", id="deep"),
+        pytest.param("SELECT 1" + "::INT" * 900 + " AS n", id="deep"),
     ],
 )
 def test_other_selects_answer_as_the_command_does(server, folder, text):
