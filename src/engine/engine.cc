@@ -36,9 +36,9 @@ Status query_under_ceiling(const store::StoreSet& stores, const std::string& tex
   try {
     status = sql::query(stores, text, options, sink);
   } catch (const std::bad_alloc&) {
-    if (!ceiling.was_reached()) throw;
+    if (!QueryCeiling::was_reached()) throw;
   }
-  if (!ceiling.was_reached()) return status;
+  if (!QueryCeiling::was_reached()) return status;
   return invalid_argument("the query was stopped at the limit of ", growth >> 20,
                           " MiB of memory: narrow it, or raise --memory-limit");
 }

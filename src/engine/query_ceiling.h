@@ -28,7 +28,8 @@ class QueryCeiling {
 
   /// Follows the caller's, and also fires at the ceiling.
   std::stop_token stop() const { return stop_.get_token(); }
-  bool was_reached() const { return has_reached; }
+  /// Of the one that lives now.
+  static bool was_reached() { return has_reached; }
 
   /// False only on the threads of a query that would pass its ceiling.
   static bool may_allocate(size_t bytes) { return bytes < large_bytes || has_room_for(bytes); }

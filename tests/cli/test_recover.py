@@ -230,9 +230,7 @@ def test_recover_keeps_the_profile_and_what_lies_beside_the_messages(path, out, 
         reader = make_reader(file, validate_crcs=True)
         assert reader.get_header().profile == profile
         assert ("map.pgm", b"pixels") in [(a.name, a.data) for a in reader.iter_attachments()]
-        assert ("site", {"name": "quarry"}) in [
-            (m.name, m.metadata) for m in reader.iter_metadata()
-        ]
+        assert ("site", {"name": "quarry"}) in [(m.name, m.metadata) for m in reader.iter_metadata()]
         channels = {c.topic: c.metadata for c in reader.get_summary().channels.values()}
     assert (channels["/n"]["qos"], "/silent" in channels) == ("reliable", True)
 
