@@ -1,14 +1,53 @@
 #include "metrics/yaml_map.h"
 
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <set>
+#include <sstream>
+#include <utility>
 
 namespace tailrace::metrics {
 namespace {
 
 int line_of(const YAML::Mark& mark) { return std::max(mark.line, 0) + 1; }
+
+/// At a comma outside brackets, yaml-cpp finds empty documents for ever, and LoadAll() keeps them.
+class StallDetector final : public YAML::EventHandler {
+ public:
+  /// Throws as the parser does.
+  static void check(const std::string& content) {
+    std::istringstream stream(content);
+    YAML::Parser parser(stream);
+    StallDetector detector;
+    while (parser.HandleNextDocument(detector)) {
+    }
+  }
+
+ private:
+  using Mark = const YAML::Mark&;
+  using Text = const std::string&;
+  using Anchor = YAML::anchor_t;
+  using Style = YAML::EmitterStyle::value;
+
+  void OnDocumentStart(Mark mark) override {
+    // The tokens that the scanner makes up may share a place with the next.
+    repeats_ = mark.pos == std::exchange(last_start_, mark.pos) ? repeats_ + 1 : 0;
+    if (repeats_ > 8) throw YAML::ParserException(mark, "unexpected punctuation");
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(Mark /*at*/, Anchor /*anchor*/) override {}
+  void OnAlias(Mark /*at*/, Anchor /*anchor*/) override {}
+  void OnScalar(Mark /*at*/, Text /*tag*/, Anchor /*anchor*/, Text /*value*/) override {}
+  void OnSequenceStart(Mark /*at*/, Text /*tag*/, Anchor /*anchor*/, Style /*style*/) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(Mark /*at*/, Text /*tag*/, Anchor /*anchor*/, Style /*style*/) override {}
+  void OnMapEnd() override {}
+
+  int last_start_ = -1;
+  int repeats_ = 0;
+};
 
 }  // namespace
 
@@ -19,6 +58,7 @@ YamlMap::YamlMap(std::string path, std::string prefix, const YAML::Node& node)
 
 Result<YamlMap> YamlMap::parse(const std::string& path, const std::string& content) {
   try {
+    StallDetector::check(content);
     std::vector<YAML::Node> documents = YAML::LoadAll(content);
     std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
     if (documents.empty()) return invalid_argument(path, ":1: the file is empty");

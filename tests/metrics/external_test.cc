@@ -249,5 +249,12 @@ TEST_F(External, ACredentialComesFromTheEnvironmentAndShowsInNoError) {
   ::unsetenv("TAILRACE_TEST_SECRET");  // NOLINT(concurrency-mt-unsafe)
 }
 
+TEST(Yaml, AStrayCommaIsAnErrorAndNotEndlessDocuments) {
+  for (const char* text : {"\n,", "a: 1\n--- ,", "{a: 1}\n, b"}) {
+    EXPECT_EQ(metrics::YamlMap::parse("v.yaml", text).status().message(),
+              "v.yaml:2: not valid YAML: unexpected punctuation");
+  }
+}
+
 }  // namespace
 }  // namespace tailrace::test
