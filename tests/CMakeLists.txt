@@ -19,7 +19,7 @@ function(tailrace_test layer)
 endfunction()
 
 # Programs that the Python tests drive.
-foreach(program dump_records log_script write_samples)
+foreach(program dump_records log_script log_until_killed write_samples)
   add_executable(${program} programs/${program}.cc)
   tailrace_configure(${program})
   target_link_libraries(${program} PRIVATE tailrace::log)
@@ -44,11 +44,25 @@ if(TAILRACE_ENGINE)
   tailrace_configure(read_in_slices)
   target_link_libraries(read_in_slices PRIVATE tailrace::source)
 
+  add_executable(read_each programs/read_each.cc)
+  tailrace_configure(read_each)
+  target_link_libraries(read_each PRIVATE tailrace::source)
+
   add_library(kill_at_step MODULE programs/kill_at_step.cc)
   tailrace_configure(kill_at_step)
   set_target_properties(kill_at_step PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
   target_link_libraries(kill_at_step PRIVATE ${CMAKE_DL_LIBS})
+
+  add_library(faulty_system MODULE programs/faulty_system.cc)
+  tailrace_configure(faulty_system)
+  set_target_properties(faulty_system PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+  target_link_libraries(faulty_system PRIVATE ${CMAKE_DL_LIBS})
+
+  add_executable(log_numbers programs/log_numbers.cc)
+  tailrace_configure(log_numbers)
+  target_link_libraries(log_numbers PRIVATE tailrace::live)
 
   add_library(test_support STATIC support/live_store.cc support/memory_chunk.cc)
   tailrace_configure(test_support)

@@ -6,6 +6,7 @@
 
 #include "log/callback_scope.h"
 #include "log/collector.h"
+#include "log/journal/keeper.h"
 #include "log/log_clock.h"
 #include "log/outlet.h"
 #include "tailrace/recording.h"
@@ -24,7 +25,9 @@ class Dispatcher {
   /// Before any other call.
   void set_drops_stream(const Stream& stream) { drops_ = &stream; }
 
-  SinkId add(std::unique_ptr<Destination> destination, SinkOptions content);
+  /// `journal` is for a sink of files that is to be safe from a crash.
+  SinkId add(std::unique_ptr<Destination> destination, SinkOptions content,
+             std::shared_ptr<Journal> journal);
   Status remove(SinkId sink);
   void remove_custom_sinks();
 
@@ -41,7 +44,9 @@ class Dispatcher {
   Status add_metadata(Metadata metadata, Retain retain);
 
   void drain();
-  void flush(Flush reason);
+  void flush();
+  /// The timer's flush. False if nothing came since the last, and nothing waits for the next.
+  bool tick();
   /// Closes the sinks and the registry. Later calls do nothing.
   void close();
 
@@ -56,13 +61,16 @@ class Dispatcher {
     CallbackScope scope_;
   };
 
+  void collect();
   void deliver(const Arrival& arrival);
   void deliver_clear(Arrival clear, Time now);
+  void keep_safe(Outlet& outlet, std::shared_ptr<Journal> journal);
   void offer_channels();
   void attend();
   void record_drops();
   void write_drops(const Topic& topic, uint64_t count, std::span<Outlet* const> outlets);
   void repeat_due();
+  void flush_all(Flush reason);
   Status flush(Outlet& outlet, Flush reason);
   /// Closes those sinks, and moves them to `left`, which is to outlive the turn.
   Status remove_if(const std::function<bool(Outlet&)>& is_leaving, std::list<Outlet>& left);
@@ -79,11 +87,13 @@ class Dispatcher {
   std::mutex turnstile_;
   std::mutex mutex_;  ///< Guards the rest, and the reading side of every lane.
   Collector collector_{registry_, order_};
+  JournalKeeper keeper_{registry_, collector_, errors_};
   Backlog backlog_;
   std::list<Outlet> outlets_;
   std::vector<Outlet*> refusers_;  ///< Of the message that is being delivered.
   size_t streams_offered_ = 0;
   uint64_t last_sink_id_ = 0;
+  bool has_delivered_ = false;  ///< Since the last tick.
   bool closed_ = false;
 };
 

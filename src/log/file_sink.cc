@@ -56,6 +56,7 @@ Status FileSink::write(const mcap::Row& row) {
   TR_TRY(writer_.append(row));
   unwritten_runs_size_ += runs_size_of(row);
   if (!row.copied_at) {
+    ++rows_taken_;
     const uint32_t number = row.channel->number;
     if (number >= has_channel_.size()) has_channel_.resize(number + 1);
     if (!has_channel_[number]) has_channel_[number] = true;
@@ -69,6 +70,14 @@ Status FileSink::write_chunk(mcap::Writer::Pace pace) {
   stall_ = writer_.flush(is_stalled() ? mcap::Writer::Pace::now : pace);
   if (stall_.ok()) unwritten_runs_size_ = 0;
   return stall_;
+}
+
+void FileSink::write_up_to(uint64_t rows) {
+  while (rows_written() < rows && !is_stalled()) {
+    // The chunks that have ended come first, so that the open one may still fill up.
+    errors_.check(writer_.has_ended_chunks() ? (stall_ = writer_.write_oldest()) : write_chunk());
+    if (!stall_.ok()) return;
+  }
 }
 
 Status FileSink::write_document(const auto& record) {
@@ -96,12 +105,21 @@ Status FileSink::write(const Metadata& metadata) {
   return write_document(record);
 }
 
+bool FileSink::needs_tick() const {
+  return is_stalled() || writer_.has_ended_chunks() ||
+         (sync_policy_ == SyncPolicy::periodic && synced_size_ != size_if_closed());
+}
+
 Status FileSink::flush(Flush reason) {
-  TR_TRY(write_chunk());
+  // Waiting would let the workers run dry.
+  const bool may_lag = reason == Flush::tick && sync_policy_ != SyncPolicy::periodic;
+  TR_TRY(write_chunk(may_lag ? mcap::Writer::Pace::soon : mcap::Writer::Pace::now));
   if (reason == Flush::requested) background_->wait_until_idle();
-  if (sync_policy_ != SyncPolicy::periodic || synced_size_ == size_if_closed()) return {};
+  if (sync_policy_ != SyncPolicy::periodic || (synced_size_ == size_if_closed() && !sync_failed_))
+    return {};
   const auto now = Clock::now();
-  if (reason == Flush::timed && (now - last_sync_ < sync_interval_ || !background_->is_idle())) {
+  if (reason != Flush::requested &&
+      (now - last_sync_ < sync_interval_ || !background_->is_idle())) {
     return {};
   }
   last_sync_ = now;
@@ -112,8 +130,11 @@ Status FileSink::flush(Flush reason) {
 }
 
 Status FileSink::sync() {
-  TR_TRY(writer_.sync());
-  return std::exchange(name_is_synced_, true) ? Status() : sync_folder(path_.parent_path());
+  Status status = writer_.sync();
+  if (status.ok() && !name_is_synced_) status = sync_folder(path_.parent_path());
+  name_is_synced_ = name_is_synced_ || status.ok();
+  sync_failed_ = !status.ok();
+  return status;
 }
 
 Status FileSink::close() {
@@ -125,6 +146,8 @@ Status FileSink::finish() {
   if (const Status status = write_chunk(); !status.ok()) {
     const uint64_t lost = writer_.unwritten_rows();
     errors_.count_drops(lost);
+    // The others count as stored.
+    if (sync_policy_ != SyncPolicy::never) errors_.check(sync());
     return within(concat(count_of(lost, "message"), " lost"), status);
   }
   if (sync_policy_ == SyncPolicy::never) return writer_.close();

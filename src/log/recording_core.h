@@ -29,6 +29,7 @@ class RecordingCore {
   Status visit(std::string_view call, SinkId sink, const std::function<void(Destination&)>& visit);
   /// Has the writer's thread attend to the servers. It takes no lock.
   void wake() { writer_.wake(); }
+  bool is_dozing() const { return writer_.is_dozing(); }
   Status remove_sink(SinkId sink);
   /// Does nothing if it has left, or the recording is closed.
   Status remove_if_there(SinkId sink);
@@ -43,6 +44,9 @@ class RecordingCore {
  private:
   friend class Relay;
 
+  /// As add(), with the journal that `open` has put there.
+  Result<SinkId> add(std::string_view call, const SinkOptions& content, const Opener& open,
+                     const std::shared_ptr<Journal>& journal);
   /// Whether this thread may wait for the sinks, as `call` must.
   Status check_may_wait(std::string_view call) const;
   /// Likewise, and keeps the recording open for as long as the lock is held.
@@ -50,6 +54,7 @@ class RecordingCore {
 
   const RecordingInfo info_;
   const uint64_t writer_id_;
+  const bool is_crash_safe_;
   const Birthplace birthplace_;
 
   ErrorLog errors_;

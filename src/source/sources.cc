@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <future>
 
+#include "base/durable.h"
 #include "source/ledger.h"
 #include "source/locate.h"
 #include "source/message_channel.h"
@@ -60,6 +61,8 @@ Result<SourceFile*> Sources::add(const std::string& path, bool is_followed,
     return error.code() == StatusCode::io_error || error.code() == StatusCode::not_found
                ? error
                : within(path, error);
+  // Nothing is wrong with the file, and a result without it must not replace an earlier one.
+  if (!is_followed && is_lack_of_descriptors(error)) return error;
   // One bad file among those of a folder or a glob does not stop the rest.
   context_.problems->report({Problem::Kind::damaged_bytes, path, "skipped: " + error.message()});
   return nullptr;
@@ -185,7 +188,7 @@ Status Sources::read(const Sink& sink, const std::stop_token& stop) {
     const FileStatus status = file->status();
     if (status.bytes == 0 && was_named(status.path))
       return damaged(status.path, ": the file is empty");
-    report_if_unfinished(status);
+    if (!file->journal().was_read()) report_if_unfinished(status);
   }
   return {};
 }
@@ -193,7 +196,10 @@ Status Sources::read(const Sink& sink, const std::stop_token& stop) {
 std::vector<const FileReader*> Sources::files() const {
   std::vector<const FileReader*> readers;
   readers.reserve(files_.size());
-  for (const auto& file : files_) readers.push_back(file->reader());
+  for (const auto& file : files_) {
+    readers.push_back(file->reader());
+    if (const FileReader* remainder = file->journal().reader()) readers.push_back(remainder);
+  }
   return readers;
 }
 
