@@ -21,7 +21,8 @@ target_link_libraries(fuzz_target PUBLIC tailrace::base)
 
 # After each input, libFuzzer visits the counters of the whole program. So there are several.
 tailrace_fuzzers(decoders SOURCES decoders.cc USES tailrace::decode)
-tailrace_fuzzers(sources SOURCES files.cc protocol.cc USES tailrace::source external::json)
+tailrace_fuzzers(sources SOURCES files.cc USES tailrace::source)
+tailrace_fuzzers(robot SOURCES journal.cc protocol.cc USES tailrace::live_client external::json)
 tailrace_fuzzers(media SOURCES media.cc USES tailrace::views)
 tailrace_fuzzers(requests SOURCES http.cc metrics.cc USES tailrace::server tailrace::log)
 
@@ -33,5 +34,8 @@ if(TAILRACE_FUZZ)
   endforeach()
   set(views "${PROJECT_SOURCE_DIR}/src/views")
   set_property(SOURCE "${views}/gltf.cc" "${views}/robot/urdf.cc" TARGET_DIRECTORY tailrace_views
+               APPEND PROPERTY COMPILE_OPTIONS ${coverage})
+  set(journal "${PROJECT_SOURCE_DIR}/src/log/journal")
+  set_property(SOURCE "${journal}/catalog.cc" "${journal}/remainder.cc" TARGET_DIRECTORY tailrace_log
                APPEND PROPERTY COMPILE_OPTIONS ${coverage})
 endif()

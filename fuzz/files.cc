@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "mcap/records.h"
+#include "memory_file.h"
 #include "source/formats.h"
 #include "source/ledger.h"
 #include "source/message_channel.h"
@@ -13,18 +13,6 @@
 
 namespace tailrace::fuzz {
 namespace {
-
-struct MemoryFile final : InputFile {
-  Result<uint64_t> size() const override { return content.size(); }
-  Result<size_t> read_at(uint64_t offset, std::span<std::byte> out) const override {
-    const Bytes rest = content.subspan(std::min<uint64_t>(offset, content.size()));
-    const size_t count = std::min(rest.size(), out.size());
-    std::copy_n(rest.begin(), count, out.begin());
-    return count;
-  }
-
-  Bytes content;
-};
 
 /// Returns how many rows it has.
 size_t read_rows(const store::Chunk& chunk) {

@@ -66,8 +66,9 @@ server::Response watch(std::span<const Bytes> messages) {
 }
 
 bool answer(Bytes input) {
-  // SQL is DuckDB's to parse, a drop would change what later inputs meet, and `after` waits.
-  for (const std::string_view barred : {"/api/sql", "/api/drop", "after="}) {
+  // SQL is DuckDB's to parse, a drop would change what later inputs meet, and `after` waits. The
+  // statistics, here and for Prometheus below, come from /proc.
+  for (const std::string_view barred : {"/api/sql", "/api/drop", "after=", "/api/stats"}) {
     if (to_text(input).find(barred) != std::string_view::npos) return false;
   }
   Parts parts(input);
@@ -80,16 +81,15 @@ bool answer(Bytes input) {
   const std::span<const Bytes> messages = parts.rest();
   request.body = parts.take();
 
-  const auto route_it = [&](const server::Request& admitted) -> server::Response {
-    if (admitted.path == "/api/watch") return watch(messages);
-    const server::Route* route = server::find_route(admitted.path);
-    if (route == nullptr) return {404};
-    engine::Look look(site().engine);
-    return route->respond(site(), admitted, look);
-  };
   static const live::Gate gate = *live::Gate::create(
       {.token = "secret", .allow_origins = {"https://example.org"}, .allow_hosts = {"rover"}});
-  const server::Response response = server::guard(gate, route_it)(request);
+  if (server::refusal_of(gate, request)) return false;
+  server::token_cookie(gate, request);
+  const server::Route* route = server::find_route(request.path);
+  if (route == nullptr || route->path == "/metrics") return false;
+  engine::Look look(site().engine);
+  const server::Response response =
+      route->answer == nullptr ? watch(messages) : route->respond(site(), request, look);
   require(response.status != 500, "no request makes the server fail: " + response.body);
   return response.status == 200;
 }

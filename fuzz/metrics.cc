@@ -8,6 +8,10 @@ namespace {
 
 using metrics::Type;
 
+// Read at the start, so that no input opens a file.
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
+[[maybe_unused]] const std::chrono::tzdb& zones = std::chrono::get_tzdb();
+
 Result<metrics::View> parse_view(const std::string& yaml) {
   TR_ASSIGN(const auto map, metrics::YamlMap::parse("view.yaml", yaml));
   return metrics::parse_view("view", map);

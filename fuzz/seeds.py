@@ -4,6 +4,7 @@ They are small, and most have neither compression nor CRCs, which no mutation wo
 """
 
 import base64
+import gzip
 import json
 import os
 import sqlite3
@@ -105,6 +106,26 @@ def mcap(folder: Path) -> Seeds:
         yield without_crcs(path.read_bytes())
     yield without_crcs((folder / "loose.mcap").read_bytes()) * 2
     yield (folder / "ours-True.mcap").read_bytes()
+
+
+def journal(_: Path) -> Seeds:
+    """The stored fixture, less the unused room of its catalog, rings and parcels."""
+    (path,) = (ROOT / "tests/formats/journal-1").glob("*.journal.gz")
+    content = gzip.decompress(path.read_bytes())
+    end, jump, ring = 0, 1, 7
+    catalog, rings, at = bytearray(content[:24]), {}, 24
+    while (entry := struct.unpack_from("<IIIIQ", content, at))[0] != end:
+        kind, number, size, _crc, word = entry
+        if kind == ring:
+            rings[len(catalog) + 16] = content[word : word + 2**number + 128]
+        following = word if kind == jump else at + 24 + (size + 7) // 8 * 8
+        catalog += b"" if kind == jump else content[at:following]
+        at = following
+    catalog += bytes(24)
+    for word_at, memory in rings.items():
+        struct.pack_into("<Q", catalog, word_at, len(catalog))
+        catalog += memory
+    yield bytes(catalog)
 
 
 def varint(number: int) -> bytes:
@@ -251,7 +272,7 @@ def gltf(_: Path) -> Seeds:
 
 def all_seeds() -> dict[str, list[bytes]]:
     """By target."""
-    writers: list[Callable[[Path], Seeds]] = [mcap, rrd, bag, db3, bag_metadata, mp4, gltf]
+    writers: list[Callable[[Path], Seeds]] = [mcap, journal, rrd, bag, db3, bag_metadata, mp4, gltf]
     with tempfile.TemporaryDirectory() as name:
         seeds = decoder_cases(Path(tempfile.mkdtemp(dir=name)))
         for write in writers:

@@ -127,7 +127,6 @@ def http() -> Seeds:
     lookups = [{"frame": "base", "stamp": "7000000008"}]
     bodies: dict[str, object] = {
         "state": "",
-        "stats": "",
         "fields": {"topic": "/Lines", "recording": "run"},
         "message": {"topic": "/Scalar", "timeline": "frame", "at": 1},
         "series": plot,
@@ -155,7 +154,7 @@ def http() -> Seeds:
     by_cookie = ("", "rover:80", "http://rover:80", "", "a=b; tailrace_token_80=secret")
     yield parts("/api/state", *by_cookie)
     watch = 'watch 7 /api/message {"topic": "/Scalar"}'
-    yield parts("/api/watch", *by_cookie, watch, "next 7", "watch 8 /api/stats", "end 7")
+    yield parts("/api/watch", *by_cookie, watch, "next 7", "watch 8 /api/state", "end 7")
 
 
 def urdf() -> Seeds:
