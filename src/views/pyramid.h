@@ -150,8 +150,7 @@ class Pyramid {
       const store::RangeQuery rows = rows_in(id.times());
       const store::Topic& topic = inner.topic(store_, rows);
       const store::TimelineIndex& chunks = topic.on(query_.timeline).chunks;
-      // The head changes all the time, and splitting only there takes two tiles a level.
-      const bool may_split = allowance >= 2 || id.times().max >= chunks.bounds().max;
+      const bool may_split = allowance >= 2 || is_near_head(id, chunks.bounds().max);
       const bool splits =
           may_split && !topic.statics.owner(rows.field) && is_worth_splitting(chunks, id);
       return splits ? merge_halves(inner, id, chunks, allowance)

@@ -73,6 +73,10 @@ bool is_worth_splitting(const store::TimelineIndex& chunks, TileId id) {
   return inside > enough;
 }
 
+bool is_near_head(TileId id, Time head) {
+  return TileId::holding(head, id.level).index <= id.index + 1;
+}
+
 bool has_chunks_in(const store::TimelineIndex& chunks, TimeRange times) {
   bool has_some = false;
   chunks.visit_overlapping(times, [&](const auto& /*chunk*/) {

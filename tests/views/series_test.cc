@@ -74,6 +74,24 @@ TEST_F(SeriesTest, AppendingAtTheHeadLeavesThePastCached) {
   EXPECT_LT(source.counts.loads, 50);
 }
 
+TEST_F(SeriesTest, RowsThatPassATilesEndDoNotHaveItReadAgain) {
+  // With no room for finer tiles, only those near the head are split.
+  const auto plot_in_no_room = [&] {
+    cache::Scope scope(resolver);
+    const SeriesQuery query{"/a", {"a"}, "log_time", {0, 200'000}, 100, /*room=*/0};
+    return series(scope, source.snapshot()->store_id, query)->points;
+  };
+  int most_loads = 0;
+  for (Time start = 0; start < 70'000; start += 100) {
+    add_chunk(start);
+    if (start % 1000 != 0) continue;
+    source.counts.loads = 0;
+    ASSERT_EQ(plot_in_no_room().back().time, start + 99);
+    most_loads = std::max<int>(most_loads, source.counts.loads);
+  }
+  EXPECT_LT(most_loads, 100);
+}
+
 TEST_F(SeriesTest, ACachedPlotIsNeverStale) {
   for (int step = 0; step < 200; ++step) {
     if (random.one_in(10)) {
