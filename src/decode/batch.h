@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -25,18 +26,30 @@ class Batch {
   /// fails through walk() and leaves the columns in any state. `row_cost` is the cost of a row
   /// whose lists are empty.
   Result<Decoded> run(uint64_t row_cost, const auto& read) {
+    return run(row_cost, read, [](std::span<const Bytes> /*payloads*/) { return size_t{0}; });
+  }
+
+  /// As above, but first offers the next payloads to `read_alike`. That adds the rows of as many of
+  /// the first as it returns, which are sound and of one size.
+  Result<Decoded> run(uint64_t row_cost, const auto& read, const auto& read_alike) {
     // Measuring visits every column, so it waits until they may have grown by this much.
     constexpr uint64_t measuring_interval = 16 << 20;
+    // So few stay in the nearest cache from one column to the next.
+    constexpr size_t most_alike = 128;
     uint64_t growth = 0;
-    for (uint32_t row = 0; row < payloads_.size(); ++row) {
-      walk_.begin(payloads_[row].size());
-      const bool sound = read(payloads_[row]);
-      growth += row_cost + walk_.cost() + payloads_[row].size();
+    for (size_t row = 0; row < payloads_.size();) {
+      const std::span<const Bytes> rest = payloads_.subspan(row);
+      const size_t alike = read_alike(rest.first(std::min(rest.size(), most_alike)));
+      const size_t count = std::max<size_t>(alike, 1);
+      walk_.begin(rest[0].size());
+      const bool sound = alike > 0 || read(rest[0]);
+      growth += count * (row_cost + rest[0].size()) + walk_.cost();
       if (growth > measuring_interval) {
         TR_TRY(check_size());
         growth = 0;
       }
-      if (!sound) reject(row);
+      if (!sound) reject(static_cast<uint32_t>(row));
+      row += count;
     }
     return finish();
   }

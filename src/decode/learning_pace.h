@@ -10,7 +10,7 @@ class LearningPace {
  public:
   explicit LearningPace(size_t messages) : credit_(messages >= least_messages ? 8 * price : 0) {}
 
-  void note_fit() { credit_ += 4; }
+  void note_fit(size_t messages = 1) { credit_ += 4 * messages; }
   /// For a message that fits no stencil.
   bool should_learn(size_t message_size) {
     ++credit_;

@@ -5,7 +5,8 @@
 #include "decode/batch.h"
 #include "decode/encodings.h"
 #include "decode/idl_schema.h"
-#include "decode/ros_program.h"
+#include "decode/learning_pace.h"
+#include "decode/ros_stencil.h"
 #include "decode/ros_xcdr.h"
 #include "decode/wide_text.h"
 #include "decode/xcdr_plan.h"
@@ -15,11 +16,11 @@ namespace {
 
 enum class Wire { ros1, cdr_little_endian, cdr_big_endian };
 
-/// Runs programs over the body of one message.
+/// Runs programs over the body of one message, and cuts a stencil of it if it is given one.
 template <Wire wire>
 class Machine {
  public:
-  Machine(Bytes body, Walk& walk) : body_(body), walk_(walk) {}
+  Machine(Bytes body, Walk& walk, Stencil* stencil) : body_(body), walk_(walk), stencil_(stencil) {}
 
   bool run_to_end(const Program& program) {
     if (!run(program)) return false;
@@ -41,9 +42,9 @@ class Machine {
         case Step::Op::skip: sound = skip(step); break;
         case Step::Op::primitive: sound = primitive(step); break;
         case Step::Op::primitives: sound = primitives(step); break;
-        case Step::Op::string: sound = string(step.out); break;
+        case Step::Op::string: sound = string(step); break;
         case Step::Op::wstring: sound = wstring(step.out); break;
-        case Step::Op::empty: step.out->close_struct(); break;
+        case Step::Op::empty: empty(step); break;
         case Step::Op::repeat: sound = repeat(step); break;
         case Step::Op::field: sound = run(step.body) || walk_.inside(step.member->name); break;
       }
@@ -75,12 +76,18 @@ class Machine {
     return true;
   }
 
-  static void put(Buffer& out, Bytes values, size_t width) {
-    out.append(values);
-    if constexpr (wire == Wire::cdr_big_endian) {
-      std::byte* const end = out.data() + out.size();
-      for (std::byte* at = end - values.size(); at < end; at += width) std::reverse(at, at + width);
-    }
+  void note_decisive(Bytes part) {
+    if (stencil_) [[unlikely]]
+      stencil_->note_decisive(part);
+  }
+  void note_value(const Step& step, Bytes value) {
+    if (stencil_) [[unlikely]]
+      stencil_->note_value(step, value);
+  }
+
+  void empty(const Step& step) {
+    step.out->close_struct();
+    note_value(step, body_.first(0));
   }
 
   static uint32_t load_uint32(const std::byte* at) {
@@ -92,6 +99,7 @@ class Machine {
     Bytes bytes;
     if (!take(4, 1, bytes)) return false;
     length = load_uint32(bytes.data());
+    note_decisive(bytes);
     return true;
   }
 
@@ -102,21 +110,22 @@ class Machine {
 
   /// With the width as a constant, the copy is one instruction.
   template <size_t width>
-  bool primitive(Buffer& out) {
+  bool primitive(const Step& step) {
     Bytes bytes;
     if (!take(width, 1, bytes)) return false;
     auto value = load<std::array<std::byte, width>>(bytes.data());
     if constexpr (wire == Wire::cdr_big_endian) std::ranges::reverse(value);
-    out.put(value);
+    step.out->values().put(value);
+    note_value(step, bytes);
     return true;
   }
 
   bool primitive(const Step& step) {
     switch (step.member->width) {
-      case 8: return primitive<8>(step.out->values());
-      case 4: return primitive<4>(step.out->values());
-      case 2: return primitive<2>(step.out->values());
-      default: return primitive<1>(step.out->values());
+      case 8: return primitive<8>(step);
+      case 4: return primitive<4>(step);
+      case 2: return primitive<2>(step);
+      default: return primitive<1>(step);
     }
   }
 
@@ -125,28 +134,30 @@ class Machine {
     Bytes values;
     if (!take_count(*step.member, count) || !take(step.member->width, count, values)) return false;
     if (!step.out) return true;
-    if (step.member->type->id() == arrow::Type::BINARY) {
-      step.out->values().append(values);
-      step.out->close_bytes();
-    } else {
-      put(step.out->items().values(), values, step.member->width);
-      step.out->close_list();
+    put_primitives(step, values);
+    note_value(step, values);
+    if (const size_t width = step.member->width; wire == Wire::cdr_big_endian && width > 1) {
+      Buffer& out = step.out->items().values();
+      std::byte* const end = out.data() + out.size();
+      for (std::byte* at = end - values.size(); at < end; at += width) std::reverse(at, at + width);
     }
     return true;
   }
 
-  bool string(Builder* out) {
+  bool string(const Step& step) {
     uint32_t size = 0;
     Bytes text;
     if (!take_length(size) || !take(1, size, text)) return false;
     // Some CDR writers give an empty string no terminator.
     if (wire != Wire::ros1 && size > 0) {
       if (text.back() != std::byte{0}) return walk_.fail("a string lacks its terminator");
+      note_decisive(text.last(1));
       text = text.first(size - 1);
     }
-    if (out) {
-      out->put_text(to_text(text));
-      out->close_bytes();
+    if (step.out) {
+      step.out->put_text(to_text(text));
+      step.out->close_bytes();
+      note_value(step, text);
     }
     return true;
   }
@@ -158,6 +169,7 @@ class Machine {
     if (!take_length(count) || !take(4, count, units)) return false;
     if (wire != Wire::ros1) surplus_ += 4;
     if (!out) return true;
+    if (stencil_) stencil_->spoil();
     const auto order = wire == Wire::cdr_big_endian ? std::endian::big : std::endian::little;
     put_wide_text(units, 4, order, out->values());
     out->close_bytes();
@@ -173,7 +185,9 @@ class Machine {
     for (uint32_t i = 0; i < count; ++i) {
       if (!run(step.body)) return false;
     }
-    if (step.out) step.out->close_list();
+    if (!step.out) return true;
+    step.out->close_list();
+    if (stencil_) stencil_->spoil();
     return true;
   }
 
@@ -184,6 +198,7 @@ class Machine {
   /// This is how far the estimate is ahead of `position_`.
   uint64_t surplus_ = 0;
   Walk& walk_;
+  Stencil* stencil_;
 };
 
 class RosPlan final : public Plan {
@@ -206,29 +221,48 @@ class RosPlan final : public Plan {
       assembler.add(message_.members[i], batch.column(i), program);
     }
     const std::vector<Builder*> columns = extended_.columns_of(batch);
-    return batch.run(message_.item_cost, [&](Bytes payload) {
+    LearningPace pace(payloads.size());
+    std::optional<Stencil> stencil;
+    const auto read_alike = [&](std::span<const Bytes> next) {
+      const size_t count = stencil ? stencil->read(next) : 0;
+      pace.note_fit(count);
+      return count;
+    };
+    const auto read = [&](Bytes payload) {
       if (version_ == Version::ros2 && !is_plain_cdr(payload)) {
         return extended_.read(payload, columns, batch.walk());
       }
-      if (run(program, payload, batch.walk())) return true;
+      if (pace.should_learn(payload.size())) {
+        Stencil cut(payload);
+        if (run(program, payload, batch.walk(), &cut)) {
+          if (!cut.is_spoiled()) stencil = std::move(cut);
+          return true;
+        }
+      } else if (run(program, payload, batch.walk())) {
+        return true;
+      }
       // Fail again, slowly enough to tell in which field.
       batch.walk().begin(payload.size());
       run(diagnosis_, payload, batch.walk());
       return false;
-    });
+    };
+    return batch.run(message_.item_cost, read, read_alike);
   }
 
  private:
-  bool run(const Program& program, Bytes payload, Walk& walk) const {
-    if (version_ == Version::ros1) return Machine<Wire::ros1>(payload, walk).run_to_end(program);
+  bool run(const Program& program, Bytes payload, Walk& walk, Stencil* stencil = nullptr) const {
+    if (version_ == Version::ros1)
+      return Machine<Wire::ros1>(payload, walk, stencil).run_to_end(program);
 
+    if (stencil) stencil->note_decisive(payload.first(xcdr::header_size));
     const Bytes body = payload.subspan(xcdr::header_size);
     // Writers differ on whether a message with no members has a byte.
     if (message_.members.empty() && body.size() <= 4) return true;
     if (payload[1] == std::byte{0}) {
-      return Machine<Wire::cdr_big_endian>(body, walk).run_to_end(program);
+      if (stencil) stencil->spoil();
+      return Machine<Wire::cdr_big_endian>(body, walk, nullptr).run_to_end(program);
     }
-    return Machine<Wire::cdr_little_endian>(body, walk).run_to_end(program);
+    return Machine<Wire::cdr_little_endian>(body, walk, stencil).run_to_end(program);
   }
 
   /// Two bytes give the kind of CDR and two its options. Alignment counts from their end.

@@ -95,6 +95,27 @@ TEST_P(EachWire, ArraysAndSequences) {
   expect_to_survive_mutation(lists, payload);
 }
 
+TEST_P(EachWire, MessagesOfOneLayoutGiveWhatWalkingGives) {
+  const Format mixed = format(
+      "string name\nPoint at\nbool on\nint16[2] pair\nuint8[] blob\nfloat32[] xs\nint16 n\n"
+      "string[] tags" +
+      defining("pkg/Point", "float64 x\nuint32 id"));
+  Strings alike;
+  for (int n = 0; n < 20; ++n) {
+    const auto small = static_cast<int16_t>(n);
+    alike.push_back(encoded(concat("n", n % 10), n * 0.5, n, n % 2 == 0, small, int16_t{7}, 2, 'a',
+                            static_cast<char>('a' + n), 1, static_cast<float>(n), small, 1, "t"));
+  }
+  // Of the same size, with a byte moved from one member to another.
+  alike.push_back(encoded("n", 0.5, 1, true, int16_t{1}, int16_t{2}, 3, 'a', 'b', 'c', 1, 2.0F,
+                          int16_t{3}, 1, "t"));
+  expect_neighbours_to_change_nothing(mixed, alike);
+
+  Strings long_run;
+  for (size_t n = 0; n < 700; ++n) long_run.push_back(alike[n % 20]);
+  expect_the_same_alone(mixed, long_run);
+}
+
 TEST_P(EachWire, AnEmptySequenceHasNoPadding) {
   EXPECT_EQ(row(format("float64[] xs\nint32 n"), encoded(0, 7)), R"({"xs":[],"n":7})");
 }
