@@ -3,6 +3,11 @@ find_package(protobuf CONFIG REQUIRED)
 # It brings some eighty libraries of Abseil's. Named by the program itself, they would come before
 # Arrow and libstdc++ in the search for every symbol, which costs each start a fifth of its time.
 set_property(TARGET protobuf::libprotobuf APPEND PROPERTY INTERFACE_LINK_OPTIONS "LINKER:--as-needed")
+# mold takes what a shared library wants of std::string from the first archive that has a copy. That
+# would link the whole engine, and load DuckDB at each start, where a program only reads messages.
+if(CMAKE_LINKER_TYPE STREQUAL "MOLD" AND "stdc++" IN_LIST CMAKE_CXX_IMPLICIT_LINK_LIBRARIES)
+  set_property(TARGET protobuf::libprotobuf APPEND PROPERTY INTERFACE_LINK_OPTIONS "LINKER:-lstdc++")
+endif()
 find_package(simdjson CONFIG REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
 tailrace_import(bz2 bzlib.h)
