@@ -23,7 +23,8 @@ foreach(program dump_records log_script write_samples)
 endforeach()
 
 tailrace_test(base SOURCES base/base_test.cc USES tailrace::base)
-tailrace_test(mcap SOURCES mcap/identity_test.cc mcap/mcap_test.cc USES tailrace::mcap)
+tailrace_test(mcap SOURCES mcap/identity_test.cc mcap/mcap_test.cc
+              mcap/span_index_test.cc USES tailrace::mcap)
 add_subdirectory(log)
 add_subdirectory(live)
 
@@ -53,7 +54,8 @@ if(TAILRACE_ENGINE)
 
   tailrace_test(store SOURCES store/hub_test.cc store/key_replay_test.cc
                 store/learned_bounds_test.cc store/store_test.cc store/upkeep_test.cc USES test_support)
-  tailrace_test(source SOURCES source/file_watcher_test.cc USES tailrace::source)
+  tailrace_test(source SOURCES source/block_bundle_test.cc source/file_watcher_test.cc
+                USES tailrace::source)
   tailrace_test(cache SOURCES cache/resolver_test.cc USES test_support tailrace::cache)
   tailrace_test(model SOURCES model/model_test.cc model/questions.cc model/twin.cc
                 USES test_support tailrace::cache)

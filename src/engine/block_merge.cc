@@ -1,10 +1,13 @@
 #include "engine/block_merge.h"
 
 #include <algorithm>
+#include <map>
 #include <mutex>
+#include <thread>
+#include <unordered_set>
 
+#include "engine/rank_sorter.h"
 #include "engine/read_ahead.h"
-#include "engine/time_merge.h"
 
 namespace tailrace::engine {
 namespace {
@@ -18,62 +21,147 @@ constexpr size_t largest_spare_bytes = size_t{4} << 20;
 constexpr size_t least_counted_bytes = largest_spare_bytes / 4;
 constexpr size_t sorter_bytes = size_t{16} << 20;
 
+using Thread = std::thread::id;
+
+struct Loaded {
+  Unpacked block;
+  Thread loader;
+};
+
 /// The memory of blocks that are done with. The allocator would give it back to the system, and
-/// faulting it in again costs as much as decompressing.
+/// faulting it in again costs as much as decompressing. Each goes back to the thread that filled
+/// it, whose core may still have it cached.
 class Spares {
  public:
-  Unpacked take() {
-    const std::scoped_lock lock(mutex_);
-    if (blocks_.empty()) return {};
-    Unpacked spare = std::move(blocks_.back());
-    blocks_.pop_back();
-    bytes_ -= spare.bytes();
-    return spare;
+  /// On any thread.
+  Result<Loaded> load(const source::Block& block) {
+    const Thread self = std::this_thread::get_id();
+    std::unique_lock lock(mutex_);
+    Own& own = threads_[self];
+    Unpacked spare;
+    if (!own.blocks.empty()) {
+      spare = std::move(own.blocks.back());
+      own.blocks.pop_back();
+      bytes_ -= spare.bytes();
+    }
+    lock.unlock();
+
+    if (spare.buffers.empty()) spare.buffers.push_back(roomy_buffer());
+    if (self != reader_) claim(spare);
+    spare.input = std::move(own.input);
+    // Uncompressed records stay with their block, as its last buffer.
+    if (spare.input.empty()) {
+      spare.input = spare.buffers.size() > 1 ? std::move(spare.buffers.back()) : roomy_buffer();
+    }
+    TR_ASSIGN(Unpacked unpacked, block.load_as_one_group(std::move(spare)));
+    if (Buffer input = std::move(unpacked.input); input.size() <= largest_spare_bytes) {
+      own.input = std::move(input);
+    }
+    return Loaded{std::move(unpacked), self};
   }
 
-  void give(Unpacked block) {
+  void give(Loaded loaded) {
+    const size_t bytes = loaded.block.bytes();
     const std::scoped_lock lock(mutex_);
-    if (block.bytes() > largest_spare_bytes) return;
-    if (bytes_ + block.bytes() > ReadAhead<Unpacked>::budget_bytes) return;
-    bytes_ += block.bytes();
-    blocks_.push_back(std::move(block));
+    if (bytes > largest_spare_bytes || bytes_ + bytes > ReadAhead<Loaded>::budget_bytes) return;
+    bytes_ += bytes;
+    threads_[loaded.loader].blocks.push_back(std::move(loaded.block));
   }
 
  private:
+  struct Own {
+    std::vector<Unpacked> blocks;
+    Buffer input;  ///< Only its thread uses it.
+  };
+
+  /// Blocks differ a little in size, and a buffer that grows has to be faulted in anew.
+  static Buffer roomy_buffer() {
+    Buffer buffer;
+    buffer.extend(2 * source::Block::target_size);
+    buffer.clear();
+    return buffer;
+  }
+
+  /// The reader's core has copies of these cache lines. One sweep takes them all back at little
+  /// cost, where a decompressor would wait for each in turn, and take half as long again.
+  static void claim(Unpacked& spare) {
+    const auto sweep = [](auto items) {
+      if (!items.empty()) std::memset(static_cast<void*>(items.data()), 0, items.size_bytes());
+    };
+    sweep(std::span(spare.buffers[0].data(), spare.buffers[0].size()));
+    for (auto& [key, group] : spare.groups) {
+      sweep(std::span(group.rows));
+      sweep(std::span(group.places));
+    }
+  }
+
+  const Thread reader_ = std::this_thread::get_id();
   std::mutex mutex_;
-  std::vector<Unpacked> blocks_;
+  std::map<Thread, Own> threads_;
   size_t bytes_ = 0;
-};
-
-struct Loaded {
-  Result<Unpacked> block;
-
-  size_t bytes() const { return block.ok() ? block->bytes() : 0; }
-};
-
-/// The rows of a block that have not been taken, of which there is at least one.
-struct Cursor {
-  Unpacked block;
-  size_t next = 0;
-
-  const Group& group() const { return block.groups.begin()->second; }
-  store::Rank rank() const { return group().rows[next].rank(); }
 };
 
 /// Stands before a payload in the sorter.
 struct Spilled {
   store::Row row;
-  Group::Place place;
+  const source::Binding* binding = nullptr;
 };
+
+/// The messages of a block that have not been taken, as rows or plain.
+class Cursor {
+ public:
+  explicit Cursor(Loaded loaded)
+      : loaded_(std::move(loaded)),
+        plain_(loaded_.block.plain),
+        group_(loaded_.block.groups.empty() ? nullptr : &loaded_.block.groups.begin()->second) {}
+  Cursor(const Cursor&) = delete;
+  Cursor& operator=(const Cursor&) = delete;
+
+  bool empty() const { return group_ ? next_ == group_->rows.size() : plain_.empty(); }
+  store::Rank rank() const { return group_ ? group_->rows[next_].rank() : plain_.rank(); }
+  size_t bytes() const { return std::max(loaded_.block.bytes(), least_counted_bytes); }
+  Loaded release() { return std::move(loaded_); }
+
+  /// Shows those that rank below `end`, or all. Returns whether the presenter wants more.
+  bool show_before(const std::optional<store::Rank>& end, Presenter& presenter) {
+    if (group_ == nullptr) {
+      return plain_.take_before(end, [&](const source::Binding& binding, const auto& message) {
+        return presenter.show(binding, message, message.data);
+      });
+    }
+    for (const store::Row& row : std::span(group_->rows).subspan(next_)) {
+      if (end && row.log_time >= end->time && row.rank() >= *end) break;
+      if (!presenter.show(*group_->places[next_++].binding, row, row.payload)) return false;
+    }
+    return true;
+  }
+
+  Spilled take() {
+    if (group_ == nullptr) return std::make_from_tuple<Spilled>(plain_.take_row());
+    const size_t row = next_++;
+    return {group_->rows[row], group_->places[row].binding};
+  }
+
+ private:
+  Loaded loaded_;
+  source::PlainMessages& plain_;
+  const Group* group_;
+  size_t next_ = 0;
+};
+
+Status unless_enough(bool wants_more) {
+  return wants_more ? Status() : cancelled("the visitor has enough");
+}
 
 class Merger {
  public:
-  Merger(const TakeRows& take, Spares& spares) : take_(take), spares_(spares) {}
+  Merger(Presenter& presenter, Spares& spares) : presenter_(presenter), spares_(spares) {}
 
-  void add(Unpacked block) {
-    if (block.groups.empty()) return;
-    held_bytes_ += std::max(block.bytes(), least_counted_bytes);
-    cursors_.push_back(std::make_unique<Cursor>(std::move(block)));
+  void add(Loaded loaded) {
+    auto cursor = std::make_unique<Cursor>(std::move(loaded));
+    if (cursor->empty()) return;
+    held_bytes_ += cursor->bytes();
+    cursors_.push_back(std::move(cursor));
     std::ranges::push_heap(cursors_, std::greater(), &Cursor::rank);
   }
 
@@ -104,48 +192,44 @@ class Merger {
     std::ranges::pop_heap(cursors_, std::greater(), &Cursor::rank);
     Cursor& cursor = *cursors_.back();
     if (cursors_.size() > 1) end = least(end, cursors_[0]->rank());
-    const auto rows = std::span(cursor.group().rows).subspan(cursor.next);
-    size_t count = rows.size();
-    if (end && rows.back().rank() >= *end) {
-      // Where blocks interleave, the stretches are too short for a search to pay.
-      count = 1;
-      while (count < rows.size() && rows[count].rank() < *end) ++count;
+    // The first row is the least of all, even where another of the same rank is next.
+    if (end && cursor.rank() >= *end) {
+      const auto [row, binding] = cursor.take();
+      TR_TRY(unless_enough(presenter_.show(*binding, row, row.payload)));
+    } else {
+      TR_TRY(unless_enough(cursor.show_before(end, presenter_)));
     }
-    TR_TRY(take_(rows.first(count), std::span(cursor.group().places).subspan(cursor.next, count)));
-    cursor.next += count;
-    if (count < rows.size()) {
+    if (!cursor.empty()) {
       std::ranges::push_heap(cursors_, std::greater(), &Cursor::rank);
     } else {
-      held_bytes_ -= std::max(cursor.block.bytes(), least_counted_bytes);
-      spares_.give(std::move(cursor.block));
+      held_bytes_ -= cursor.bytes();
+      spares_.give(cursor.release());
       cursors_.pop_back();
     }
     return {};
   }
 
   Status take_spilled(Bytes item) const {
-    auto [row, place] = load<Spilled>(item.data());
-    row.payload = item.subspan(sizeof(Spilled));
-    row.written = nullptr;
-    return take_({&row, 1}, {&place, 1});
+    const auto [row, binding] = load<Spilled>(item.data());
+    return unless_enough(presenter_.show(*binding, row, item.subspan(sizeof(Spilled))));
   }
 
   Status spill() {
     Buffer item;
     for (; !cursors_.empty(); cursors_.pop_back()) {
-      const Group& group = cursors_.back()->group();
-      for (size_t i = cursors_.back()->next; i < group.rows.size(); ++i) {
+      for (Cursor& cursor = *cursors_.back(); !cursor.empty();) {
+        const Spilled spilled = cursor.take();
         item.clear();
-        item.put(Spilled{group.rows[i], group.places[i]});
-        item.append(group.rows[i].payload);
-        TR_TRY(sorter_.add(group.rows[i].rank(), item.bytes()));
+        item.put(spilled);
+        item.append(spilled.row.payload);
+        TR_TRY(sorter_.add(spilled.row.rank(), item.bytes()));
       }
     }
     held_bytes_ = 0;
     return {};
   }
 
-  const TakeRows& take_;
+  Presenter& presenter_;
   Spares& spares_;
   std::vector<std::unique_ptr<Cursor>> cursors_;  ///< A heap.
   size_t held_bytes_ = 0;
@@ -154,20 +238,21 @@ class Merger {
 
 }  // namespace
 
-Status merge_blocks(std::vector<store::ChunkPtr> chunks, const TakeRows& take) {
+Status merge_blocks(std::vector<source::TimedBlock> blocks, Presenter& presenter) {
   // They stay to the end, since a spilled row points to its file's channel table.
-  const std::vector<store::ChunkPtr> firsts = first_of_each_block(chunks);
-  chunks = {};
+  std::ranges::stable_sort(blocks, {}, &source::TimedBlock::start);
+  std::unordered_set<const source::Block*> seen;
+  std::erase_if(blocks, [&](const auto& each) { return !seen.insert(each.block.get()).second; });
   Spares spares;
-  ReadAhead<Loaded> ahead(firsts.size(), [&](size_t index) {
-    const auto& chunk = static_cast<const source::MessageChunk&>(*firsts[index]);
-    return Loaded{chunk.block().load_as_one_group(spares.take())};
-  });
-  Merger merger(take, spares);
-  for (const store::ChunkPtr& chunk : firsts) {
-    TR_TRY(merger.take_before(log_times_of(*chunk).min));
-    TR_ASSIGN(Unpacked block, ahead.next().block);
-    merger.add(std::move(block));
+  const auto size_of = [&](size_t index) { return blocks[index].block->loaded_size(); };
+  const auto load_block = [&](size_t index) { return spares.load(*blocks[index].block); };
+  ReadAhead<Result<Loaded>> ahead(blocks.size(), size_of, load_block);
+  Merger merger(presenter, spares);
+  for (const auto& [start, block] : blocks) {
+    TR_TRY(merger.take_before(start));
+    TR_ASSIGN(Loaded loaded, ahead.next());
+    block->report_faults(loaded.block);
+    merger.add(std::move(loaded));
   }
   return merger.take_before(std::nullopt);
 }

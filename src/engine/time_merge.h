@@ -11,9 +11,6 @@ namespace tailrace::engine {
 /// Holds the log time of each of the chunk's rows. A static row has one too.
 TimeRange log_times_of(const store::Chunk& chunk);
 
-/// Sorts the chunks by their first log time, and returns the first of each block of messages.
-std::vector<store::ChunkPtr> first_of_each_block(std::vector<store::ChunkPtr>& chunks);
-
 /// Adds an item to the sorter for each row of the chunk that is wanted, with its rank on log_time.
 using MakeItems = std::function<Status(const store::ChunkPtr&, RankSorter&)>;
 

@@ -1,6 +1,6 @@
 tailrace_layer(mcap
   SOURCES chunk_groups.cc codec.cc compression.cc identity.cc profile.cc profile_writer.cc runs.cc
-          scanner.cc sealing.cc side_channel.cc span_index.cc summary.cc writer.cc
+          scanner.cc sealing.cc side_channel.cc span_index.cc span_reader.cc summary.cc writer.cc
   USES tailrace::base external::lz4 external::zstd)
 set_source_files_properties(profile_writer.cc PROPERTIES
   COMPILE_DEFINITIONS TAILRACE_VERSION="${PROJECT_VERSION}")

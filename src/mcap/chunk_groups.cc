@@ -30,9 +30,13 @@ struct ChunkIndexView {
 
 void include(ChunkGroup& group, const ChunkGroup::ChannelCount& more) {
   std::vector<ChunkGroup::ChannelCount>& counts = group.counts;
+  if (counts.empty() || counts.back().channel_id < more.channel_id) {
+    counts.push_back(more);
+    return;
+  }
   const auto count =
       std::ranges::lower_bound(counts, more.channel_id, {}, &ChunkGroup::ChannelCount::channel_id);
-  if (count == counts.end() || count->channel_id != more.channel_id) {
+  if (count->channel_id != more.channel_id) {
     counts.insert(count, more);
     return;
   }
@@ -41,12 +45,10 @@ void include(ChunkGroup& group, const ChunkGroup::ChannelCount& more) {
   count->end_time = std::max(count->end_time, more.end_time);
 }
 
-ChunkGrouper::ChunkGrouper(std::vector<EncodedSpan> spans, uint64_t group_size, uint64_t data_end)
+ChunkGrouper::ChunkGrouper(std::span<const StoredSpan> spans, uint64_t group_size,
+                           uint64_t data_end)
     : group_size_(group_size), data_end_(data_end) {
-  for (EncodedSpan& span : spans) {
-    const uint64_t offset = span.offset;
-    spans_.insert_or_assign(spans_.end(), offset, std::move(span));
-  }
+  for (const StoredSpan& span : spans) spans_.insert_or_assign(spans_.end(), span.offset, span);
 }
 
 bool ChunkGrouper::parse(Bytes chunk_index) {
@@ -100,7 +102,7 @@ bool ChunkGrouper::add(Bytes chunk_index) {
   if (!open_group_takes_chunk()) {
     end_group();
     groups_.push_back({.offset = chunk_.offset});
-    if (auto span = spans_.extract(chunk_.offset)) groups_.back().span = std::move(span.mapped());
+    if (auto span = spans_.extract(chunk_.offset)) groups_.back().span = span.mapped();
   }
   ChunkGroup& group = groups_.back();
   group.records_end = chunk_.records_end;

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "mcap/span_index.h"
+#include "mcap/span_reader.h"
 
 namespace tailrace::mcap {
 
@@ -24,7 +24,7 @@ struct ChunkGroup {
   uint64_t end = 0;          ///< Of its message indexes.
   uint64_t uncompressed_size = 0;
   std::vector<ChannelCount> counts;  ///< By ascending id.
-  std::optional<EncodedSpan> span;   ///< Its entry in our own index, if that still matches.
+  std::optional<StoredSpan> span;    ///< Its entry in our own index, if that still matches.
 };
 
 /// Adds to the count of that channel.
@@ -35,7 +35,7 @@ void include(ChunkGroup& group, const ChunkGroup::ChannelCount& more);
 class ChunkGrouper {
  public:
   /// The chunks must lie before `data_end`.
-  ChunkGrouper(std::vector<EncodedSpan> spans, uint64_t group_size, uint64_t data_end);
+  ChunkGrouper(std::span<const StoredSpan> spans, uint64_t group_size, uint64_t data_end);
 
   /// Takes the body of a chunk index record. False if it is malformed.
   bool add(Bytes chunk_index);
@@ -47,7 +47,7 @@ class ChunkGrouper {
   bool open_group_takes_chunk() const;
   void end_group();
 
-  std::map<uint64_t, EncodedSpan> spans_;  ///< By offset.
+  std::map<uint64_t, StoredSpan> spans_;  ///< By offset.
   uint64_t group_size_;
   uint64_t data_end_;
   std::vector<ChunkGroup> groups_;  ///< The last is open.

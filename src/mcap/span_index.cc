@@ -1,5 +1,8 @@
 #include "mcap/span_index.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "base/protobuf_wire.h"
 #include "base/text.h"
 #include "mcap/profile.h"
@@ -20,8 +23,61 @@ namespace bounds_field {
 constexpr uint32_t channel_id = 1, timeline = 2, kind = 3, min = 4, max = 5;
 }
 
+/// Takes fields in the order that our writer gives them, which is three times as quick as asking
+/// what each one is.
+class OrderedReader {
+ public:
+  explicit OrderedReader(Bytes message) : rest_(message) {}
+
+  uint64_t integer(uint32_t number, wire::Type type = wire::Type::varint) {
+    uint64_t value = 0;
+    if (rest_.size() < 2 ||
+        static_cast<uint32_t>(rest_[0]) != (number << 3 | static_cast<uint32_t>(type))) {
+      ok_ = false;
+      return 0;
+    }
+    // Unrolled, each byte has a branch of its own, which a field's steady length makes predictable.
+#pragma GCC unroll 10
+    for (size_t i = 1; i <= 10; ++i) {
+      if (i == rest_.size()) break;
+      const auto byte = static_cast<uint64_t>(rest_[i]);
+      value |= (byte & 0x7F) << (7 * (i - 1));
+      if (byte >= 0x80) continue;
+      rest_ = rest_.subspan(i + 1);
+      return value;
+    }
+    ok_ = false;
+    return 0;
+  }
+
+  std::string_view text(uint32_t number) {
+    const uint64_t size = integer(number, wire::Type::bytes);
+    ok_ = ok_ && size <= rest_.size();
+    if (!ok_) return {};
+    return to_text(std::exchange(rest_, rest_.subspan(size)).first(size));
+  }
+
+  /// Whether the message held just the fields that were taken.
+  bool took_all() const { return ok_ && rest_.empty(); }
+
+ private:
+  Bytes rest_;
+  bool ok_ = true;
+};
+
 bool decode_bounds(Bytes bytes, SpanEntries::Bounds& bounds) {
-  uint64_t kind = 0;
+  constexpr auto last_kind = static_cast<uint64_t>(TimelineKind::timestamp);
+  OrderedReader ordered(bytes);
+  bounds.channel_id = static_cast<uint16_t>(ordered.integer(bounds_field::channel_id));
+  bounds.timeline = ordered.text(bounds_field::timeline);
+  uint64_t kind = ordered.integer(bounds_field::kind);
+  bounds.kind = static_cast<TimelineKind>(std::min(kind, last_kind));
+  bounds.range.min = wire::unzigzag(ordered.integer(bounds_field::min));
+  bounds.range.max = wire::unzigzag(ordered.integer(bounds_field::max));
+  if (ordered.took_all()) return kind <= last_kind;
+
+  bounds = {};
+  kind = 0;
   wire::Reader reader(bytes);
   for (wire::Field field; reader.next(field);) {
     switch (field.number) {
@@ -35,13 +91,22 @@ bool decode_bounds(Bytes bytes, SpanEntries::Bounds& bounds) {
       default: break;
     }
   }
-  if (!reader.ok() || kind > static_cast<uint64_t>(TimelineKind::timestamp)) return false;
+  if (!reader.ok() || kind > last_kind) return false;
   bounds.kind = static_cast<TimelineKind>(kind);
   return true;
 }
 
 bool decode_identities(Bytes bytes, SpanEntries::Identities& identities) {
   auto& [channel_id, range] = identities;
+  OrderedReader ordered(bytes);
+  channel_id = static_cast<uint16_t>(ordered.integer(identities_field::channel_id));
+  range.stream.writer = ordered.integer(identities_field::writer);
+  range.stream.channel = static_cast<uint32_t>(ordered.integer(identities_field::channel));
+  range.first = ordered.integer(identities_field::first);
+  range.last = ordered.integer(identities_field::last);
+  if (ordered.took_all()) return range.first <= range.last;
+
+  identities = {};
   wire::Reader reader(bytes);
   for (wire::Field field; reader.next(field);) {
     switch (field.number) {
@@ -74,7 +139,11 @@ void encode_identities(const Span& span, wire::Writer& entry) {
 
 bool find_place(EncodedSpan& span) {
   wire::Reader reader(span.encoded);
-  for (wire::Field field; reader.next(field);) {
+  // None of them is 0 in a span that matches a file, and they come before its many entries.
+  const auto has_all = [&] {
+    return span.offset != 0 && span.end != 0 && span.uncompressed_size != 0;
+  };
+  for (wire::Field field; !has_all() && reader.next(field);) {
     if (field.number == span_field::offset) span.offset = field.integer;
     if (field.number == span_field::end) span.end = field.integer;
     if (field.number == span_field::uncompressed_size) span.uncompressed_size = field.integer;

@@ -63,21 +63,6 @@ bool add_record(const InputFile& file, const Record& record, Summary& summary) {
   }
 }
 
-/// The entries of our own index, from all the attachments that hold one and are sound.
-std::vector<EncodedSpan> read_spans(const InputFile& file, const Summary& summary) {
-  std::vector<EncodedSpan> spans;
-  for (const AttachmentIndex& index : summary.attachments) {
-    if (index.name != span_index_name) continue;
-    auto record = read_record(file, index.offset, Opcode::attachment);
-    if (!record.ok()) continue;
-    const auto body = std::make_shared<const Buffer>(*std::move(record));
-    if (const auto attachment = parse_attachment(body->bytes()); attachment.ok()) {
-      std::ranges::move(find_spans(attachment->data, body), std::back_inserter(spans));
-    }
-  }
-  return spans;
-}
-
 /// Where a file's summary lies, by the footer at the file's end.
 struct SummaryPlace {
   uint64_t start = 0;
@@ -159,7 +144,7 @@ Result<std::optional<Summary>> try_read_summary(const InputFile& file, uint64_t 
   if (!has_statistics) return std::nullopt;
 
   // A second pass, since the attachments that say how to group the chunks are listed after them.
-  ChunkGrouper grouper(read_spans(file, summary), group_size, place.start);
+  ChunkGrouper grouper(SpanReader(file).find(summary.attachments), group_size, place.start);
   TR_TRY(walk_summary(file, place, [&](const Record& record) {
     return record.opcode != Opcode::chunk_index || grouper.add(record.body);
   }));

@@ -3,6 +3,7 @@ tailrace_layer(source
           encoded_chunk.cc
           file_watcher.cc fingerprint.cc follower.cc formats.cc ledger.cc live_chunk.cc live_sink.cc
           locate.cc mcap_file.cc message_channel.cc message_chunk.cc message_file.cc recorders.cc
+          plain_messages.cc
           row_gatherer.cc run_table.cc source_file.cc sources.cc spooled_pipe.cc stored_message.cc
           unpack.cc remote/capture.cc remote/connection.cc remote/news.cc remote/storing.cc
           ros/bag_container.cc ros/bag_file.cc ros/bag_folder.cc ros/bag_index.cc ros/bag_record.cc

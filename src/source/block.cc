@@ -3,11 +3,10 @@
 namespace tailrace::source {
 namespace {
 
-/// As Segment::read(), into the memory that held the records of `spare` if there is any.
+/// As Segment::read(), into the memory of `records`.
 Result<BlockContent> read_again(const Segment& segment, uint64_t begin, uint64_t end,
-                                Unpacked& spare) {
-  if (segment.container || spare.buffers.empty()) return segment.read(begin, end);
-  Buffer records = std::move(spare.buffers.back());
+                                Buffer records) {
+  if (segment.container) return segment.read(begin, end);
   records.clear();
   TR_ASSIGN(const size_t count, segment.file->read_at(begin, records.extend(end - begin)));
   // A file that has shrunk gets the usual error.
@@ -39,12 +38,13 @@ void Block::report_faults(const Unpacked& unpacked) const {
 }
 
 void Block::drop_duplicates(Unpacked& unpacked) const {
-  if (duplicates_.has_repeats || !duplicates_.taken.empty()) unpacked.keep_once(duplicates_.taken);
+  if (has_duplicates()) unpacked.keep_once(duplicates_.taken);
 }
 
 std::shared_ptr<const Unpacked> Block::scan(Content content, Scan& scan, Ledger& ledger,
                                             store::Keep keep) {
   Unpacked unpacked = unpack_and_report(std::move(content), scan.ordinals, scan.runs);
+  loaded_size_ = unpacked.bytes();
   inherited_runs_ = unpacked.runs.inherited;
   for (const auto& [channel_id, next] : unpacked.next_ordinals) {
     first_ordinals_[channel_id] = std::exchange(scan.ordinals[channel_id], next);
@@ -57,7 +57,8 @@ std::shared_ptr<const Unpacked> Block::scan(Content content, Scan& scan, Ledger&
                                   [&]() -> Result<Unpacked> { return std::move(unpacked); });
 }
 
-void Block::set_listed(Ordinals first_ordinals, Duplicates duplicates) {
+void Block::set_listed(Ordinals first_ordinals, Duplicates duplicates, uint64_t uncompressed_size) {
+  loaded_size_ = std::max(uncompressed_size, end_ - offset_);
   first_ordinals_ = std::move(first_ordinals);
   duplicates_ = std::move(duplicates);
 }
@@ -71,6 +72,7 @@ void Block::set_joined(std::span<const std::shared_ptr<const Block>> parts,
     taken.insert(part->duplicates_.taken);
     duplicates_.has_repeats |= part->duplicates_.has_repeats;
     faults_.include(part->faults_);
+    loaded_size_ += part->loaded_size_;
   }
   // What one part took from another is now a repeat.
   duplicates_.has_repeats |= !taken.empty();
@@ -89,13 +91,12 @@ Result<std::shared_ptr<const Unpacked>> Block::load(store::Keep keep) const {
 }
 
 Result<Unpacked> Block::load_as_one_group(Unpacked spare) const {
-  Result<Content> content = read_again(*segment_, offset_, end_, spare);
+  Result<Content> content = read_again(*segment_, offset_, end_, std::move(spare.input));
   if (!content.ok()) return within(segment_->path, content.status());
   RunTable runs = inherited_runs_;
-  Unpacked unpacked =
-      unpack_as_one_group(*std::move(content), {segment_->origin, offset_, first_ordinals_},
-                          *segment_->channels, runs, std::move(spare));
-  report_faults(unpacked);
+  Unpacked unpacked = unpack_as_one_group(
+      *std::move(content), {segment_->origin, offset_, first_ordinals_}, *segment_->channels, runs,
+      std::move(spare), has_duplicates() ? Rows::always : Rows::unless_plain);
   drop_duplicates(unpacked);
   return unpacked;
 }

@@ -50,6 +50,8 @@ class Block {
   const Segment& segment() const { return *segment_; }
   uint64_t offset() const { return offset_; }
   uint64_t end() const { return end_; }
+  /// Roughly what it takes once it is loaded.
+  uint64_t loaded_size() const { return loaded_size_; }
 
   /// The rows that it leaves out each time that it loads.
   struct Duplicates {
@@ -63,14 +65,16 @@ class Block {
   std::shared_ptr<const Unpacked> scan(Content content, Scan& scan, Ledger& ledger,
                                        store::Keep keep);
   /// Takes from the file's index what scan() would find out.
-  void set_listed(Ordinals first_ordinals, Duplicates duplicates);
+  void set_listed(Ordinals first_ordinals, Duplicates duplicates, uint64_t uncompressed_size);
   /// Takes the place of `parts`, which it spans and which hold the identities `held`.
   void set_joined(std::span<const std::shared_ptr<const Block>> parts,
                   const mcap::IdentitySet& held);
 
   Result<std::shared_ptr<const Unpacked>> load(store::Keep keep) const;
-  /// As unpack_as_one_group(). Nothing is kept.
+  /// As unpack_as_one_group(). It reads into `spare.input`. Nothing is kept, and its faults are
+  /// left for report_faults().
   Result<Unpacked> load_as_one_group(Unpacked spare) const;
+  void report_faults(const Unpacked& unpacked) const;
   bool is_loaded() const { return resident_.has({store::Residency::Slot::rows}); }
   /// The chunk is unloaded when the block is.
   void note_reader(const store::ChunkPtr& chunk) const {
@@ -81,17 +85,23 @@ class Block {
 
  private:
   Unpacked unpack_and_report(Content content, const Ordinals& ordinals, RunTable& runs) const;
-  void report_faults(const Unpacked& unpacked) const;
+  bool has_duplicates() const { return duplicates_.has_repeats || !duplicates_.taken.empty(); }
   void drop_duplicates(Unpacked& unpacked) const;
 
   std::shared_ptr<const Segment> segment_;
   uint64_t offset_;
   uint64_t end_;
+  uint64_t loaded_size_ = 0;
   RunTable inherited_runs_;
   Ordinals first_ordinals_;
   Duplicates duplicates_;
   mutable FaultCount faults_;
   store::Residency::Owner resident_;
+};
+
+struct TimedBlock {
+  Time start = 0;  ///< None of the messages that are wanted of it has an earlier log time.
+  std::shared_ptr<const Block> block;
 };
 
 }  // namespace tailrace::source

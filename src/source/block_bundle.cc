@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "source/describe.h"
-#include "store/bundle.h"
 
 namespace tailrace::source {
 namespace {
@@ -12,30 +11,17 @@ namespace {
 constexpr size_t most_groups = 128;
 constexpr size_t least_groups = 8;
 
-class ChannelBundle final : public store::Bundle {
- public:
-  ChannelBundle(store::ChunkInfo info, const Segment& segment,
-                std::shared_ptr<const BlockBundle> blocks)
-      : Bundle(std::move(info), segment.context.residency), blocks_(std::move(blocks)) {}
-
-  const std::vector<store::ChunkPtr>& open() const override {
-    return blocks_->open().chunks.at(info().channel);
-  }
-
- private:
-  std::shared_ptr<const BlockBundle> blocks_;
-};
-
 /// Adds up what the indexes say of plain groups, with no allocation for most of them.
 class Tally {
  public:
-  Tally(const ChannelTable& channels, const Ordinals& ordinals)
-      : channels_(channels), ordinals_(ordinals) {}
+  Tally(const ChannelTable& channels, mcap::SpanReader& spans, const Ordinals& ordinals)
+      : channels_(channels), spans_(spans), ordinals_(ordinals) {}
 
   /// False, and adds nothing, if the group is not plain.
   bool add(const mcap::ChunkGroup& group) {
     entries_.clear();
-    if (group.span && !group.span->list(entries_)) return false;
+    const auto span = group.span ? spans_.read(*group.span) : std::nullopt;
+    if (group.span && (!span || !span->list(entries_))) return false;
     for (const auto& count : group.counts) {
       Sum& sum = sum_of(count.channel_id);
       sum.last_group = &group;
@@ -160,6 +146,7 @@ class Tally {
   }
 
   const ChannelTable& channels_;
+  mcap::SpanReader& spans_;
   const Ordinals& ordinals_;
   std::vector<Sum> sums_;  ///< By channel id.
   mcap::SpanEntries entries_;
@@ -169,10 +156,15 @@ class Tally {
 
 const BlockBundle::Content& BlockBundle::open() const {
   std::call_once(opened_, [this] {
+    is_open_ = true;
+    mcap::SpanReader spans(*segment_->file);
     Ordinals ordinals = first_ordinals_;
     Updates updates;
     for (const mcap::ChunkGroup& group : std::exchange(groups_, {})) {
-      describe_indexed(segment_, group, ordinals, content_.ledger, updates);
+      if (!describe_indexed(segment_, group, span_of(group, spans), ordinals, content_.ledger,
+                            updates)) {
+        read_group(group, ordinals, updates);
+      }
       for (const auto& count : group.counts) ordinals[count.channel_id] += count.messages;
     }
     for (auto& [recording, update] : updates) {
@@ -184,10 +176,46 @@ const BlockBundle::Content& BlockBundle::open() const {
   return content_;
 }
 
+void BlockBundle::read_group(const mcap::ChunkGroup& group, const Ordinals& ordinals,
+                             Updates& updates) const {
+  Result<Block::Content> content = segment_->read(group.offset, group.records_end);
+  if (!content.ok()) {
+    segment_->report_damage(
+        concat("skipped the chunk at byte ", group.offset, ": ", content.status().message()));
+    return;
+  }
+  const auto block = std::make_shared<Block>(segment_, group.offset, group.records_end);
+  Scan scan{.ordinals = ordinals};
+  const auto unpacked = block->scan(*std::move(content), scan, content_.ledger, store::Keep::no);
+  describe_unpacked(block, *unpacked, updates);
+}
+
+void BlockBundle::list_blocks(const Wants& wants, std::vector<TimedBlock>& blocks) const {
+  for (const mcap::ChunkGroup& group : groups_) {
+    TimeRange wanted;
+    for (const auto& count : group.counts) {
+      const ChannelPtr& channel = segment_->channels->find(count.channel_id)->channel;
+      const TimeRange times{static_cast<Time>(count.start_time), static_cast<Time>(count.end_time)};
+      if (channel && wants(channel->topic, times)) wanted.include(times);
+    }
+    if (wanted.empty()) continue;
+    auto block = std::make_shared<Block>(segment_, group.offset, group.records_end);
+    block->set_listed({}, {}, group.uncompressed_size);
+    blocks.push_back({wanted.min, std::move(block)});
+  }
+}
+
+const std::vector<store::ChunkPtr>& ChannelBundle::open() const {
+  static const std::vector<store::ChunkPtr> none;
+  const auto& chunks = blocks_->open().chunks;
+  const auto found = chunks.find(info().channel);
+  return found == chunks.end() ? none : found->second;
+}
+
 Bundled bundle_groups(const std::shared_ptr<const Segment>& segment,
-                      std::span<mcap::ChunkGroup> groups, Ordinals& ordinals, Ledger& ledger,
-                      Updates& updates) {
-  Tally tally(*segment->channels, ordinals);
+                      std::span<mcap::ChunkGroup> groups, mcap::SpanReader& spans,
+                      Ordinals& ordinals, Ledger& ledger, Updates& updates) {
+  Tally tally(*segment->channels, spans, ordinals);
   size_t count = 0;
   while (count < std::min(groups.size(), most_groups) && tally.add(groups[count])) ++count;
   if (count < least_groups) return {std::max<size_t>(count, 1)};

@@ -109,13 +109,18 @@ std::vector<MessageChunkPtr> describe_unpacked(const std::shared_ptr<const Block
   return temporal;
 }
 
+std::optional<mcap::Span> span_of(const mcap::ChunkGroup& group, mcap::SpanReader& spans) {
+  const auto encoded = group.span ? spans.read(*group.span) : std::nullopt;
+  return encoded ? encoded->decode() : std::nullopt;
+}
+
 bool describe_indexed(const std::shared_ptr<const Segment>& segment, const mcap::ChunkGroup& group,
-                      const Ordinals& ordinals, Ledger& ledger, Updates& updates) {
+                      const std::optional<mcap::Span>& span, const Ordinals& ordinals,
+                      Ledger& ledger, Updates& updates) {
   std::vector<Listed> listings;
   Ordinals first_ordinals;
   mcap::IdentitySet identities;
   uint64_t identified = 0;
-  const std::optional<mcap::Span> span = group.span ? group.span->decode() : std::nullopt;
   for (const mcap::ChunkGroup::ChannelCount& count : group.counts) {
     const Binding* found = segment->channels->find(count.channel_id);
     if (found == nullptr) return false;
@@ -138,7 +143,8 @@ bool describe_indexed(const std::shared_ptr<const Segment>& segment, const mcap:
   if (!infos) return false;
   if (infos->empty()) return true;
   const auto block = std::make_shared<Block>(segment, group.offset, group.records_end);
-  block->set_listed(std::move(first_ordinals), {std::move(taken), identified != identities.size()});
+  block->set_listed(std::move(first_ordinals), {std::move(taken), identified != identities.size()},
+                    group.uncompressed_size);
   ledger.add_listed(identities, block);
   for (auto& [channel, info] : *infos) {
     updates[channel->recording].chunks.push_back(

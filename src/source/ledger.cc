@@ -40,8 +40,9 @@ void Ledger::open_bundles(const mcap::IdentityRange& range) {
   for (auto entry = first_overlapping(bundled_, range); entry != bundled_.end();
        entry = first_overlapping(bundled_, range)) {
     const std::shared_ptr<const BlockBundle> bundle = entry->second.bundle;
-    const std::map<mcap::Identity, Listing>& listings = bundle->open().ledger.listed_;
-    listed_.insert(listings.begin(), listings.end());
+    const Ledger& inside = bundle->open().ledger;
+    listed_.insert(inside.listed_.begin(), inside.listed_.end());
+    verified_.insert(inside.verified_);
     std::erase_if(bundled_, [&](const auto& each) { return each.second.bundle == bundle; });
   }
 }

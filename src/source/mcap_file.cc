@@ -40,8 +40,9 @@ Status McapFile::read_indexed(mcap::Summary& summary, const Emit& emit, const Pa
   for (const mcap::AttachmentIndex& attachment : summary.attachments) take_attachment(attachment);
   publish(emit);
 
+  mcap::SpanReader spans(file());
   for (std::span rest(summary.groups); !rest.empty() && !pass.stop.stop_requested();) {
-    TR_ASSIGN(const size_t count, add_some_indexed(rest));
+    TR_ASSIGN(const size_t count, add_some_indexed(rest, spans));
     rest = rest.subspan(count);
     publish(emit);
   }

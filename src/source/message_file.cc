@@ -67,13 +67,14 @@ bool MessageFile::add_block(uint64_t begin, uint64_t end, Block::Content content
   return unpacked->faults.empty();
 }
 
-Status MessageFile::add_indexed(const mcap::ChunkGroup& group) {
+Status MessageFile::add_indexed(const mcap::ChunkGroup& group,
+                                const std::optional<mcap::Span>& span) {
   // By the index, so that a damaged chunk does not shift the ordinals of all that follows.
   Ordinals after;
   for (const mcap::ChunkGroup::ChannelCount& count : group.counts) {
     after[count.channel_id] = next_ordinal(scan_.ordinals, count.channel_id) + count.messages;
   }
-  if (describe_indexed(segments_.back(), group, scan_.ordinals, *setup_.ledger, updates_)) {
+  if (describe_indexed(segments_.back(), group, span, scan_.ordinals, *setup_.ledger, updates_)) {
     leave_gap();
   } else {
     TR_ASSIGN(Block::Content content, segment().read(group.offset, group.records_end));
@@ -83,13 +84,16 @@ Status MessageFile::add_indexed(const mcap::ChunkGroup& group) {
   return {};
 }
 
-Result<size_t> MessageFile::add_some_indexed(std::span<mcap::ChunkGroup> groups) {
+Result<size_t> MessageFile::add_some_indexed(std::span<mcap::ChunkGroup> groups,
+                                             mcap::SpanReader& spans) {
   Bundled bundled{1};
   if (setup_.options.bundles_blocks && !following_) {
-    bundled = bundle_groups(segments_.back(), groups, scan_.ordinals, *setup_.ledger, updates_);
+    bundled =
+        bundle_groups(segments_.back(), groups, spans, scan_.ordinals, *setup_.ledger, updates_);
   }
   if (!bundled.is_done) {
-    for (const mcap::ChunkGroup& group : groups.first(bundled.groups)) TR_TRY(add_indexed(group));
+    for (const mcap::ChunkGroup& group : groups.first(bundled.groups))
+      TR_TRY(add_indexed(group, span_of(group, spans)));
   }
   return bundled.groups;
 }

@@ -40,9 +40,9 @@ class MessageFile : public FileReader {
   /// Adds the next block, whose content is at hand. Returns whether all of that was sound.
   bool add_block(uint64_t begin, uint64_t end, Block::Content content);
   /// Adds the next block, and reads it only if the index does not tell enough.
-  Status add_indexed(const mcap::ChunkGroup& group);
+  Status add_indexed(const mcap::ChunkGroup& group, const std::optional<mcap::Span>& span = {});
   /// Adds the first of these blocks, or several as a bundle if that is allowed. Returns how many.
-  Result<size_t> add_some_indexed(std::span<mcap::ChunkGroup> groups);
+  Result<size_t> add_some_indexed(std::span<mcap::ChunkGroup> groups, mcap::SpanReader& spans);
   /// Says that the next block does not follow on from the last.
   void leave_gap() { joiner_.finish(updates_); }
   /// Emits what has been added.

@@ -44,7 +44,9 @@ class Unpacker {
   Unpacker(Provenance provenance, ChannelTable& channels, RunTable& runs)
       : provenance_(provenance), channels_(channels), runs_(runs) {}
 
-  void use_one_group(Unpacked spare) {
+  void use_one_group(Unpacked spare, Rows rows) {
+    is_plain_ = rows == Rows::unless_plain && runs_.empty();
+    out_.plain = PlainMessages(provenance_.origin);
     out_.groups = std::move(spare.groups);
     only_group_ = &out_.groups[{nullptr, mcap::Role::temporal}];
     only_group_->rows.clear();
@@ -59,12 +61,14 @@ class Unpacker {
     uint64_t offset = provenance_.offset;
     bool chunk_was_skipped = false;
     for (mcap::Record record; cursor.next(record); offset = record.end()) {
+      const bool is_index = record.opcode == mcap::Opcode::message_index;
+      if (record.opcode != mcap::Opcode::chunk && (!is_index || chunk_was_skipped)) make_rows();
       arrival_ = record.offset << index_bits;
       if (record.opcode == mcap::Opcode::chunk) {
         const Status added = add_chunk(record.body);
         note(record.offset, "skipped the chunk", added);
         chunk_was_skipped = !added.ok();
-      } else if (record.opcode == mcap::Opcode::message_index && chunk_was_skipped) {
+      } else if (is_index && chunk_was_skipped) {
         count_skipped(record.body);
       } else {
         points_into_records_ |= record.opcode == mcap::Opcode::message;
@@ -72,8 +76,11 @@ class Unpacker {
       }
     }
     if (!cursor.exhausted()) note(offset, "skipped the data", damaged("its length is wrong"));
-    // A block of one group hands the memory on to the next.
-    if (points_into_records_ || only_group_) out_.buffers.push_back(std::move(records));
+    if (points_into_records_) {
+      out_.buffers.push_back(std::move(records));
+    } else if (only_group_) {
+      out_.input = std::move(records);
+    }
     return finish();
   }
 
@@ -124,8 +131,24 @@ class Unpacker {
     points_into_records_ |= scratch.empty();
     out_.buffers.push_back(std::move(scratch));
 
+    const PlainMessages::Stretch stretch{content, arrival_};
+    if (is_plain_ && out_.plain.add(stretch, channels_)) return {};
+    make_rows();
+    add_records(stretch);
+    return {};
+  }
+
+  /// Of the chunks that were left plain, since the block as a whole is not.
+  void make_rows() {
+    if (!std::exchange(is_plain_, false)) return;
+    const PlainMessages plain = std::exchange(out_.plain, {});
+    for (const PlainMessages::Stretch& stretch : plain.stretches()) add_records(stretch);
+  }
+
+  void add_records(const PlainMessages::Stretch& chunk) {
+    arrival_ = chunk.arrival;
     const uint64_t offset = arrival_ >> index_bits;
-    mcap::RecordCursor cursor(content);
+    mcap::RecordCursor cursor(chunk.records);
     for (mcap::Record record; cursor.next(record);) {
       if (add_if_ordinary(record)) [[likely]]
         continue;
@@ -134,21 +157,15 @@ class Unpacker {
     if (!cursor.exhausted()) {
       note(offset, "skipped the end of the chunk", damaged("a record's length is wrong"));
     }
-    return {};
   }
 
   /// Does what add_record() would for nearly all records, without building a Status for each.
   [[gnu::always_inline]] bool add_if_ordinary(const mcap::Record& record) {
-    constexpr size_t header_size = 22;
-    if (record.opcode != mcap::Opcode::message || record.body.size() < header_size) return false;
-    const std::byte* at = record.body.data();
-    // Each record's place depends on the last, and most of a chunk has left the nearest cache.
-    __builtin_prefetch(at + 8 * (mcap::record_prefix_size + record.body.size()));
-    const mcap::Message message{load<uint16_t>(at),
-                                load<uint32_t>(at + 2),
-                                load<uint64_t>(at + 6),
-                                load<uint64_t>(at + 14),
-                                {record.body.subspan(header_size)}};
+    if (record.opcode != mcap::Opcode::message || record.body.size() < message_header_size) {
+      return false;
+    }
+    prefetch_after(record.body);
+    const mcap::Message message = read_message(record.body);
     if (message.channel_id >= targets_.size()) return false;
     Target& target = targets_[message.channel_id];
     if (target.group == nullptr || (target.is_cdr && ros::is_compressed(message.data)))
@@ -221,19 +238,12 @@ class Unpacker {
   [[gnu::always_inline]] void add_row(const Target& target, const mcap::Message& message,
                                       Bytes payload, uint64_t arrival, uint64_t ordinal) {
     Group& group = *target.group;
-    const auto log_time = static_cast<Time>(message.log_time);
-    const mcap::ChannelTag* own = target.binding->own_tag();
-    store::Row& row = group.rows.emplace_back();
-    row.id = own ? RowId{log_time, own->writer, message.sequence}
-                 : RowId{log_time, provenance_.origin, arrival};
-    row.log_time = log_time;
-    row.publish_time = static_cast<Time>(message.publish_time);
-    row.sequence = message.sequence;
-    row.arrival = arrival;
-    row.payload = payload;
-    Group::Place& place = group.places.emplace_back();
-    place.binding = target.binding;
-    place.ordinal = ordinal;
+    // In place and whole: zeroing a row first, or copying one in, costs as much as all the rest.
+    group.rows.emplace_back(plain_id(*target.binding, message, provenance_.origin, arrival),
+                            static_cast<Time>(message.log_time),
+                            static_cast<Time>(message.publish_time), message.sequence, arrival,
+                            payload, nullptr, 0);
+    group.places.emplace_back(target.binding, ordinal);
     if (target.binding->tag && !runs_.empty()) apply_profile(*target.binding->tag, message, group);
   }
 
@@ -274,6 +284,7 @@ class Unpacker {
   Buffer spare_buffer_;
   uint64_t arrival_ = 0;
   bool points_into_records_ = false;
+  bool is_plain_ = false;  ///< Whether the chunks so far are all in `out_.plain`.
 };
 
 }  // namespace
@@ -332,9 +343,9 @@ Unpacked unpack(BlockContent content, Provenance provenance, ChannelTable& chann
 }
 
 Unpacked unpack_as_one_group(BlockContent content, Provenance provenance, ChannelTable& channels,
-                             RunTable& runs, Unpacked spare) {
+                             RunTable& runs, Unpacked spare, Rows rows) {
   Unpacker unpacker(provenance, channels, runs);
-  unpacker.use_one_group(std::move(spare));
+  unpacker.use_one_group(std::move(spare), rows);
   return std::visit([&](auto& held) { return std::move(unpacker).run(std::move(held)); }, content);
 }
 

@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "source/plain_messages.h"
 #include "source/stored_message.h"
 
 namespace tailrace::source {
@@ -43,12 +44,15 @@ struct Group {
 /// A block's messages, in memory and sorted into groups.
 struct Unpacked {
   std::map<Group::Key, Group> groups;
+  PlainMessages plain;              ///< Instead of groups, only from unpack_as_one_group().
   std::vector<std::string> faults;  ///< What had to be skipped.
   Ordinals next_ordinals;           ///< After the block, for its own channels.
 
   // What the groups point into.
   std::vector<Buffer> buffers;
   RunTable::BlockRuns runs;
+  /// From unpack_as_one_group(): the records as they were read, if nothing points into them.
+  Buffer input;
 
   size_t bytes() const;
 
@@ -76,9 +80,12 @@ using BlockContent = std::variant<Buffer, Extract>;
 Unpacked unpack(BlockContent content, Provenance provenance, ChannelTable& channels,
                 RunTable& runs);
 
+/// Whether messages that could be left in Unpacked::plain are made into rows.
+enum class Rows : bool { unless_plain, always };
+
 /// As unpack(), but the rows of all channels are one group, whose key has no channel. It takes over
 /// the memory of `spare`, which is empty or was unpacked in the same way.
 Unpacked unpack_as_one_group(BlockContent content, Provenance provenance, ChannelTable& channels,
-                             RunTable& runs, Unpacked spare);
+                             RunTable& runs, Unpacked spare, Rows rows);
 
 }  // namespace tailrace::source

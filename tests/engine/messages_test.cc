@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <filesystem>
 #include <fstream>
 
 #include "base/text.h"
@@ -108,6 +109,54 @@ TEST_F(Messages, ComeInOrderHoweverManyBlocksOverlap) {
   }
 }
 
+TEST_F(Messages, ComeInOrderFromSortedBlocksThatInterleave) {
+  // Thirty blocks at once are more than are held in memory.
+  for (const size_t count : {3, 30}) {
+    Lines files;
+    std::vector<std::tuple<Time, size_t, size_t>> sorted;
+    for (size_t file = 0; file < count; ++file) {
+      std::vector<Time> times(40);
+      for (size_t n = 0; n < times.size(); ++n) {
+        times[n] = static_cast<Time>(n / 2 * (1 + file % 3));
+        sorted.emplace_back(times[n], file, n);
+      }
+      files.push_back(write(concat(100 + file), times, 100));
+    }
+    std::ranges::sort(sorted);
+    Lines expected;
+    for (const auto& [time, file, n] : sorted)
+      expected.push_back(concat('/', 100 + file, ' ', time, ' ', n));
+    EXPECT_EQ(read(files), expected) << count;
+  }
+}
+
+TEST_F(Messages, ComeInOrderFromABlockWhoseLaterChunksGoBack) {
+  // The first block has the channel's record, and the second has only messages.
+  const std::string path = write("a", {1, 2, 3, 5, 6, 4}, 0, 300'000);
+  EXPECT_THAT(read({path}),
+              ElementsAre("/a 1 0", "/a 2 1", "/a 3 2", "/a 4 5", "/a 5 3", "/a 6 4"));
+}
+
+TEST_F(Messages, OfOneTimeComeAsTheyWereLogged) {
+  Recording recording("rover");
+  ASSERT_TRUE(test::ok(recording.save(folder / "own.mcap", {.sync = SyncPolicy::never})));
+  Lines expected;
+  for (int n = 0; n < 1200; ++n) {
+    // Half of the file has no ties, and so no runs.
+    const Time time = n < 600 ? n : n / 7 * 7 + 7;
+    const std::string topic = concat('/', n % 5 % 3);
+    const std::string text = concat(n, std::string(10'000, '.'));
+    recording.channel(topic)->log(to_bytes(text), {.time_ns = time});
+    expected.push_back(concat(topic, ' ', time, ' ', n));
+  }
+  ASSERT_TRUE(test::ok(recording.close()));
+  EXPECT_EQ(read({folder / "own.mcap"}), expected);
+  EXPECT_EQ(read({folder / "own.mcap"}, {.topics = {"/2"}, .start = 300, .end = 309}),
+            (Lines{expected[302], expected[307]}));
+  std::filesystem::copy(folder / "own.mcap", folder / "copy.mcap");
+  EXPECT_EQ(read({folder / "own.mcap", folder / "copy.mcap"}), expected);
+}
+
 TEST_F(Messages, ComeOnceFromFilesThatRepeatThem) {
   Recording recording("rover");
   ASSERT_TRUE(test::ok(recording.save(folder / "first.mcap")));
@@ -127,6 +176,18 @@ TEST_F(Messages, OfAChunkThatFailsItsCrcAreSkippedAndReported) {
   EXPECT_THAT(read({path}), ElementsAre("/a 1 0", "/a 3 2", HasSubstr("fails its CRC check")));
 }
 
+TEST_F(Messages, PastWhereTheVisitorStopsAreNotReportedAsDamaged) {
+  const std::string path = write("a", {1, 2, 3}, 1 << 20, 1 << 20);
+  std::fstream(path).seekp(3 << 19).put('!');
+  const auto dawdle_and_stop = [](const RawMessage& /*message*/) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));  // Others read ahead meanwhile.
+    return false;
+  };
+  const Result<ReadReport> report = read_messages({path}, dawdle_and_stop);
+  ASSERT_TRUE(test::ok(report));
+  EXPECT_THAT(report->problems, ElementsAre());
+}
+
 TEST_F(Messages, AreRefusedWithTheCause) {
   const std::string path = write("a", {1}, 100);
   EXPECT_THAT(read({}), ElementsAre(HasSubstr("name a source")));
@@ -136,36 +197,36 @@ TEST_F(Messages, AreRefusedWithTheCause) {
   EXPECT_THAT(read({path}, {.open = {.follow = true}}), ElementsAre(HasSubstr("cannot follow")));
 }
 
-struct Item {
-  size_t index = 0;
-  size_t size = 0;
-
-  size_t bytes() const { return size; }
-};
+using ReadAhead = engine::ReadAhead<size_t>;
 
 TEST(ReadAhead, GivesItemsInOrderAndHoldsOnlyWhatFitsItsBudget) {
-  constexpr size_t budget = engine::ReadAhead<Item>::budget_bytes;
-  for (const size_t size : {size_t{1}, budget / 2, 2 * budget}) {
+  constexpr uint64_t budget = ReadAhead::budget_bytes;
+  for (const uint64_t size : {uint64_t{1}, budget / 2, 2 * budget, UINT64_MAX}) {
+    // Small items come first, so their sizes say nothing of the next.
+    constexpr size_t small = 100;
     std::atomic<size_t> made = 0;
-    engine::ReadAhead<Item> ahead(1000, [&](size_t index) {
+    const auto size_of = [&](size_t index) { return index < small ? 1 : size; };
+    ReadAhead ahead(1000, size_of, [&](size_t index) {
       ++made;
-      return Item{index, size};
+      return index;
     });
     for (size_t taken = 1; taken < 900; ++taken) {
-      ASSERT_EQ(ahead.next().index, taken - 1);
-      ASSERT_LE(made - taken, std::min<size_t>(budget / size, 8));
+      ASSERT_EQ(ahead.next(), taken - 1);
+      ASSERT_LE(made - taken, 8);
+      ASSERT_LE(made, std::max(taken, small) + budget / size);
     }
   }
 }
 
 TEST(ReadAhead, ThrowsWhereTheItemIsTaken) {
-  engine::ReadAhead<Item> ahead(3, [](size_t index) {
+  const auto size_of = [](size_t /*index*/) { return 1; };
+  ReadAhead ahead(3, size_of, [](size_t index) {
     if (index == 1) throw std::bad_alloc();
-    return Item{index};
+    return index;
   });
-  EXPECT_EQ(ahead.next().index, 0);
+  EXPECT_EQ(ahead.next(), 0);
   EXPECT_THROW(ahead.next(), std::bad_alloc);
-  EXPECT_EQ(ahead.next().index, 2);
+  EXPECT_EQ(ahead.next(), 2);
 }
 
 }  // namespace
