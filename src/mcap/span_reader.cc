@@ -14,9 +14,9 @@ void SpanReader::load(uint64_t attachment_offset) {
   Result<Buffer> record = read_record(file_, attachment_offset, Opcode::attachment);
   if (!record.ok()) return;
   record_ = std::make_shared<const Buffer>(*std::move(record));
-  if (const auto attachment = parse_attachment(record_->bytes()); attachment.ok()) {
-    data_ = attachment->data;
-  }
+  // Our writer always gives it a CRC, and nothing else could tell that its bounds are right.
+  const auto attachment = parse_attachment(record_->bytes());
+  if (attachment.ok() && attachment->crc != 0) data_ = attachment->data;
 }
 
 std::vector<StoredSpan> SpanReader::find(std::span<const AttachmentIndex> attachments) {

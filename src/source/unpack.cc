@@ -134,7 +134,7 @@ class Unpacker {
     const PlainMessages::Stretch stretch{content, arrival_};
     if (is_plain_ && out_.plain.add(stretch, channels_)) return {};
     make_rows();
-    add_records(stretch);
+    add_rows(stretch);
     return {};
   }
 
@@ -142,10 +142,10 @@ class Unpacker {
   void make_rows() {
     if (!std::exchange(is_plain_, false)) return;
     const PlainMessages plain = std::exchange(out_.plain, {});
-    for (const PlainMessages::Stretch& stretch : plain.stretches()) add_records(stretch);
+    for (const PlainMessages::Stretch& stretch : plain.stretches()) add_rows(stretch);
   }
 
-  void add_records(const PlainMessages::Stretch& chunk) {
+  void add_rows(const PlainMessages::Stretch& chunk) {
     arrival_ = chunk.arrival;
     const uint64_t offset = arrival_ >> index_bits;
     mcap::RecordCursor cursor(chunk.records);
