@@ -34,6 +34,8 @@ struct ServerArguments {
   std::optional<uint16_t> port;
   live::Admission admission;
   bool no_open = false;
+  std::optional<std::chrono::nanoseconds> query_timeout;
+  std::optional<uint32_t> request_rate;
 };
 
 struct InfoArguments {
@@ -72,6 +74,12 @@ struct MergeArguments {
   std::vector<std::string> topics;
   std::string compression = "zstd";
   bool drop_repeats = false;
+};
+
+struct RecoverArguments {
+  std::string input;
+  std::string output;
+  std::string compression = "zstd";
 };
 
 struct MetricsArguments {
@@ -138,6 +146,7 @@ int run(const CatArguments& arguments);
 int run(const GetArguments& arguments);
 int run(const QueryArguments& arguments);
 int run(const MergeArguments& arguments);
+int run(const RecoverArguments& arguments);
 int run(const MetricsArguments& arguments);
 int run(const ExportArguments& arguments);
 int run(const ViewArguments& arguments);

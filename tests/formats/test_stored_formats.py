@@ -37,7 +37,7 @@ def test_profile_1(tmp_path, names, frames):
 
 
 def test_journal_1(tmp_path):
-    """The second of two rotated files has frames 20 to 22. The rest is only in the journal."""
+    """The rotated files have the frames up to 22. The rest is only in the journal."""
     folder = shutil.copytree(Path(__file__).parent / "journal-1", tmp_path / "run")
     (packed,) = folder.glob("*.gz")
     packed.with_suffix("").write_bytes(gzip.decompress(packed.read_bytes()))
@@ -47,7 +47,7 @@ def test_journal_1(tmp_path):
     speeds = 'SELECT list(frame ORDER BY log_time), sum(value), min(robot) FROM "/speed"'
     assert row(whole, speeds) == [list(range(30)), sum(range(30)) / 2, "r7"]
     assert get(whole, "/calibration") == {"fx": 525, "fy": 526}
-    assert (get(whole, "/door", "--at", 40), get(whole, "/door")) == ({"open": True}, None)
+    assert (get(whole, "/door", "--at", 35), get(whole, "/door")) == ({"open": True}, None)
     assert row(whole, 'SELECT _raw = repeat(\'ab\', 1500)::BLOB FROM "/large"') == [True]
     assert "/secret" not in str(info(whole))
 
