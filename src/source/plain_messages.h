@@ -49,8 +49,8 @@ class PlainMessages {
         const Bytes body = first_body(records);
         prefetch_after(body);
         const mcap::Message message = read_message(body);
-        if (static_cast<Time>(message.log_time) >= end_time && end &&
-            rank_of(read_message(body), arrival) >= *end) [[unlikely]] {
+        const auto time = static_cast<Time>(message.log_time);
+        if (time >= end_time && end && rank_of(read_message(body), arrival) >= *end) [[unlikely]] {
           stretches_[next_] = {records, arrival};
           return true;
         }
