@@ -2,6 +2,7 @@
 #include <sys/resource.h>
 
 #include <exception>
+#include <system_error>
 
 #include "cli/arguments.h"
 #include "cli/commands.h"
@@ -28,6 +29,11 @@ int main(int argc, char** argv) {
   try {
     prepare_process();
     return parse_and_run(argc, argv);
+  } catch (const std::system_error& error) {
+    // std::thread gives only the reason.
+    const bool is_of_thread = error.code() == std::errc::resource_unavailable_try_again;
+    print_note((is_of_thread ? "cannot start a thread: " : "") + std::string(error.what()));
+    return exit_failed;
   } catch (const std::exception& error) {
     print_note(error.what());
     return exit_failed;

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <set>
 
+#include "base/durable.h"
 #include "base/errors.h"
 #include "log/journal/link.h"
 #include "source/formats.h"
@@ -71,7 +72,9 @@ Result<Locations> locate(const std::vector<std::string>& sources, Missing missin
     if (!paths.ok() || *paths != std::vector{source}) found.awaited.push_back(source);
     if (!paths.ok()) continue;
     for (const std::string& path : *paths) {
-      if (fs::is_directory(path, unknown)) {
+      const bool is_folder = fs::is_directory(path, unknown);
+      if (unknown == std::errc::io_error) return os_error("cannot examine", path, unknown);
+      if (is_folder) {
         TR_ASSIGN(const auto files, list_folder(path));
         found.files.insert(found.files.end(), files.begin(), files.end());
         found.folders.push_back(path);
