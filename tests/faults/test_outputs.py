@@ -157,7 +157,11 @@ def test_a_failed_export_costs_nothing(system, disk, fault):
     job = Export(disk, is_first=False)
     for outcome in system.fail_each_call(job.arguments, FAULTS[fault], 8):
         stored = job.stored(snapshot(disk))
-        assert stored == job.all if outcome.status == 0 else FAULTS[fault].cause in outcome.err
+        if outcome.status == 0:
+            assert stored == job.all
+        else:
+            # The second is DuckDB's word for a file that it cannot examine.
+            assert re.search(f"{FAULTS[fault].cause}|No files found", outcome.err)
         job.check_the_next_completes_it(disk)
 
 

@@ -81,7 +81,8 @@ bool is_watched(const string& path) { return path.empty() || path.starts_with(pl
 
 /// Counts the call, and says whether it is one to go wrong.
 bool is_struck(string_view kind, const string& path) {
-  if (plan().calls.find(kind) == string_view::npos || !is_watched(path)) return false;
+  const string calls = " " + string(plan().calls) + " ";
+  if (calls.find(" " + string(kind) + " ") == string::npos || !is_watched(path)) return false;
   // A call that is interrupted must get through when it is made again.
   thread_local bool was_interrupted = false;
   if (std::exchange(was_interrupted, false)) return false;
@@ -138,7 +139,8 @@ int open_at(int folder, const char* name, int flags, va_list rest) {
   const bool creates = (flags & O_CREAT) != 0;
   const mode_t mode = creates || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;
   const string path = path_of(folder, name);
-  if (fails(creates ? "create" : (flags & O_DIRECTORY) != 0 ? "folder" : "open", path)) return -1;
+  const string_view opening = (flags & O_DIRECTORY) != 0 ? "folder" : "open";
+  if (fails(creates ? "create" : opening, path)) return -1;
   Change change(path);
   const long file = syscall(SYS_openat, folder, name, flags, mode);
   if (creates) change.note(file, "create");
