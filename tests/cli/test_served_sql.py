@@ -16,7 +16,9 @@ from server import serving
 
 CANARY = "canary-7f3a"
 ENDLESS = "SELECT sum(hash(range)) FROM range(1000000000000000)"
-ENDLESS_SCAN = 'SELECT sum(hash(a.n, b.n, c.n, d.n)) FROM "/n" a, "/n" b, "/n" c, "/n" d'
+ENDLESS_SCAN = (
+    'WITH RECURSIVE r(i) AS (SELECT 0 UNION ALL SELECT max(n) FROM r, "/n") SELECT count(*) FROM r'
+)
 VIEWS = {
     "numbers": """
 table: /n
