@@ -28,6 +28,7 @@ LAYOUTS = {
     # Large enough to be compressed on other threads.
     "large": ("run.mcap", {"count": COUNT, "noise": 10_000, "chunk_bytes": 150_000}),
     "folder": ("new/run/", ROTATING),
+    "journal": ("new/run/", {**SMALL, "crash_safe": 1}),
 }
 SDK_FAULTS = ["full", "writing", "reading", "descriptors", "threads"]
 
@@ -50,10 +51,22 @@ def test_every_message_is_stored_or_counted(system, disk, layout, fault):
         if outcome.status != 0 or stored != list(range(COUNT)):
             assert FAULTS[fault].cause in outcome.err
         if "started" in outcome.out:
-            # The static message is one of those that may be dropped.
-            assert 0 <= len(stored) + last_number("dropped", outcome.out) - COUNT <= 1
+            assert len(stored) + last_number("dropped", outcome.out) == COUNT
         if any(call.startswith(("write", "sync")) for call in system.struck()[1:]):
             assert FAULTS[fault].cause in outcome.err
+
+
+@pytest.mark.parametrize("fault", ["full", "descriptors", "mapping"])
+def test_a_journal_that_cannot_be_had_is_told_and_leaves_nothing_behind(system, disk, fault):
+    # Each message is too large for the ring, and gets its own room in the journal.
+    arguments = logger(disk / "run.mcap", count=2, noise=100_000, crash_safe=1)
+    for outcome in system.fail_each_call(arguments, FAULTS[fault]):
+        # A write that succeeds when it is tried again at once is no news.
+        if system.struck() != [f"write {disk}/run.mcap"] or outcome.status != 0:
+            assert FAULTS[fault].cause in outcome.err
+        assert list(snapshot(disk)) == (["run.mcap"] if "started" in outcome.out else [])
+        if outcome.status == 0 or (fault == "mapping" and "started" in outcome.out):
+            assert numbers_in(snapshot(disk)) == [0, 1]
 
 
 @pytest.mark.parametrize("hiccup", HICCUPS)
@@ -116,7 +129,7 @@ def check_promises(blackout, stored):
     assert stored[: promised(blackout)] == list(range(promised(blackout)))
 
 
-@pytest.mark.parametrize("layout", ["file", "folder"])
+@pytest.mark.parametrize("layout", ["file", "folder", "journal"])
 def test_what_a_periodic_flush_returned_survives(system, disk, layout):
     path, settings = LAYOUTS[layout]
     arguments = logger(f"{disk}/{path}", **{**settings, "sync": "periodic"})

@@ -52,7 +52,8 @@ def keep(node, _):
 
 
 def safe_size(node):
-    return len(os.path.commonprefix([node.synced, node.content]))
+    """The programs only append, or else start over."""
+    return len(node.synced) if node.content.startswith(node.synced) else 0
 
 
 def tear(node, chance):
@@ -117,6 +118,8 @@ class Disk:
                 naming.is_synced |= any(folder is node for folder, _, _ in naming.steps)
         elif what in {"write", "resize", "extend"} and node:
             at = int(argument)
+            # Of a journal, which is written through a mapping, only the start is modelled.
+            at = min(at, 4096) if what == "extend" else at
             rest = b"" if what == "resize" else node.content[at + len(data) :]
             node.content = node.content[:at].ljust(at, b"\0") + data + rest
 
