@@ -83,13 +83,14 @@ bool answer(Bytes input) {
 
   static const live::Gate gate = *live::Gate::create(
       {.token = "secret", .allow_origins = {"https://example.org"}, .allow_hosts = {"rover"}});
-  if (server::refusal_of(gate, request)) return false;
-  server::token_cookie(gate, request);
-  const server::Route* route = server::find_route(request.path);
-  if (route == nullptr || route->path == "/metrics") return false;
-  engine::Look look(site().engine);
-  const server::Response response =
-      route->answer == nullptr ? watch(messages) : route->respond(site(), request, look);
+  const auto follow_route = [&](const server::Request& admitted) -> server::Response {
+    const server::Route* route = server::find_route(admitted.path);
+    if (route == nullptr || route->path == "/metrics") return {404};
+    if (route->answer == nullptr) return watch(messages);
+    engine::Look look(site().engine);
+    return route->respond(site(), admitted, look);
+  };
+  const server::Response response = server::guard(gate, follow_route)(request);
   require(response.status != 500, "no request makes the server fail: " + response.body);
   return response.status == 200;
 }

@@ -240,7 +240,7 @@ def gltf(_: Path) -> Seeds:
     box = trimesh.creation.box()
     box.visual.vertex_colors = np.full((8, 4), 200, np.uint8)
     yield box.export(file_type="glb")
-    data = np.float32([0, 0, 0, 1, 0, 0, 0, 1, 0]).tobytes() + bytes([0, 1, 2, 0])
+    data = struct.pack("<9f", 0, 0, 0, 1, 0, 0, 0, 1, 0) + bytes([0, 1, 2, 0])
     uri = "data:application/octet-stream;base64," + base64.b64encode(data).decode()
     attributes = {"POSITION": 0, "NORMAL": 0, "COLOR_0": 0, "TEXCOORD_0": 2}
     colors = {"baseColorFactor": [1, 0, 0, 1], "baseColorTexture": {"index": 0, "texCoord": 0}}
