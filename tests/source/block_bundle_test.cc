@@ -58,7 +58,8 @@ class OpenedInBundles : public testing::Test {
 };
 
 TEST_F(OpenedInBundles, AnIndexThatIsDamagedLaterCostsNoRow) {
-  const mcap::AttachmentIndex index = mcap::read_summary(**open_input(path))->attachments.at(0);
+  const mcap::Summary summary = mcap::read_summary(**open_input(path)).value_or(mcap::Summary());
+  const mcap::AttachmentIndex& index = summary.attachments.at(0);
   std::fstream(path).seekp(static_cast<int64_t>(index.offset + index.length - 20)) << "damage";
   const std::vector<Time> found = frames();
   ASSERT_EQ(found.size(), messages);
