@@ -124,25 +124,28 @@ void DefinitionFinder::salvage(Bytes bytes) {
       frame != std::string_view::npos) {
     plain = decompress_start(bytes.subspan(frame), most_salvaged);
   }
-  for (const Bytes part : {plain.bytes(), bytes}) {
-    Probe probe(nullptr, part.size(), part);
-    for (uint64_t at = 0; at < part.size(); ++at) {
-      // The definitions of a file in a payload would be taken for ours.
-      if (part[at] == to_bytes(magic)[0] && probe.begins_file(at)) {
-        const size_t end = to_text(part).find(magic, at + magic.size());
-        if (end == std::string_view::npos) break;
-        at = end + magic.size() - 1;
-        continue;
-      }
-      const auto opcode = static_cast<Opcode>(part[at]);
-      if (opcode != Opcode::schema && opcode != Opcode::channel) continue;
-      const Head found = probe.head(at).value_or(Head());
-      if (!probe.is_exact(found) || found.end() > part.size()) continue;
-      // Zeros would pass for one with no name.
-      if (probe.number<uint32_t>(found.body() + (opcode == Opcode::schema ? 2 : 4)) == 0) continue;
-      take({opcode, part.subspan(found.body(), found.length)}, true);
-      at = found.end() - 1;
+  salvage_plain(plain.bytes());
+  salvage_plain(bytes);
+}
+
+void DefinitionFinder::salvage_plain(Bytes part) {
+  Probe probe(nullptr, part.size(), part);
+  for (uint64_t at = 0; at < part.size(); ++at) {
+    // The definitions of a file in a payload would be taken for ours.
+    if (part[at] == to_bytes(magic)[0] && probe.begins_file(at)) {
+      const size_t end = to_text(part).find(magic, at + magic.size());
+      if (end == std::string_view::npos) break;
+      at = end + magic.size() - 1;
+      continue;
     }
+    const auto opcode = static_cast<Opcode>(part[at]);
+    if (opcode != Opcode::schema && opcode != Opcode::channel) continue;
+    const Head found = probe.head(at).value_or(Head());
+    if (!probe.is_exact(found) || found.end() > part.size()) continue;
+    // Zeros would pass for one with no name.
+    if (probe.number<uint32_t>(found.body() + (opcode == Opcode::schema ? 2 : 4)) == 0) continue;
+    take({opcode, part.subspan(found.body(), found.length)}, true);
+    at = found.end() - 1;
   }
 }
 

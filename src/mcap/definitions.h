@@ -30,6 +30,7 @@ class DefinitionFinder {
   void take(const Record& record, bool is_from_damage);
   void take_chunk(const Record& record);
   void salvage(Bytes bytes);
+  void salvage_plain(Bytes part);
 
   std::shared_ptr<const InputFile> file_;
   uint64_t start_;

@@ -128,6 +128,21 @@ bool ends_with_footer(Probe& probe, uint64_t after) {
   return tail.size() == tail_size && parse_tail(tail);
 }
 
+/// Later versions of the format may add fields, to all records but the footer and the data end.
+bool may_be_extended(Probe& probe, const Head& head) {
+  if (head.opcode == Opcode::footer || head.opcode == Opcode::data_end) return false;
+  const auto fields_end = probe.end_of_fields(head.opcode, head.offset, head.end());
+  return fields_end && !is_emptied(probe, head, *fields_end);
+}
+
+/// Whether to keep an exact record, though the damage at `next` may have begun in it. A wrong
+/// schema or channel would spoil all of its messages, so those are left for a DefinitionFinder.
+bool outlasts_damage(Probe& probe, const Head& head, const Head& next) {
+  if (head.opcode == Opcode::attachment || head.opcode == Opcode::message_index) return true;
+  if (head.opcode == Opcode::schema || head.opcode == Opcode::channel) return false;
+  return next.opcode != Opcode::none || !ends_in_zero(probe, head);
+}
+
 std::string wrong_length(const Head& head) {
   return concat("the length of the ", name_of(head.opcode), " record there is wrong");
 }
@@ -188,6 +203,11 @@ Framing::Verdict Framing::judge_doubtful(Probe& probe, const Head& head, bool ma
   const uint64_t end = head.end() + (head.opcode == Opcode::footer ? magic.size() : 0);
   if (end > probe.size()) return judge_partial(probe, head, may_grow);
   if (is_torn(probe, head)) return {Kind::unfinished};
+  if (head.opcode == Opcode::footer && probe.is_exact(head)) {
+    if (probe.has(head.end(), magic)) return {};
+    if (probe.only_zeros_from(head.end() + magic.size() - 1)) return {Kind::unfinished};
+    return search(probe, head.offset, "the magic bytes do not follow the footer there");
+  }
   return judge_whole(probe, head);
 }
 
@@ -207,23 +227,13 @@ Framing::Verdict Framing::judge_partial(Probe& probe, const Head& head, bool may
 }
 
 Framing::Verdict Framing::judge_whole(Probe& probe, const Head& head) {
-  if (head.opcode == Opcode::footer && probe.is_exact(head)) {
-    if (probe.has(head.end(), magic)) return {};
-    if (probe.only_zeros_from(head.end() + magic.size() - 1)) return {Kind::unfinished};
-    return search(probe, head.offset, "the magic bytes do not follow the footer there");
-  }
   const bool is_chunk = head.opcode == Opcode::chunk;
   const bool is_exact = probe.is_exact(head);
   if (!is_chunk && probe.is_shaped_as_chunk(head)) {
     return break_at(probe, head, "the opcode of the chunk there is wrong");
   }
   if (!is_exact && head.is_known()) {
-    // Later versions of the format may add fields, to all records but these.
-    const bool is_fixed = head.opcode == Opcode::footer || head.opcode == Opcode::data_end;
-    const auto fields_end = probe.end_of_fields(head.opcode, head.offset, head.end());
-    if (is_fixed || !fields_end || is_emptied(probe, head, *fields_end)) {
-      return break_at(probe, head, wrong_length(head));
-    }
+    if (!may_be_extended(probe, head)) return break_at(probe, head, wrong_length(head));
     if (const auto end = find_own_end(probe, head); end && end->offset < head.end()) {
       return {Kind::broken, wrong_length(head), end};
     }
@@ -234,7 +244,6 @@ Framing::Verdict Framing::judge_whole(Probe& probe, const Head& head) {
   Surroundings before = before_;
   if (is_chunk) before = {before_.file_start, /*has_chunks=*/true};
   const std::optional<Head> next = probe.head(head.end());
-  const bool may_be_followed = !next || next->is_possible() || probe.only_zeros_from(head.end());
   if (const auto inside =
           find(probe, before, {head.offset, head.offset + 1, head.end(), !followed})) {
     return {Kind::broken, head.is_known() ? wrong_length(head) : "no record starts there", inside};
@@ -243,15 +252,8 @@ Framing::Verdict Framing::judge_whole(Probe& probe, const Head& head) {
     before_.has_chunks = true;  // It has lost bytes, and ends among another's messages.
     return search(probe, head.offset, wrong_length(head));
   }
-  if (may_be_followed || is_chunk) return {};
-  // The damage that follows may have begun in it. A wrong schema or channel would spoil all of its
-  // messages, so those are left for a DefinitionFinder.
-  const bool is_in_hole = next->opcode == Opcode::none && ends_in_zero(probe, head);
-  if (is_exact && (head.opcode == Opcode::attachment || head.opcode == Opcode::message_index))
-    return {};
-  if (is_exact && !is_in_hole && head.opcode != Opcode::schema && head.opcode != Opcode::channel) {
-    return {};
-  }
+  if (is_chunk || !next || next->is_possible() || probe.only_zeros_from(head.end())) return {};
+  if (is_exact && outlasts_damage(probe, head, *next)) return {};
   Verdict verdict = search(probe, head.offset, "no sound record starts there");
   if (!verdict.landing && next->opcode == Opcode::none && next->length == 0) {
     return {Kind::unfinished};

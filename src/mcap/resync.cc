@@ -125,12 +125,10 @@ class Searcher {
     const bool may_be_joined =
         search_.may_find_file || (chain.has_footer && chain.end > search_.until);
     if (is_one_file && chain.is_last && may_be_joined) return Landing{start, start};
-    if (is_one_file && chain.has_footer) {
-      at_ = chain.end;
-    } else if (const std::optional<uint64_t> end = find_payload_end(start)) {
-      at_ = *end;
-    } else if (!search_.may_find_file) {
-      at_ = UINT64_MAX;
+    const std::optional<uint64_t> end =
+        is_one_file && chain.has_footer ? std::optional(chain.end) : find_payload_end(start);
+    if (end || !search_.may_find_file) {
+      at_ = end.value_or(UINT64_MAX);
     } else if (is_one_file) {
       at_ = chain.end;
     }

@@ -137,7 +137,8 @@ Status Scanner::fail(Framing::Verdict verdict) {
 
 std::optional<Scanner::Skip> Scanner::skip_damage() {
   if (!broken_) return std::nullopt;
-  const auto [kind, cause, landing] = *std::exchange(broken_, std::nullopt);
+  const auto [kind, cause, landing] = std::move(*broken_);
+  broken_.reset();
   Skip skip{{offset_, file_size_, cause}, landing.has_value(), false, is_in_summary_};
   if (!landing) return skip;
   offset_ = skip.gap.end = landing->offset;
