@@ -3,6 +3,7 @@
 
 #include "metrics/file_connector.h"
 #include "metrics/harness.h"
+#include "metrics/yaml_map.h"
 #include "sql/database.h"
 
 namespace tailrace::test {
