@@ -197,7 +197,7 @@ int allocate(int file, int mode, off_t offset, off_t size) {
 }  // namespace
 
 // Under a name of its own in C++, so that it need not agree with libc's declaration.
-// NOLINTBEGIN(bugprone-macro-parentheses, bugprone-reserved-identifier)
+// NOLINTBEGIN(bugprone-macro-*, bugprone-reserved-*, misc-use-internal-*, modernize-avoid-var*)
 #define STAND_IN(Result, name, ...)                                                  \
   [[gnu::visibility("default")]] Result stand_in_##name(__VA_ARGS__) __asm__(#name); \
   Result stand_in_##name(__VA_ARGS__)
@@ -313,4 +313,4 @@ STAND_IN(int, pthread_create, pthread_t* thread, const pthread_attr_t* attribute
   return next<decltype(stand_in_pthread_create)>("pthread_create")(thread, attributes, body,
                                                                    argument);
 }
-// NOLINTEND(bugprone-macro-parentheses, bugprone-reserved-identifier)
+// NOLINTEND(bugprone-macro-*, bugprone-reserved-*, misc-use-internal-*, modernize-avoid-var*)
