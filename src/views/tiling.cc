@@ -74,7 +74,8 @@ bool is_worth_splitting(const store::TimelineIndex& chunks, TileId id) {
 }
 
 bool is_near_head(TileId id, Time head) {
-  return TileId::holding(head, id.level).index <= id.index + 1;
+  const auto [first, last] = id.times();
+  return saturating_subtract(head, last) <= saturating_subtract(last, first) / 4;
 }
 
 bool has_chunks_in(const store::TimelineIndex& chunks, TimeRange times) {

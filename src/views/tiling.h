@@ -39,9 +39,9 @@ std::string identity_of(cache::StoreId store, const SeriesQuery& query);
 /// Whether the tile is better merged from its halves than read from its rows.
 bool is_worth_splitting(const store::TimelineIndex& chunks, TileId id);
 
-/// Whether the tile reaches the newest row's time, `head`, or ends less than its length before.
-/// Such tiles are always split, which takes at most four a level: the head changes all the time,
-/// and a tile's last rows mostly come together with some that are past it.
+/// Whether the tile reaches the newest row's time, `head`, or ends just before.
+/// Such tiles are always split, which takes two a level and at times four: the head changes all the
+/// time, and a tile's last rows mostly come together with some that are past it.
 bool is_near_head(TileId id, Time head);
 
 bool has_chunks_in(const store::TimelineIndex& chunks, TimeRange times);

@@ -44,7 +44,7 @@ class ScanTest : public testing::Test {
   std::string run(const std::string& sql) {
     source.counts.loads = 0;
     TextSink sink;
-    EXPECT_TRUE(test::ok(query(source.stores, sql, {}, sink))) << sql;
+    EXPECT_TRUE(test::ok(query(source.stores, sql, {.trusted = true}, sink))) << sql;
     return sink.text;
   }
 
