@@ -12,12 +12,17 @@
 using tailrace::engine::QueryCeiling;
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-void* operator new(size_t size, const std::nothrow_t& /*tag*/) noexcept {
-  return QueryCeiling::may_allocate(size) ? std::malloc(size) : nullptr;
-}
 void* operator new(size_t size) {
-  if (void* memory = operator new(size, std::nothrow)) return memory;
+  if (void* memory = QueryCeiling::may_allocate(size) ? std::malloc(size) : nullptr) return memory;
   throw std::bad_alloc();
+}
+// These refuse nothing: simdjson asks them for many times a message's size, and touches little of
+// it.
+void* operator new(size_t size, const std::nothrow_t& /*tag*/) noexcept {
+  return std::malloc(size);
+}
+void* operator new[](size_t size, const std::nothrow_t& /*tag*/) noexcept {
+  return std::malloc(size);
 }
 void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, size_t /*size*/) noexcept { std::free(memory); }
