@@ -17,7 +17,9 @@ def journal(rounds: int, scale: float) -> Targets:
     workloads = {
         "small, zstd": Workload("small", small, channels=10),
         "small, uncompressed": Workload("small", small, "none", channels=10),
-        "large, zstd": Workload("large", max(round(500 * scale), 1), pool="large", size=CLOUD_BYTES),
+        "large, zstd": Workload(
+            "large", max(round(500 * scale), 1), pool="large", size=CLOUD_BYTES
+        ),
         "a call": Workload("latency", round(LATENCY_SECONDS * 100_000 * scale), channels=10),
     }
     rows = {}

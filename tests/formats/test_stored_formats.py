@@ -48,7 +48,7 @@ def test_journal_1(tmp_path):
     assert row(whole, speeds) == [list(range(30)), sum(range(30)) / 2, "r7"]
     assert get(whole, "/calibration") == {"fx": 525, "fy": 526}
     assert (get(whole, "/door", "--at", 35), get(whole, "/door")) == ({"open": True}, None)
-    assert row(whole, 'SELECT _raw = repeat(\'ab\', 1500)::BLOB FROM "/large"') == [True]
+    assert row(whole, "SELECT _raw = repeat('ab', 1500)::BLOB FROM \"/large\"") == [True]
     assert "/secret" not in str(info(whole))
 
 
