@@ -9,6 +9,21 @@ namespace tailrace::source {
 
 namespace journal = detail::journal;
 
+namespace {
+
+Result<std::shared_ptr<InputFile>> convert(const journal::Link& link, Problems& problems) {
+  TR_ASSIGN(const auto stored, open_input(link.journal));
+  return spool([&](OutputFile& out) -> Status {
+    TR_ASSIGN(const auto skipped, journal::write_remainder(*stored, link.file_id, out));
+    for (const Status& part : skipped) {
+      problems.report({Problem::Kind::damaged_bytes, link.journal, "skipped " + part.message()});
+    }
+    return {};
+  });
+}
+
+}  // namespace
+
 Result<bool> CrashJournal::is_ready(const FileReader::Setup& file) {
   if (!link_ && sought_at_size_ < mcap::max_opening_size) {
     TR_ASSIGN(const uint64_t size, file.file->size());
@@ -16,23 +31,13 @@ Result<bool> CrashJournal::is_ready(const FileReader::Setup& file) {
     TR_ASSIGN(link_, journal::Link::of(*file.file, file.path));
     sought_at_size_ = size;
   }
-  return is_awaited() ? link_->is_abandoned() : false;
-}
-
-Result<std::shared_ptr<InputFile>> CrashJournal::convert(Problems& problems) const {
-  TR_ASSIGN(const auto stored, open_input(link_->journal));
-  return spool([&](OutputFile& out) -> Status {
-    TR_ASSIGN(const auto skipped, journal::write_remainder(*stored, link_->file_id, out));
-    for (const Status& part : skipped) {
-      problems.report({Problem::Kind::damaged_bytes, link_->journal, "skipped " + part.message()});
-    }
-    return {};
-  });
+  return link_ && !was_read_ ? link_->is_abandoned() : false;
 }
 
 Status CrashJournal::read(FileReader::Setup file, const FileReader::Emit& emit, Pass pass) {
+  if (!link_) return {};
   Problems& problems = *file.context.problems;
-  const Result<std::shared_ptr<InputFile>> remainder = convert(problems);
+  const Result<std::shared_ptr<InputFile>> remainder = convert(*link_, problems);
   if (remainder.status().code() == StatusCode::io_error) return remainder.status();
   was_read_ = true;
   if (!remainder.ok()) {

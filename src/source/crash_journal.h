@@ -25,8 +25,6 @@ class CrashJournal {
   FileReader* reader() const { return reader_.get(); }
 
  private:
-  Result<std::shared_ptr<InputFile>> convert(Problems& problems) const;
-
   std::optional<detail::journal::Link> link_;
   uint64_t sought_at_size_ = 0;
   bool was_read_ = false;

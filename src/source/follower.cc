@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <ranges>
 
 #include "base/errors.h"
 #include "source/formats.h"
@@ -28,6 +29,16 @@ milliseconds time_until(Time deadline) {
 
 std::optional<milliseconds> sooner(std::optional<milliseconds> a, std::optional<milliseconds> b) {
   return a && b ? std::min(a, b) : std::max(a, b);
+}
+
+std::optional<milliseconds> time_to_look_at_journals(const auto& files) {
+  const bool is_any_awaited = std::ranges::any_of(
+      files, [](const auto& file) { return file->may_grow() && file->journal().is_awaited(); });
+  return is_any_awaited ? std::optional(journal_period) : std::nullopt;
+}
+
+bool lacks_remainder(const std::unique_ptr<SourceFile>& file) {
+  return !file->journal().was_read();
 }
 
 }  // namespace
@@ -288,16 +299,14 @@ Status Follower::run(const std::stop_token& stop) {
     for (const auto& file : sources_.files_) {
       if (file->pipe() != nullptr && file->status().state != FileStatus::State::failed)
         pipes.push_back(file->pipe()->descriptor());
-      if (file->may_grow() && file->journal().is_awaited())
-        timeout = sooner(timeout, journal_period);
     }
     for (const auto& each : sources_.connections_) pipes.push_back(each->descriptor());
-    changes = watcher_.wait(stop, pipes, timeout);
+    changes =
+        watcher_.wait(stop, pipes, sooner(timeout, time_to_look_at_journals(sources_.files_)));
   }
   if (stop.stop_requested()) return {};
-  for (const auto& file : sources_.files_) {
-    if (!file->journal().was_read()) sources_.report_if_unfinished(file->status());
-  }
+  for (const auto& file : sources_.files_ | std::views::filter(lacks_remainder))
+    sources_.report_if_unfinished(file->status());
   return {};
 }
 
