@@ -8,6 +8,7 @@
 
 namespace tailrace::fuzz {
 namespace {
+// NOLINTBEGIN(bugprone-throwing-static-initialization): the targets register themselves
 
 using Values = std::vector<std::vector<std::string>>;  ///< By field, and then by row.
 
@@ -79,5 +80,6 @@ const Target cbor("cbor",
 const Target msgpack("msgpack",
                      [](Bytes input) { return decode_if(input, {"msgpack"}, {"jsonschema", ""}); });
 
+// NOLINTEND(bugprone-throwing-static-initialization)
 }  // namespace
 }  // namespace tailrace::fuzz

@@ -13,6 +13,7 @@
 
 namespace tailrace::fuzz {
 namespace {
+// NOLINTBEGIN(bugprone-throwing-static-initialization): the targets register themselves
 
 /// Returns how many rows it has.
 size_t read_rows(const store::Chunk& chunk) {
@@ -98,5 +99,6 @@ const Target bag_metadata("bag_metadata", [](Bytes input) {
   return source::ros::parse_bag_metadata(yaml).ok();
 });
 
+// NOLINTEND(bugprone-throwing-static-initialization)
 }  // namespace
 }  // namespace tailrace::fuzz

@@ -11,6 +11,7 @@
 
 namespace tailrace::fuzz {
 namespace {
+// NOLINTBEGIN(bugprone-throwing-static-initialization): the targets register themselves
 
 /// Has a few live messages of each built-in type, on a topic of that name. It has no file, no
 /// package path and no metrics view.
@@ -97,5 +98,6 @@ bool answer(Bytes input) {
 
 const Target http("http", answer);
 
+// NOLINTEND(bugprone-throwing-static-initialization)
 }  // namespace
 }  // namespace tailrace::fuzz

@@ -9,6 +9,7 @@
 
 namespace tailrace::fuzz {
 namespace {
+// NOLINTBEGIN(bugprone-throwing-static-initialization): the targets register themselves
 
 namespace journal = detail::journal;
 using detail::RecordPrefix;
@@ -67,5 +68,6 @@ bool salvage(Bytes input) {
 
 const Target crash_journal("journal", salvage);
 
+// NOLINTEND(bugprone-throwing-static-initialization)
 }  // namespace
 }  // namespace tailrace::fuzz

@@ -8,6 +8,7 @@
 
 namespace tailrace::fuzz {
 namespace {
+// NOLINTBEGIN(bugprone-throwing-static-initialization): the targets register themselves
 
 void read_as_frame(Bytes frame) {
   for (const auto is_keyframe : {detail::is_h264_keyframe, detail::is_h265_keyframe,
@@ -44,5 +45,6 @@ const Target urdf("urdf", [](Bytes file) {
   return true;
 });
 
+// NOLINTEND(bugprone-throwing-static-initialization)
 }  // namespace
 }  // namespace tailrace::fuzz

@@ -5,11 +5,11 @@
 
 namespace tailrace::fuzz {
 namespace {
+// NOLINTBEGIN(bugprone-throwing-static-initialization): the targets register themselves
 
 using metrics::Type;
 
 // Read at the start, so that no input opens a file.
-// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
 [[maybe_unused]] const std::chrono::tzdb& zones = std::chrono::get_tzdb();
 
 Result<metrics::View> parse_view(const std::string& yaml) {
@@ -63,5 +63,6 @@ const Target metrics_query("metrics_query", [](Bytes input) {
   return !relation().sql(plan->aggregation).empty();
 });
 
+// NOLINTEND(bugprone-throwing-static-initialization)
 }  // namespace
 }  // namespace tailrace::fuzz

@@ -8,6 +8,7 @@
 
 namespace tailrace::fuzz {
 namespace {
+// NOLINTBEGIN(bugprone-throwing-static-initialization): the targets register themselves
 
 /// A server with two channels, which logs to both after each request.
 bool hear_client(Bytes input) {
@@ -79,5 +80,6 @@ bool hear_server(Bytes input) {
 const Target from_client("from_client", hear_client);
 const Target from_server("from_server", hear_server);
 
+// NOLINTEND(bugprone-throwing-static-initialization)
 }  // namespace
 }  // namespace tailrace::fuzz
