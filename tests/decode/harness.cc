@@ -97,7 +97,7 @@ std::string mutated(std::string bytes, std::mt19937& random) {
 void keep_as_seed(const Format& format, const Strings& payloads) {
   static std::map<const testing::TestInfo*, int> kept;
   static int count = 0;
-  const char* folder = std::getenv("TAILRACE_SEEDS");
+  const char* folder = ::secure_getenv("TAILRACE_SEEDS");
   if (folder == nullptr || ++kept[testing::UnitTest::GetInstance()->current_test_info()] > 20)
     return;
   Strings parts = {format.message_encoding, format.schema_name, format.schema_encoding,
