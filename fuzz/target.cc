@@ -27,8 +27,9 @@ void choose(std::span<char*> arguments) {
   }
   if (chosen == nullptr) {
     for (const auto& [name, parse] : targets()) std::puts(std::string(name).c_str());
-    std::exit(0);
+    std::exit(0);  // NOLINT(concurrency-mt-unsafe): there is one thread
   }
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): likewise
   ::setenv("TMPDIR", own_folder().c_str(), /*replace=*/1);  // For scratch files.
   std::atexit([] { std::fprintf(stderr, "stat::accepted: %zu\n", accepted); });
 }

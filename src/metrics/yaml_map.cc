@@ -25,7 +25,6 @@ class StallDetector final : public YAML::EventHandler {
     }
   }
 
- private:
   using Mark = const YAML::Mark&;
   using Text = const std::string&;
   using Anchor = YAML::anchor_t;
@@ -45,6 +44,7 @@ class StallDetector final : public YAML::EventHandler {
   void OnMapStart(Mark /*at*/, Text /*tag*/, Anchor /*anchor*/, Style /*style*/) override {}
   void OnMapEnd() override {}
 
+ private:
   int last_start_ = -1;
   int repeats_ = 0;
 };
