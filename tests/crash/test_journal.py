@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from mcap.writer import Writer
 
 import tailrace as tr
 from command import TIMEOUT, get, run, succeed
@@ -255,6 +256,17 @@ def test_logging_goes_on_when_the_journal_has_no_room(tmp_path):
     assert outcome.out.endswith("\n0\n"), outcome.err
     assert numbers(tmp_path / "run.mcap") == [0]
     assert len(stored(tmp_path / "run.mcap", "/large")) == 1
+
+
+def test_a_file_gets_nothing_from_another_recordings_journal(crashed, tmp_path):
+    with (tmp_path / "other.mcap").open("wb") as file:
+        writer = Writer(file)
+        writer.start()
+        values = {"id": "other", "journal": journals(tmp_path)[0].name}
+        writer.add_metadata("tailrace.recording.0000000000000001", values)
+    outcome = run("info", tmp_path / "other.mcap")
+    assert "adds 0 messages" in outcome.err
+    assert "r7" not in outcome.out
 
 
 def test_a_later_version_is_named(crashed, tmp_path):

@@ -92,13 +92,16 @@ class Salvage {
   Salvage(const InputFile& file, Catalog catalog) : file_(file), catalog_(std::move(catalog)) {}
 
   Result<std::vector<Status>> run(uint64_t file_id, OutputFile& out) {
+    const auto sink = catalog_.open_files.find(file_id);
+    // Any file may name any journal, and then learns nothing of it.
+    if (sink == catalog_.open_files.end()) catalog_.recording = {};
     if (!catalog_.damage.ok()) skipped_.push_back(catalog_.damage);
     TR_ASSIGN(auto writer,
               mcap::ProfileWriter::open(lend(out), {.recording = catalog_.recording,
                                                     .writer = catalog_.writer,
                                                     .file_id = file_id,
                                                     .compression = Compression::none}));
-    if (const auto sink = catalog_.open_files.find(file_id); sink != catalog_.open_files.end()) {
+    if (sink != catalog_.open_files.end()) {
       // The process may have died between numbering a frame and counting it.
       TR_TRY(merge_rings(/*notes_damage=*/false, [this](const RingCursor& frame) {
         count(frame.header());
