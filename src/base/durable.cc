@@ -14,9 +14,13 @@ namespace tailrace {
 
 namespace fs = std::filesystem;
 
+Descriptor open_descriptor(const std::string& path, int flags) {
+  return Descriptor(
+      static_cast<int>(TEMP_FAILURE_RETRY(::open(path.c_str(), flags | O_CLOEXEC, 0666))));
+}
+
 Status sync_file(const std::string& path) {
-  const Descriptor file(
-      static_cast<int>(TEMP_FAILURE_RETRY(::open(path.c_str(), O_RDONLY | O_CLOEXEC))));
+  const Descriptor file = open_descriptor(path, O_RDONLY);
   if (!file.valid()) return os_error("cannot open", path);
   if (TEMP_FAILURE_RETRY(::fsync(file.get())) != 0 && errno != EINVAL)
     return os_error("cannot sync", path);
@@ -24,8 +28,7 @@ Status sync_file(const std::string& path) {
 }
 
 Result<bool> is_locked_by_writer(const std::string& path) {
-  const Descriptor file(static_cast<int>(
-      TEMP_FAILURE_RETRY(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK))));
+  const Descriptor file = open_descriptor(path, O_RDONLY | O_NONBLOCK);
   if (file.valid()) return ::flock(file.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
   if (errno == ENOENT || errno == EACCES) return false;
   return os_error("cannot open", path);

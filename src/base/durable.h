@@ -3,10 +3,14 @@
 #include <filesystem>
 #include <string_view>
 
+#include "base/file.h"
 #include "tailrace/status.h"
 
 /// Steps on the file system that must hold when the power fails, or a call does.
 namespace tailrace {
+
+/// As open(), with O_CLOEXEC, and tried again when it is interrupted. A failure leaves `errno` set.
+Descriptor open_descriptor(const std::string& path, int flags);
 
 /// Syncs what anyone has written to the file.
 Status sync_file(const std::string& path);

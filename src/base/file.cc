@@ -11,6 +11,7 @@
 #include <cstdlib>
 #include <thread>
 
+#include "base/durable.h"
 #include "base/errors.h"
 
 namespace tailrace {
@@ -32,11 +33,6 @@ bool lock_for_writing(const Descriptor& descriptor) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   return false;
-}
-
-Descriptor open_descriptor(const std::string& path, int flags) {
-  return Descriptor(
-      static_cast<int>(TEMP_FAILURE_RETRY(::open(path.c_str(), flags | O_CLOEXEC, 0666))));
 }
 
 class PosixFile final : public ScratchFile {

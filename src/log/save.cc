@@ -33,10 +33,7 @@ Result<std::string> link_to_journal(const fs::path& target, bool is_folder,
     return invalid_argument("crash_safe needs a regular file, which ", target.native(), " is not");
   }
   const fs::path real = fs::weakly_canonical(target, error);
-  if (error) {
-    return Status(StatusCode::io_error,
-                  concat("cannot create ", target.native(), ": ", error.message()));
-  }
+  if (error) return os_error("cannot create", target, error);
   const fs::path folder = is_folder ? real : real.parent_path();
   TR_ASSIGN(const fs::path journal, find_journal(folder));
   return journal.lexically_relative(folder).native();

@@ -8,6 +8,7 @@
 #include <bit>
 #include <cerrno>
 
+#include "base/durable.h"
 #include "base/errors.h"
 
 namespace tailrace::detail {
@@ -21,8 +22,7 @@ constexpr size_t alignment = size_t{64} << 10;
 Result<std::shared_ptr<MappedFile>> MappedFile::create(const std::string& path) {
   auto file = std::make_shared<MappedFile>();
   file->path_ = path;
-  file->descriptor_ = Descriptor(static_cast<int>(
-      TEMP_FAILURE_RETRY(::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666))));
+  file->descriptor_ = open_descriptor(path, O_RDWR | O_CREAT | O_EXCL);
   if (!file->descriptor_.valid()) return os_error("cannot create", path);
   Status locked = file->lock();
   if (locked.ok()) return file;
@@ -33,8 +33,7 @@ Result<std::shared_ptr<MappedFile>> MappedFile::create(const std::string& path) 
 // A forked child shares the locks of all descriptors, and may outlive us. So this one is held by
 // nothing but a mapping, which a child does not get.
 Status MappedFile::lock() {
-  const Descriptor holder(
-      static_cast<int>(TEMP_FAILURE_RETRY(::open(path_.c_str(), O_RDWR | O_CLOEXEC))));
+  const Descriptor holder = open_descriptor(path_, O_RDWR);
   if (!holder.valid() || TEMP_FAILURE_RETRY(::flock(holder.get(), LOCK_EX)) != 0) {
     return os_error("cannot lock", path_);
   }
