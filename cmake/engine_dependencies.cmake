@@ -1,12 +1,11 @@
 find_package(CLI11 CONFIG REQUIRED)
 find_package(protobuf CONFIG REQUIRED)
-# It brings some eighty libraries of Abseil's. Named by the program itself, they would come before
-# Arrow and libstdc++ in the search for every symbol, which costs each start a fifth of its time.
-set_property(TARGET protobuf::libprotobuf APPEND PROPERTY INTERFACE_LINK_OPTIONS "LINKER:--as-needed")
+# Under a sanitizer, Abseil would lay out its hash tables differently from the prebuilt libprotobuf.
+set_property(TARGET protobuf::libprotobuf APPEND PROPERTY INTERFACE_COMPILE_DEFINITIONS NDEBUG_SANITIZER)
 # mold takes what a shared library wants of std::string from the first archive that has a copy. That
 # would link the whole engine, and load DuckDB at each start, where a program only reads messages.
 if(CMAKE_LINKER_TYPE STREQUAL "MOLD" AND "stdc++" IN_LIST CMAKE_CXX_IMPLICIT_LINK_LIBRARIES)
-  set_property(TARGET protobuf::libprotobuf APPEND PROPERTY INTERFACE_LINK_OPTIONS "LINKER:-lstdc++")
+  set_property(TARGET protobuf::libupb APPEND PROPERTY INTERFACE_LINK_OPTIONS "LINKER:--as-needed,-lstdc++")
 endif()
 find_package(simdjson CONFIG REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)

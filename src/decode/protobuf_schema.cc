@@ -4,43 +4,26 @@
 #include "decode/protobuf_schema.h"
 
 #include <arrow/type.h>
-#include <google/protobuf/descriptor.h>
-#include <google/protobuf/descriptor.pb.h>
 
 #include <algorithm>
-#include <deque>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "base/errors.h"
 #include "decode/excerpt.h"
 #include "decode/limits.h"
+#include "decode/protobuf_descriptors.h"
 
 namespace tailrace::decode::protobuf {
 namespace {
 
-namespace pb = google::protobuf;
-using FieldProto = pb::FieldDescriptorProto;
 using Kind = Node::Kind;
-
-/// The defaults that a file gives its fields, by its syntax or edition.
-struct Features {
-  bool explicit_presence = true;
-  bool delimited_messages = false;
-
-  Features overridden_by(const pb::FeatureSet& set) const {
-    return {set.has_field_presence() ? set.field_presence() != pb::FeatureSet::IMPLICIT
-                                     : explicit_presence,
-            set.has_message_encoding() ? set.message_encoding() == pb::FeatureSet::DELIMITED
-                                       : delimited_messages};
-  }
-};
 
 /// A message type or an enum.
 struct Symbol {
   std::string_view full_name;
-  const pb::DescriptorProto* message = nullptr;
-  Features features;
+  const MessageDescriptor* message = nullptr;
   std::shared_ptr<const EnumNames> names;
   size_t longest_name = 0;
 };
@@ -48,12 +31,12 @@ struct Symbol {
 /// The types of some files, by full name. Of two with one name, the earlier stays.
 class Symbols {
  public:
-  /// `file` must outlive this.
-  void add(const pb::FileDescriptorProto& file) {
-    const Features features =
-        Features{file.syntax() != "proto3"}.overridden_by(file.options().features());
-    for (const auto& message : file.message_type()) add(file.package(), message, features);
-    for (const auto& enumeration : file.enum_type()) add(file.package(), enumeration);
+  /// `files` must outlive this.
+  void add(const std::vector<FileDescriptor>& files) {
+    for (const FileDescriptor& file : files) {
+      for (const auto& message : file.messages) add(file.package, message);
+      for (const auto& enumeration : file.enums) add(file.package, enumeration);
+    }
   }
 
   /// Looks in `scope`, then in each scope around it, unless `name` starts with a dot.
@@ -70,14 +53,10 @@ class Symbols {
 
  private:
   const Symbol* find(std::string_view full_name) {
-    // Writers often leave out the well-known types, which libprotobuf has.
-    if (!symbols_.contains(full_name) && full_name.starts_with("google.protobuf.")) {
-      const auto* pool = pb::DescriptorPool::generated_pool();
-      const pb::FileDescriptor* file = pool->FindFileContainingSymbol(std::string(full_name));
-      if (file != nullptr && imported_.insert(file).second) {
-        file->CopyTo(&imports_.emplace_back());
-        add(imports_.back());
-      }
+    // Writers often leave out the well-known types.
+    if (!symbols_.contains(full_name) && full_name.starts_with("google.protobuf.") &&
+        !std::exchange(has_well_known_types_, true)) {
+      add(well_known_files());
     }
     const auto symbol = symbols_.find(full_name);
     return symbol == symbols_.end() ? nullptr : &symbol->second;
@@ -91,30 +70,28 @@ class Symbols {
     return is_new ? &entry->second : nullptr;
   }
 
-  void add(std::string_view scope, const pb::DescriptorProto& message, Features features) {
-    Symbol* symbol = declare(scope, message.name());
+  void add(std::string_view scope, const MessageDescriptor& message) {
+    Symbol* symbol = declare(scope, message.name);
     if (!symbol) return;
     symbol->message = &message;
-    symbol->features = features;
-    for (const auto& nested : message.nested_type()) add(symbol->full_name, nested, features);
-    for (const auto& enumeration : message.enum_type()) add(symbol->full_name, enumeration);
+    for (const auto& nested : message.messages) add(symbol->full_name, nested);
+    for (const auto& enumeration : message.enums) add(symbol->full_name, enumeration);
   }
 
-  void add(std::string_view scope, const pb::EnumDescriptorProto& enumeration) {
-    Symbol* symbol = declare(scope, enumeration.name());
+  void add(std::string_view scope, const EnumDescriptor& enumeration) {
+    Symbol* symbol = declare(scope, enumeration.name);
     if (!symbol) return;
     EnumNames names;
-    for (const auto& value : enumeration.value()) {
-      if (value.name().size() > max_name_size) continue;
-      names.emplace(value.number(), valid_utf8(value.name()));
-      symbol->longest_name = std::max(symbol->longest_name, value.name().size());
+    for (const auto& [number, name] : enumeration.values) {
+      if (name.size() > max_name_size) continue;
+      names.emplace(number, valid_utf8(name));
+      symbol->longest_name = std::max(symbol->longest_name, name.size());
     }
     symbol->names = std::make_shared<const EnumNames>(std::move(names));
   }
 
   std::map<std::string, Symbol, std::less<>> symbols_;
-  std::set<const pb::FileDescriptor*> imported_;
-  std::deque<pb::FileDescriptorProto> imports_;
+  bool has_well_known_types_ = false;
 };
 
 struct Encoding {
@@ -124,26 +101,26 @@ struct Encoding {
 };
 
 /// Takes a message to be opaque, which it stays unless it can be expanded.
-Encoding encoding_of(FieldProto::Type type) {
+Encoding encoding_of(FieldType type) {
   using enum wire::Type;
   switch (type) {
-    case FieldProto::TYPE_DOUBLE: return {Kind::bits64, fixed64, arrow::float64()};
-    case FieldProto::TYPE_FLOAT: return {Kind::bits32, fixed32, arrow::float32()};
-    case FieldProto::TYPE_INT32: return {Kind::bits32, varint, arrow::int32()};
-    case FieldProto::TYPE_INT64: return {Kind::bits64, varint, arrow::int64()};
-    case FieldProto::TYPE_UINT32: return {Kind::bits32, varint, arrow::uint32()};
-    case FieldProto::TYPE_UINT64: return {Kind::bits64, varint, arrow::uint64()};
-    case FieldProto::TYPE_SINT32: return {Kind::zigzag32, varint, arrow::int32()};
-    case FieldProto::TYPE_SINT64: return {Kind::zigzag64, varint, arrow::int64()};
-    case FieldProto::TYPE_FIXED32: return {Kind::bits32, fixed32, arrow::uint32()};
-    case FieldProto::TYPE_FIXED64: return {Kind::bits64, fixed64, arrow::uint64()};
-    case FieldProto::TYPE_SFIXED32: return {Kind::bits32, fixed32, arrow::int32()};
-    case FieldProto::TYPE_SFIXED64: return {Kind::bits64, fixed64, arrow::int64()};
-    case FieldProto::TYPE_BOOL: return {Kind::boolean, varint, arrow::boolean()};
-    case FieldProto::TYPE_ENUM: return {Kind::enumeration, varint, arrow::utf8()};
-    case FieldProto::TYPE_STRING: return {Kind::string, bytes, arrow::utf8()};
-    case FieldProto::TYPE_BYTES: return {Kind::bytes, bytes, arrow::binary()};
-    case FieldProto::TYPE_GROUP: return {Kind::opaque, group_start, arrow::binary()};
+    case FieldType::float64: return {Kind::bits64, fixed64, arrow::float64()};
+    case FieldType::float32: return {Kind::bits32, fixed32, arrow::float32()};
+    case FieldType::int32: return {Kind::bits32, varint, arrow::int32()};
+    case FieldType::int64: return {Kind::bits64, varint, arrow::int64()};
+    case FieldType::uint32: return {Kind::bits32, varint, arrow::uint32()};
+    case FieldType::uint64: return {Kind::bits64, varint, arrow::uint64()};
+    case FieldType::sint32: return {Kind::zigzag32, varint, arrow::int32()};
+    case FieldType::sint64: return {Kind::zigzag64, varint, arrow::int64()};
+    case FieldType::fixed32: return {Kind::bits32, fixed32, arrow::uint32()};
+    case FieldType::fixed64: return {Kind::bits64, fixed64, arrow::uint64()};
+    case FieldType::sfixed32: return {Kind::bits32, fixed32, arrow::int32()};
+    case FieldType::sfixed64: return {Kind::bits64, fixed64, arrow::int64()};
+    case FieldType::boolean: return {Kind::boolean, varint, arrow::boolean()};
+    case FieldType::enumeration: return {Kind::enumeration, varint, arrow::utf8()};
+    case FieldType::string: return {Kind::string, bytes, arrow::utf8()};
+    case FieldType::bytes: return {Kind::bytes, bytes, arrow::binary()};
+    case FieldType::group: return {Kind::opaque, group_start, arrow::binary()};
     default: return {Kind::opaque, bytes, arrow::binary()};
   }
 }
@@ -177,11 +154,11 @@ class Expander {
     message.item_cost = cell_cost;
     std::map<int, uint32_t> oneofs;
     Fields fields;
-    for (const FieldProto& field : symbol.message->field()) {
+    for (const FieldDescriptor& field : symbol.message->fields) {
       Node& node = message.fields.emplace_back();
       TR_TRY(resolve(symbol, field, depth + 1, node));
-      if (is_in_oneof(symbol, field) && !node.is_repeated()) {
-        node.oneof = oneofs.try_emplace(field.oneof_index(), node.id).first->second;
+      if (field.oneof && !node.is_repeated()) {
+        node.oneof = oneofs.try_emplace(*field.oneof, node.id).first->second;
       }
       fields.push_back(arrow::field(node.name, node.type));
       message.item_cost += node.is_repeated() ? cell_cost : node.item_cost;
@@ -193,52 +170,41 @@ class Expander {
   }
 
  private:
-  static bool is_in_oneof(const Symbol& owner, const FieldProto& field) {
-    return field.has_oneof_index() && field.oneof_index() < owner.message->oneof_decl_size();
+  static Node::Absence absence_of(const Symbol& owner, const FieldDescriptor& field, Kind kind) {
+    if (field.is_repeated) return Node::Absence::empty_list;
+    if (owner.message->is_map_entry) return Node::Absence::zero;
+    return kind == Kind::opaque || field.oneof || field.has_explicit_presence ? Node::Absence::null
+                                                                              : Node::Absence::zero;
   }
 
-  static Node::Absence absence_of(const Symbol& owner, const FieldProto& field, const Node& node,
-                                  Features features) {
-    if (field.label() == FieldProto::LABEL_REPEATED) return Node::Absence::empty_list;
-    if (owner.message->options().map_entry()) return Node::Absence::zero;
-    return node.kind == Kind::opaque || is_in_oneof(owner, field) || features.explicit_presence
-               ? Node::Absence::null
-               : Node::Absence::zero;
-  }
-
-  Status resolve(const Symbol& owner, const FieldProto& field, int depth, Node& node) {
-    const int lists = field.label() == FieldProto::LABEL_REPEATED ? 1 : 0;
+  Status resolve(const Symbol& owner, const FieldDescriptor& field, int depth, Node& node) {
+    const int lists = field.is_repeated ? 1 : 0;
     columns_ += 1 + lists;
     if (columns_ > reach_.columns) return unsupported("it has more than ", max_columns, " fields");
-    if (field.number() <= 0 || field.name().size() > max_name_size) {
-      return damaged("the field ", excerpt(field.name()), " has a bad name or number");
+    if (field.number <= 0 || field.name.size() > max_name_size) {
+      return damaged("the field ", excerpt(field.name), " has a bad name or number");
     }
 
     const Symbol* target =
-        field.type_name().empty() ? nullptr : symbols_.find(owner.full_name, field.type_name());
-    if (!field.has_type() && !target)
-      return damaged("it does not define ", excerpt(field.type_name()));
-    FieldProto::Type type = field.type();
-    if (!field.has_type())
-      type = target->message ? FieldProto::TYPE_MESSAGE : FieldProto::TYPE_ENUM;
-    const Features features = owner.features.overridden_by(field.options().features());
-    const bool is_map =
-        target != nullptr && target->message != nullptr && target->message->options().map_entry();
-    if (type == FieldProto::TYPE_MESSAGE && features.delimited_messages && !is_map &&
-        !owner.message->options().map_entry()) {
-      type = FieldProto::TYPE_GROUP;
+        field.type_name.empty() ? nullptr : symbols_.find(owner.full_name, field.type_name);
+    if (!field.type && !target) return damaged("it does not define ", excerpt(field.type_name));
+    const MessageDescriptor* message = target ? target->message : nullptr;
+    FieldType type = field.type.value_or(message ? FieldType::message : FieldType::enumeration);
+    const bool is_of_map = owner.message->is_map_entry || (message && message->is_map_entry);
+    if (type == FieldType::message && field.is_delimited && !is_of_map) {
+      type = FieldType::group;
     }
 
     Encoding encoding = encoding_of(type);
-    node = {.name = valid_utf8(field.name()),
-            .number = static_cast<uint32_t>(field.number()),
+    node = {.name = valid_utf8(field.name),
+            .number = static_cast<uint32_t>(field.number),
             .kind = encoding.kind,
             .wire_type = encoding.wire_type,
             .id = next_id_++,
             .end_id = next_id_,
             .type = std::move(encoding.type),
             .item_cost = cell_cost};
-    node.absence = absence_of(owner, field, node, features);
+    node.absence = absence_of(owner, field, node.kind);
     if (target && node.kind == Kind::enumeration) {
       node.names = target->names;
       node.item_cost += target->longest_name;
@@ -279,15 +245,9 @@ class Expander {
 }  // namespace
 
 Result<Node> parse_schema(std::string_view name, std::string_view descriptor_set) {
-  pb::FileDescriptorSet files;
-  // A full parse would write to standard error about a missing required field.
-  if (descriptor_set.size() > INT32_MAX ||
-      !files.ParsePartialFromArray(descriptor_set.data(),
-                                   static_cast<int>(descriptor_set.size()))) {
-    return damaged("it is not a FileDescriptorSet");
-  }
+  TR_ASSIGN(const std::vector<FileDescriptor> files, read_descriptors(descriptor_set));
   Symbols symbols;
-  for (const auto& file : files.file()) symbols.add(file);
+  symbols.add(files);
   const Symbol* root = symbols.find("", name);
   if (!root || !root->message) return damaged("its descriptors define no message of that name");
 

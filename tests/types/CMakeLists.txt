@@ -2,8 +2,6 @@ tailrace_test(types
   SOURCES allocation_test.cc builtin_test.cc columns_test.cc fields_test.cc harness.cc
           protobuf_test.cc video_test.cc ../support/allocations.cc
   USES tailrace::types protobuf::libprotobuf)
-# Under a sanitizer, Abseil would lay out its hash tables differently from the prebuilt libprotobuf.
-target_compile_definitions(types_test PRIVATE NDEBUG_SANITIZER)
 
 add_executable(type_samples ../programs/type_samples.cc)
 tailrace_configure(type_samples)
