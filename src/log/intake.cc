@@ -307,7 +307,8 @@ Status Intake::enqueue(ThreadState& thread, const Call& call) {
       errors_.count_drops(1);
       return {};
     }
-    order = order_.next(call.now);
+    // Unless another call came between, the number is still the newest, and need not be stored.
+    if (order_.last() != order) order = order_.next(call.now);
   }
 
   FrameHeader& header = lane.header();
