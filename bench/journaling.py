@@ -17,6 +17,7 @@ def journal(rounds: int, scale: float) -> Targets:
     workloads = {
         "small, zstd": Workload("small", small, channels=10),
         "small, uncompressed": Workload("small", small, "none", channels=10),
+        "scalar, zstd": Workload("scalar", small),
         "large, zstd": Workload(
             "large", max(round(500 * scale), 1), pool="large", size=CLOUD_BYTES
         ),

@@ -19,6 +19,11 @@ void require(const tailrace::Status& status) {
   if (!status.ok()) throw std::runtime_error(status.message());
 }
 
+tailrace::Compression compression_named(std::string_view name) {
+  using enum tailrace::Compression;
+  return name == "zstd" ? zstd : name == "lz4" ? lz4 : none;
+}
+
 std::vector<tailrace::Channel> declare(tailrace::Recording& recording, size_t count) {
   std::vector<tailrace::Channel> channels;
   channels.reserve(count);
@@ -58,8 +63,7 @@ void log_with_no_sink(const WriterArguments& arguments) {
 
 void write(const WriterArguments& arguments, bool crash_safe) {
   tailrace::Recording recording("bench", {.crash_safe = crash_safe});
-  const auto compression =
-      arguments.compression == "zstd" ? tailrace::Compression::zstd : tailrace::Compression::none;
+  const tailrace::Compression compression = compression_named(arguments.compression);
   // No peer syncs.
   require(
       recording

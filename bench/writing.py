@@ -181,8 +181,11 @@ def small(rounds: int, scale: float) -> Targets:
 
 def scalar(rounds: int, scale: float) -> Targets:
     writers = {"Tailrace C++": OURS, "Rerun C++": [peer_programs.rerun()]}
-    native = compare("scalar, C++", Workload("scalar", round(1_000_000 * scale)), writers, rounds)
-    targets = native.checks | native.ahead_of("Rerun", 40)
+    workload = Workload("scalar", round(1_000_000 * scale))
+    by_default = compare("scalar, C++, zstd", workload, writers, rounds)
+    # Rerun has only LZ4, so the target is for that.
+    alike = compare("scalar, C++, LZ4", replace(workload, compression="lz4"), writers, rounds)
+    targets = by_default.checks | alike.checks | alike.ahead_of("Rerun", 40)
     writers = {
         "Tailrace Python": script("write_python.py", "tailrace"),
         "Rerun Python": peer_programs.python("write_python.py", "rerun"),
