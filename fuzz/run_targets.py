@@ -2,6 +2,7 @@
 
 import argparse
 import hashlib
+import math
 import os
 import re
 import subprocess
@@ -67,13 +68,22 @@ def run(target: Target, seconds: int, home: Path) -> bool:
     for folder in (corpus, findings):
         folder.mkdir(parents=True, exist_ok=True)
     length = min(LARGEST_INPUT, max(4096, 2 * max(map(len, target.seeds))))
-    work = [f"-max_total_time={seconds}", f"-max_len={length}", corpus] if seconds else ["-runs=0"]
+    busy, runs, accepted = 0.0, 0, 0
     with tempfile.TemporaryDirectory() as seeds:
         target.write_seeds(Path(seeds))
-        command = target.command(f"-artifact_prefix={findings}/{target.name}-", *work, seeds)
-        status, log, busy = execute(command)
-    runs = last_number("stat::number_of_executed_units:", log)
-    accepted = last_number("stat::accepted:", log)
+        # libFuzzer goes by the wall clock, so on a busy machine it is started again for the rest.
+        while True:
+            rest = math.ceil(seconds - busy)
+            work = (
+                [f"-max_total_time={rest}", f"-max_len={length}", corpus] if rest else ["-runs=0"]
+            )
+            command = target.command(f"-artifact_prefix={findings}/{target.name}-", *work, seeds)
+            status, log, spent = execute(command)
+            busy += spent
+            runs += last_number("stat::number_of_executed_units:", log)
+            accepted += last_number("stat::accepted:", log)
+            if status != 0 or busy >= seconds:
+                break
     edges = last_number("cov:", log)
     report = f"{target.name:14}{busy:5.0f} s of CPU, {runs:10,} runs, {edges:6,} edges"
     if status != 0:
@@ -91,7 +101,7 @@ def run(target: Target, seconds: int, home: Path) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./run fuzz", description=__doc__)
     parser.add_argument("targets", nargs="*", metavar="TARGET", help="by default, all")
-    parser.add_argument("--seconds", type=int, default=300, help="for each; 0 tries only the seeds")
+    parser.add_argument("--seconds", type=int, default=300, help="of CPU each; 0 tries the seeds")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="how many run at once")
     parser.add_argument("--programs", type=Path, default=ROOT / "build/asan/bin", metavar="FOLDER")
     options = parser.parse_args()
