@@ -57,25 +57,41 @@ std::optional<Time> scaled(Time whole, Time unit, Time extra) {
   return nanos;
 }
 
-std::optional<Time> parse_duration(std::string_view text) {
-  constexpr std::array<std::pair<std::string_view, Time>, 6> units = {{
+/// One number and its unit, such as "1.5s".
+std::optional<Time> take_amount(std::string_view& text, Time sign) {
+  constexpr auto units = std::to_array<std::pair<std::string_view, Time>>({
       {"ns", 1},
       {"us", 1'000},
       {"ms", 1'000'000},
       {"s", nanos_per_second},
       {"m", 60 * nanos_per_second},
+      {"min", 60 * nanos_per_second},
       {"h", 3600 * nanos_per_second},
-  }};
-  const Time sign = take(text, "-") ? -1 : 1;
+      {"d", 86'400 * nanos_per_second},
+  });
   const auto whole = parse_integer<Time>(take_digits(text));
   const Time billionths = take_billionths(text);
+  take(text, " ");
+  const std::string_view typed = text.substr(0, text.find_first_of(" 0123456789"));
+  text.remove_prefix(typed.size());
   for (const auto& [name, unit] : units) {
-    if (!whole || text != name) continue;
+    if (!whole || typed != name) continue;
     const Time part = unit >= nanos_per_second ? billionths * (unit / nanos_per_second)
                                                : billionths * unit / nanos_per_second;
     return scaled(sign * *whole, unit, sign * part);
   }
   return std::nullopt;
+}
+
+std::optional<Time> parse_duration(std::string_view text) {
+  const Time sign = take(text, "-") ? -1 : 1;
+  std::optional<Time> total = take_amount(text, sign);
+  while (total && !text.empty()) {
+    take(text, " ");
+    const std::optional<Time> next = take_amount(text, sign);
+    total = next ? scaled(*total, 1, *next) : std::nullopt;
+  }
+  return total;
 }
 
 /// "hh:mm" or "hhmm" in seconds, or -1.

@@ -1,5 +1,5 @@
 add_executable(tailrace
-  arguments.cc cat.cc demo.cc export.cc flags.cc get.cc info.cc main.cc merge.cc metrics.cc
+  arguments.cc cat.cc completion.cc demo.cc export.cc flags.cc get.cc info.cc main.cc merge.cc metrics.cc
   outcome.cc output.cc query.cc record.cc result_writers.cc serve.cc terminal.cc text_table.cc
   allocators.cc recover.cc view.cc viewer.cc)
 tailrace_configure(tailrace)

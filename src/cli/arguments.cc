@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/completion.h"
 #include "cli/flags.h"
 #include "cli/terminal.h"
 
@@ -94,9 +95,8 @@ void add_get(Program& program) {
       .add_option("--timeline", arguments.timeline,
                   "log_time (the default), publish_time, header_stamp or your own")
       ->type_name("NAME");
-  add_time(
-      command, "--at", arguments.at,
-      "Nanoseconds or a sequence number, a duration such as 1.5s, or ISO 8601 (default: the end)");
+  add_time(command, "--at", arguments.at,
+           "ISO 8601, nanoseconds or a step, or +90s from the start (default: the end)");
   command
       .add_option("--recording", arguments.recording, "Which recording, if several have the topic")
       ->type_name("ID");
@@ -177,8 +177,9 @@ void add_metrics(Program& program) {
   add("--time-zone", query.time_zone, "ZONE", "Such as Europe/Berlin (default: UTC)");
   add("--where", arguments.where, "CONDITION", "On a dimension; may be repeated");
   add("--having", arguments.having, "CONDITION", "On a column of the answer; may be repeated");
-  add_time(command, "--start", query.time_range.start, "From this time: ISO 8601, or nanoseconds");
-  add_time(command, "--end", query.time_range.end, "Up to this time, which is left out");
+  add_time(command, "--start", arguments.start,
+           "From this time: ISO 8601, nanoseconds, or +90s from the first");
+  add_time(command, "--end", arguments.end, "Up to this time, which is left out");
   add("--last", query.time_range.last, "PERIOD", "The period up to the watermark, or to --end");
   add("--shift", query.time_range.offset, "PERIOD", "Move the range back by this much");
   add("--compare", arguments.compare, "RANGE",
@@ -216,7 +217,7 @@ void add_merge(Program& program) {
       ->type_name("FILE")
       ->required();
   add_time(command, "--start", arguments.start,
-           "From this log time: nanoseconds, a duration since zero such as 1.5s, or ISO 8601");
+           "From this log time: ISO 8601, nanoseconds, or +90s from the start");
   add_time(command, "--end", arguments.end, "Up to and including this log time");
   add_topics(command, arguments.topics);
   add_choice(command, "--compression", arguments.compression, "Of the chunks (default: zstd)",
@@ -279,13 +280,23 @@ void add_serve(Program& program) {
   command.add_option("--speed", arguments.speed, "Replay, this many times as fast as it happened")
       ->check(CLI::Range(0.001, 1e9).description(""))
       ->type_name("X");
-  add_time(command, "--start", arguments.start, "Replay from this log time");
+  add_time(command, "--start", arguments.start,
+           "Replay from this log time, or +90s from the start");
   command.add_flag("--loop", arguments.loop, "Replay again and again");
   command.add_flag("-f,--follow", arguments.follow, "Serve live, also if no writer is to be seen")
       ->excludes("--speed", "--start", "--loop");
   add_choice(command, "--until", arguments.until,
              "Stop when the sources end, or only on Ctrl-C (the default)", {"end", "never"});
   add_labels(command, arguments.sources);
+}
+
+void add_completion(Program& program) {
+  auto [command, arguments] = program.add<CompletionArguments>(
+      "completion", "Print the script that completes commands and flags in a shell",
+      "Examples:\n  source <(tailrace completion bash)   # in ~/.bashrc; likewise for zsh\n"
+      "  tailrace completion fish | source   # in ~/.config/fish/config.fish");
+  add_choice(command, "SHELL", arguments.shell, "Which shell", {"bash", "zsh", "fish"});
+  command.get_option("SHELL")->required();
 }
 
 std::string explain(const CLI::App& app, const CLI::ParseError& error) {
@@ -306,13 +317,17 @@ int parse_and_run(int argc, char** argv) {
   app.set_version_flag("--version", "tailrace " TAILRACE_VERSION);
   app.require_subcommand(1);
   app.get_formatter()->enable_footer_formatting(false);
-  for (const auto add : {add_demo, add_view, add_info, add_cat, add_get, add_query, add_merge,
-                         add_recover, add_record, add_serve, add_metrics, add_export}) {
+  for (const auto add :
+       {add_demo, add_view, add_info, add_cat, add_get, add_query, add_merge, add_recover,
+        add_record, add_serve, add_metrics, add_export, add_completion}) {
     add(program);
   }
   app.footer(
       "Exit status: 0 done, 1 failed, 2 wrong call, 3 done but damaged data was skipped.\n"
       "'tailrace COMMAND --help' describes a command.");
+  if (const std::span words(argv, argc); argc > 1 && words[1] == completion_request) {
+    return print_completions(app, {words.begin() + 2, words.end()});
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/moment.h"
 #include "engine/reader_options.h"
 #include "live/gate.h"
 #include "tailrace/metrics.h"
@@ -55,7 +56,7 @@ struct GetArguments {
   std::string topic;
   std::string recording;
   std::string timeline = "log_time";
-  std::optional<int64_t> at;
+  std::optional<engine::Moment> at;
 };
 
 struct QueryArguments {
@@ -69,8 +70,8 @@ struct QueryArguments {
 struct MergeArguments {
   SourceArguments sources;
   std::string output;
-  std::optional<int64_t> start;
-  std::optional<int64_t> end;
+  std::optional<engine::Moment> start;
+  std::optional<engine::Moment> end;
   std::vector<std::string> topics;
   std::string compression = "zstd";
   bool drop_repeats = false;
@@ -86,6 +87,8 @@ struct MetricsArguments {
   std::string view;  ///< Its file.
   SourceArguments sources;
   MetricsQuery query;
+  std::optional<engine::Moment> start;
+  std::optional<engine::Moment> end;
   // These are as they were typed.
   std::vector<std::string> where;
   std::vector<std::string> having;
@@ -130,7 +133,7 @@ struct ServeArguments {
   SinkOptions content;
   bool follow = false;
   std::optional<double> speed;
-  std::optional<int64_t> start;
+  std::optional<engine::Moment> start;
   bool loop = false;
   std::string until = "never";
 };
@@ -139,6 +142,10 @@ struct DemoArguments {
   ServerArguments server;
   std::optional<double> seconds;
   std::string output;
+};
+
+struct CompletionArguments {
+  std::string shell;
 };
 
 int run(const InfoArguments& arguments);
@@ -153,5 +160,6 @@ int run(const ViewArguments& arguments);
 int run(const RecordArguments& arguments);
 int run(const ServeArguments& arguments);
 int run(const DemoArguments& arguments);
+int run(const CompletionArguments& arguments);
 
 }  // namespace tailrace::cli

@@ -42,8 +42,7 @@ void add_duration(CLI::App& command, const char* flag,
                   std::optional<std::chrono::nanoseconds>& duration, const char* help) {
   const auto take = [flag, &duration](const std::string& text) {
     const Result<Time> nanos = parse_time(text);
-    const bool has_unit =
-        !text.empty() && std::string_view("smh").find(text.back()) != std::string::npos;
+    const bool has_unit = !text.empty() && text.back() >= 'a' && text.back() <= 'z';
     if (!has_unit || !nanos.ok() || *nanos < 0 ||
         std::chrono::nanoseconds(*nanos) > std::chrono::years(1)) {
       throw CLI::ValidationError(
@@ -146,9 +145,10 @@ void add_topics(CLI::App& command, std::vector<std::string>& topics) {
       ->allow_extra_args(false);
 }
 
-void add_time(CLI::App& command, const char* flag, std::optional<Time>& time, const char* help) {
+void add_time(CLI::App& command, const char* flag, std::optional<engine::Moment>& time,
+              const char* help) {
   const auto take = [flag, &time](const std::string& text) {
-    const Result<Time> parsed = parse_time(text);
+    const Result<engine::Moment> parsed = engine::parse_moment(text);
     if (!parsed.ok()) throw CLI::ValidationError(flag, parsed.status().message());
     time = *parsed;
   };

@@ -2,7 +2,6 @@
 
 #include <CLI/CLI.hpp>
 
-#include "base/time.h"
 #include "cli/commands.h"
 
 /// The flags that several commands take. Each adds its own to `command`, and stores their values.
@@ -23,7 +22,8 @@ void add_latch(CLI::App& command, engine::ReaderOptions& readers);
 void add_reader_options(CLI::App& command, engine::ReaderOptions& readers);
 void add_sources(CLI::App& command, SourceArguments& sources);
 void add_topics(CLI::App& command, std::vector<std::string>& topics);
-void add_time(CLI::App& command, const char* flag, std::optional<Time>& time, const char* help);
+void add_time(CLI::App& command, const char* flag, std::optional<engine::Moment>& time,
+              const char* help);
 void add_project(CLI::App& command, std::string& project);
 void add_content(CLI::App& command, SinkOptions& content);
 

@@ -6,12 +6,31 @@
 namespace tailrace::cli {
 namespace {
 
+/// What the recordings that have the topic cover on the timeline.
+TimeRange span_of(const engine::Engine& engine, const GetArguments& arguments) {
+  TimeRange span;
+  for (const RecordingSummary& recording : engine.recordings()) {
+    if (!recording.topics.contains(arguments.topic)) continue;
+    if (!arguments.recording.empty() && recording.info.id != arguments.recording) continue;
+    for (const TimelineBounds& timeline : recording.timelines()) {
+      if (timeline.name == arguments.timeline) span.include(timeline.range);
+    }
+  }
+  return span;
+}
+
 Status get(engine::Engine& engine, const GetArguments& arguments) {
   const ProgressLine progress(engine.progress());
   TR_TRY(engine.load());
+  const engine::Moment at = arguments.at.value_or(engine::Moment{max_time});
+  const TimeRange span = span_of(engine, arguments);
+  if (at.is_offset && span.empty() && arguments.timeline != log_time_timeline) {
+    return invalid_argument("the start of the timeline ", printable(arguments.timeline),
+                            " is not known, so give the time itself");
+  }
   TR_ASSIGN(const std::optional<store::Latest> latest,
             engine.latest_at({arguments.recording, arguments.topic}, arguments.timeline,
-                             arguments.at.value_or(max_time)));
+                             at.within(span)));
   std::string text;
   JsonWriter json(text);
   if (!latest) {
@@ -29,7 +48,8 @@ Status get(engine::Engine& engine, const GetArguments& arguments) {
 
 int run(const GetArguments& arguments) {
   SourceArguments sources = arguments.sources;
-  sources.readers.only_topics = {arguments.topic};
+  // The start may be another topic's.
+  if (!arguments.at || !arguments.at->is_offset) sources.readers.only_topics = {arguments.topic};
   engine::Engine engine(engine_options(sources));
   return conclude(engine, get(engine, arguments));
 }

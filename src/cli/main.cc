@@ -1,6 +1,7 @@
 #include <malloc.h>
 #include <sys/resource.h>
 
+#include <csignal>
 #include <exception>
 #include <system_error>
 
@@ -11,6 +12,8 @@
 namespace {
 
 void prepare_process() {
+  // `| head` then ends us quietly, even under a parent that ignores the signal, as Python does.
+  std::signal(SIGPIPE, SIG_DFL);
   // A folder's files all stay open.
   if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
     files.rlim_cur = files.rlim_max;

@@ -104,6 +104,19 @@ Result<MetricsQuery> query_of(const MetricsArguments& arguments) {
   return query;
 }
 
+Status set_times(metrics::Service& views, const MetricsArguments& arguments, MetricsQuery& query,
+                 const std::stop_token& stop) {
+  const auto& [start, end] = std::tie(arguments.start, arguments.end);
+  TimeRange span;
+  if ((start && start->is_offset) || (end && end->is_offset)) {
+    TR_ASSIGN(const MetricsTimeRange range, views.time_range(query.view, stop));
+    if (range.min) span.include(*range.min);
+  }
+  if (start) query.time_range.start = start->within(span);
+  if (end) query.time_range.end = end->within(span);
+  return {};
+}
+
 Result<metrics::Columns> answer(metrics::Service& views, const MetricsArguments& arguments,
                                 const MetricsQuery& query, const std::stop_token& stop) {
   if (!arguments.prints_time_range) {
@@ -130,13 +143,14 @@ Status write(const metrics::Columns& result, const MetricsArguments& arguments, 
   return output.close();
 }
 
-Status ask(engine::Engine& engine, const MetricsArguments& arguments, const MetricsQuery& query) {
+Status ask(engine::Engine& engine, const MetricsArguments& arguments, MetricsQuery query) {
   const ProgressLine progress(engine.progress());
   TR_TRY(engine.open_project(arguments.view));
   if (!arguments.sources.paths.empty()) TR_TRY(engine.load());
   // A server's query is to be cancelled, not abandoned.
   const std::stop_token stop = stop_on_interrupt();
   TR_ASSIGN(const auto views, engine.metrics());
+  TR_TRY(set_times(*views, arguments, query, stop));
   if (arguments.prints_sql) {
     TR_ASSIGN(const std::string sql, views->sql(query, stop));
     return print(sql + '\n');

@@ -14,7 +14,7 @@ int run(const ServeArguments& arguments) {
                                   .content = arguments.content,
                                   .ends_with_sources = arguments.until == "end",
                                   .speed = arguments.speed.value_or(1),
-                                  .start = arguments.start.value_or(min_time),
+                                  .start = arguments.start.value_or(engine::Moment{min_time}),
                                   .loops = arguments.loop,
                                   .stop = stop_on_interrupt(),
                                   .on_notice = print_note};

@@ -5,6 +5,7 @@
 
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <mutex>
 #include <utility>
 
@@ -49,7 +50,8 @@ void print_note(std::string_view message) {
 }
 
 ProgressLine::ProgressLine(const Progress& progress) {
-  if (::isatty(STDERR_FILENO) == 0) return;
+  const char* const terminal = ::secure_getenv("TERM");
+  if (::isatty(STDERR_FILENO) == 0 || (terminal && std::string_view(terminal) == "dumb")) return;
   thread_ = std::jthread([&progress](const std::stop_token& stop) {
     sleep_unless_stopped(quiet_start, stop);
     for (; !stop.stop_requested(); sleep_unless_stopped(redraw_interval, stop)) draw(progress);

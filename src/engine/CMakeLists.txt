@@ -5,6 +5,6 @@ tailrace_layer(engine
           export.cc export/batch.cc export/history.cc export/input.cc export/lake.cc
           export/layout.cc export/tables.cc export/trino_script.cc
           merge/bag_metadata.cc merge/carry.cc merge/extras.cc merge/input.cc merge/repeats.cc
-          merge/row_packer.cc metrics.cc query_ceiling.cc
+          merge/row_packer.cc metrics.cc moment.cc query_ceiling.cc
           relay/chunk_feed.cc relay/record.cc relay/replay.cc relay/row_relay.cc relay/serve.cc
   USES tailrace::metrics tailrace::source tailrace::sql tailrace::types tailrace::views)

@@ -28,12 +28,15 @@ class Merger {
 
   /// Decides what is carried and what is dropped.
   Status plan() {
+    const TimeRange span = log_times_of(input_.chunks());
+    times_ = {options_.start.within(span), options_.end.within(span)};
+    if (times_.empty()) return invalid_argument("--start is after --end");
     if (options_.drop_repeats) {
       progress_.begin("Finding repeats");
       TR_ASSIGN(repeats_, find_repeats(input_, options_.stop));
     }
     progress_.begin("Finding what to carry");
-    TR_ASSIGN(carried_, find_carried(input_, options_.times, repeats_, options_.stop));
+    TR_ASSIGN(carried_, find_carried(input_, times_, repeats_, options_.stop));
     return {};
   }
 
@@ -68,7 +71,7 @@ class Merger {
       if (!input_.wants(*chunk)) continue;
       const TimeRange times = log_times_of(*chunk);
       report_.source_times.include(times);
-      if (times.overlaps(options_.times) || carried_.chunk_ids.contains(chunk->id())) {
+      if (times.overlaps(times_) || carried_.chunk_ids.contains(chunk->id())) {
         chunks.push_back(chunk);
       }
     }
@@ -80,22 +83,21 @@ class Merger {
     };
     return merge_by_time(std::move(chunks), pack, [&](Bytes item) {
       TR_TRY(check_running(options_.stop));
-      return write(item, options_.times.min, writer);
+      return write(item, times_.min, writer);
     });
   }
 
   /// Carried rows that are stamped after the clip go first, since their times would put them last.
   Status write_late_stamped(const std::vector<store::ChunkPtr>& chunks,
                             mcap::ProfileWriter& writer) {
-    const Time start = std::max({options_.times.min, report_.source_times.min, Time{0}});
+    const Time start = std::max({times_.min, report_.source_times.min, Time{0}});
     for (const store::ChunkPtr& chunk : chunks) {
-      if (!carried_.chunk_ids.contains(chunk->id()) ||
-          log_times_of(*chunk).max <= options_.times.max)
+      if (!carried_.chunk_ids.contains(chunk->id()) || log_times_of(*chunk).max <= times_.max)
         continue;
       TR_ASSIGN(const auto messages,
                 input_.load(dynamic_cast<const source::MessageChunk&>(*chunk)));
       for (const source::StoredMessage& message : messages.all) {
-        if (message.row.log_time <= options_.times.max ||
+        if (message.row.log_time <= times_.max ||
             !carried_.identities.contains(identity_of(message)))
           continue;
         TR_TRY(write(packer_.pack(message, input_.channel_of(message).spec), start, writer));
@@ -107,7 +109,7 @@ class Merger {
   /// A row from outside the clip becomes a copy at `start`.
   Status write(Bytes item, Time start, mcap::ProfileWriter& writer) {
     mcap::Row row = packer_.unpack(item);
-    if (!options_.times.contains(row.log_time)) row.copied_at = start;
+    if (!times_.contains(row.log_time)) row.copied_at = start;
     ++report_.messages;
     written_.insert(row.channel);
     return writer.write(row);
@@ -119,9 +121,9 @@ class Merger {
     for (const source::StoredMessage& message : messages.all) {
       const mcap::Identity identity = identity_of(message);
       const bool belongs =
-          options_.times.contains(message.row.log_time)
+          times_.contains(message.row.log_time)
               ? input_.wants(message) && !repeats_.contains(identity)
-              : message.row.log_time < options_.times.min && carried_.identities.contains(identity);
+              : message.row.log_time < times_.min && carried_.identities.contains(identity);
       if (!belongs) continue;
       TR_TRY(
           sorter.add(message.row.rank(), packer_.pack(message, input_.channel_of(message).spec)));
@@ -133,6 +135,7 @@ class Merger {
   const std::string profile_;
   const MergeOptions& options_;
   Progress& progress_;
+  TimeRange times_;
   mcap::IdentitySet repeats_;
   Carried carried_;
   RowPacker packer_;

@@ -4,7 +4,7 @@
 #include <stop_token>
 #include <string>
 
-#include "base/time.h"
+#include "engine/moment.h"
 #include "source/sources.h"
 #include "tailrace/compression.h"
 
@@ -13,8 +13,9 @@ namespace tailrace::engine {
 struct MergeOptions {
   /// A file; or a folder, if it is one already, ends with a slash, or is new and has no extension.
   std::string output;
-  TimeRange times = TimeRange::all();  ///< On log_time.
-  std::set<std::string> topics;        ///< All if empty.
+  Moment start{min_time};  ///< On log_time, as is the end, which is included.
+  Moment end{max_time};
+  std::set<std::string> topics;  ///< All if empty.
   Compression compression = Compression::zstd;
   bool drop_repeats = false;  ///< See merging::find_repeats().
   std::stop_token stop;

@@ -11,6 +11,16 @@ namespace tailrace::engine {
 /// Holds the log time of each of the chunk's rows. A static row has one too.
 TimeRange log_times_of(const store::Chunk& chunk);
 
+/// Of the chunks that are not static.
+template <typename ChunkPtr>
+TimeRange log_times_of(const std::vector<ChunkPtr>& chunks) {
+  TimeRange times;
+  for (const ChunkPtr& chunk : chunks) {
+    if (!chunk->is_static()) times.include(log_times_of(*chunk));
+  }
+  return times;
+}
+
 /// Adds an item to the sorter for each row of the chunk that is wanted, with its rank on log_time.
 using MakeItems = std::function<Status(const store::ChunkPtr&, RankSorter&)>;
 

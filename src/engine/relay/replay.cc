@@ -59,6 +59,7 @@ void await_viewer(const Server& server, const std::stop_token& stop) {
 }
 
 struct Programme {
+  Time start = min_time;
   /// Static rows that bear the wall clock's stamp in a simulation, and would otherwise come last.
   std::vector<store::ChunkPtr> first;
   std::vector<store::ChunkPtr> rest;
@@ -71,18 +72,15 @@ Result<Programme> read_programme(Stage& stage) {
     chunks.insert(chunks.end(), update.chunks.begin(), update.chunks.end());
   };
   TR_TRY(stage.sources.read(collect, stage.options.stop));
-  TimeRange times;
-  for (const store::ChunkPtr& chunk : chunks) {
-    if (!chunk->is_static()) times.include(log_times_of(*chunk));
-  }
-  if (!times.empty() && stage.options.start > times.max) {
+  const TimeRange times = log_times_of(chunks);
+  Programme programme{.start = stage.options.start.within(times)};
+  if (!times.empty() && programme.start > times.max) {
     return invalid_argument("--start is after the last log time, ", format_timestamp(times.max));
   }
   constexpr Time day = 86'400 * nanos_per_second;
-  Programme programme;
   for (store::ChunkPtr& chunk : chunks) {
     const TimeRange own = log_times_of(*chunk);
-    if (!stage.feed.offer(*chunk) && own.max < stage.options.start) continue;
+    if (!stage.feed.offer(*chunk) && own.max < programme.start) continue;
     const bool is_late = chunk->is_static() && saturating_subtract(own.min, day) > times.max;
     (is_late ? programme.first : programme.rest).push_back(std::move(chunk));
   }
@@ -96,14 +94,14 @@ Status play(Stage& stage, const Programme& programme) {
     if (options.stop.stop_requested()) return cancelled("interrupted");
     TR_ASSIGN(const ChunkFeed::Item item, stage.feed.unpack(packed));
     const Time time = item.row.log_time;
-    if ((item.is_timely || pacer.has_begun()) && time >= options.start) {
+    if ((item.is_timely || pacer.has_begun()) && time >= programme.start) {
       if (!stage.server) {
         stage.relay.set_time(time);
         TR_TRY(stage.open(PlaybackOptions::Mode::replay));
         await_viewer(*stage.server, options.stop);
       }
       pacer.wait_for(time);
-    } else if (!stage.relay.retains(item.stream) && time < options.start) {
+    } else if (!stage.relay.retains(item.stream) && time < programme.start) {
       return {};
     }
     stage.feed.pass(item);

@@ -5,7 +5,7 @@
 #include <stop_token>
 #include <string>
 
-#include "base/time.h"
+#include "engine/moment.h"
 #include "tailrace/live.h"
 
 namespace tailrace::source {
@@ -28,7 +28,7 @@ struct PlaybackOptions {
 
   // For a replay.
   double speed = 1;
-  Time start = min_time;
+  Moment start{min_time};
   bool loops = false;
 
   std::stop_token stop;
