@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -88,7 +89,7 @@ class TimeHistograms final : public Subscriber {
   /// back the subscriber's lock.
   class Selection {
    public:
-    Result<Histogram> count() const;
+    Result<Histogram> count(const std::stop_token& stop = {}) const;
 
    private:
     friend class TimeHistograms;

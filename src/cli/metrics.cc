@@ -144,6 +144,10 @@ Status write(const metrics::Columns& result, const MetricsArguments& arguments, 
 }
 
 Status ask(engine::Engine& engine, const MetricsArguments& arguments, MetricsQuery query) {
+  if (!arguments.output.empty()) {
+    TR_TRY(engine::check_not_a_source(arguments.output, {&arguments.view, 1}));
+    TR_TRY(engine::check_not_in_sources(arguments.output, arguments.sources.paths));
+  }
   const ProgressLine progress(engine.progress());
   TR_TRY(engine.open_project(arguments.view));
   if (!arguments.sources.paths.empty()) TR_TRY(engine.load());
@@ -157,9 +161,6 @@ Status ask(engine::Engine& engine, const MetricsArguments& arguments, MetricsQue
   }
   TR_ASSIGN(const metrics::Columns result, answer(*views, arguments, query, stop));
   if (arguments.output.empty()) return write(result, arguments, Output());
-  std::vector<std::string> inputs = {arguments.view};
-  for (const source::FileStatus& file : engine.overview().files) inputs.push_back(file.path);
-  TR_TRY(engine::check_not_a_source(arguments.output, inputs));
   return engine::replace_file(arguments.output, [&](const std::string& path) -> Status {
     if (choose_format(arguments.format, arguments.output) == "parquet")
       return sql::ParquetWriter().write(result.fields, {&result.columns, 1}, path);

@@ -16,15 +16,14 @@ Status write_text(engine::Engine& engine, const QueryArguments& arguments, Outpu
 }
 
 Status query(engine::Engine& engine, const QueryArguments& arguments) {
+  if (!arguments.output.empty())
+    TR_TRY(engine::check_not_in_sources(arguments.output, arguments.sources.paths));
   const ProgressLine progress(engine.progress());
   TR_TRY(engine.load());
   // From here there may be temporary files to remove.
   const std::stop_token stop = stop_on_interrupt();
   if (arguments.output.empty()) return write_text(engine, arguments, Output(), stop);
 
-  for (const source::FileStatus& file : engine.overview().files) {
-    TR_TRY(engine::check_not_a_source(arguments.output, {&file.path, 1}));
-  }
   return engine::replace_file(arguments.output, [&](const std::string& path) -> Status {
     if (choose_format(arguments.format, arguments.output) == "parquet")
       return engine.sql_to_parquet(arguments.sql, path, stop);

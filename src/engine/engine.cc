@@ -209,10 +209,11 @@ Result<uint64_t> Engine::drop(const DropOptions& options) {
   return rows;
 }
 
-Result<Histogram> Engine::histogram(const HistogramOptions& options) const {
+Result<Histogram> Engine::histogram(const HistogramOptions& options,
+                                    const std::stop_token& stop) const {
   TR_TRY(choose(options.recording, options.topic, options.recursive, options.timeline).status());
   const TimeHistograms::Selection selection = histograms_.lock()->select(options);
-  return selection.count();
+  return selection.count(stop);
 }
 
 void Engine::note_change() {

@@ -83,7 +83,8 @@ class Engine {
   // As Database's.
   std::shared_ptr<Sink> sink();
   Result<uint64_t> drop(const DropOptions& options);
-  Result<Histogram> histogram(const HistogramOptions& options) const;
+  Result<Histogram> histogram(const HistogramOptions& options,
+                              const std::stop_token& stop = {}) const;
   std::vector<RecordingSummary> recordings() const { return tree_.lock()->recordings(); }
   Statistics statistics() const;
   Status close();

@@ -13,7 +13,6 @@
 #include "engine/replace_file.h"
 #include "engine/time_merge.h"
 #include "mcap/side_channel.h"
-#include "source/locate.h"
 
 namespace tailrace::engine {
 namespace {
@@ -152,11 +151,7 @@ Result<bool> names_folder(const fs::path& path) {
 
 Status check_output(const source::Sources& sources, const std::string& output, bool is_folder) {
   if (output.empty() || output == "-") return invalid_argument("the output must be a path");
-  if (is_folder) return check_free_for_folder(output);
-  // Not sources.files(), which leaves out what could not be read.
-  TR_ASSIGN(const source::Locations locations,
-            source::locate(sources.paths(), source::Missing::fails));
-  return check_not_a_source(output, locations.files);
+  return is_folder ? check_free_for_folder(output) : check_not_in_sources(output, sources.paths());
 }
 
 }  // namespace

@@ -86,9 +86,13 @@ class Stamps {
 std::string FileConnector::table_sql(std::string_view table) const {
   if (format_ == Format::duckdb) return Connector::table_sql(table);
   const char* format = format_ == Format::parquet ? "parquet" : "csv";
-  fs::path pattern = (path_ / table).lexically_normal();
-  if (std::error_code unknown; fs::is_directory(pattern, unknown))
-    pattern /= concat("**/*.", format);
+  std::error_code unknown;
+  const fs::file_status status = fs::status((path_ / table).lexically_normal(), unknown);
+  // Only the table can be a glob, and as with a source, only if nothing has that very name.
+  fs::path pattern = sql::escape_glob(path_.native());
+  pattern /= fs::exists(status) ? sql::escape_glob(table) : std::string(table);
+  pattern = pattern.lexically_normal();
+  if (fs::is_directory(status)) pattern /= concat("**/*.", format);
   // A folder's name such as robot=007 is text, as a label is.
   return concat("read_", format, '(', sql::quote_text(pattern.native()),
                 ", union_by_name = true, hive_types_autocast = false)");

@@ -48,7 +48,7 @@ Result<std::string> histogram(const Call& call) {
   TR_TRY(read_selection(body, options));
   TR_ASSIGN(options.buckets, body.integer("buckets", options.buckets));
   TR_ASSIGN(options.exact, body.flag("exact"));
-  TR_ASSIGN(const Histogram histogram, call.site.engine.histogram(options));
+  TR_ASSIGN(const Histogram histogram, call.site.engine.histogram(options, call.request.stop));
 
   std::string out;
   JsonWriter json(out);

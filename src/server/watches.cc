@@ -1,8 +1,5 @@
 #include "server/watches.h"
 
-#include <boost/asio/post.hpp>
-#include <boost/asio/thread_pool.hpp>
-
 #include <algorithm>
 #include <array>
 #include <list>
@@ -11,11 +8,14 @@
 
 #include "base/bytes.h"
 #include "base/text.h"
+#include "server/workers.h"
 
 namespace tailrace::server {
 namespace {
 
 constexpr size_t max_watches = 1024;
+/// Of all the requests that a connection keeps, which the memory limit does not count.
+constexpr size_t max_request_bytes = size_t{4} << 20;
 /// Answers that are being computed or sent. It bounds the memory that a stalled peer costs.
 constexpr size_t max_in_progress = 12;
 /// Queries take turns in the engine, and must not fill every place while they wait.
@@ -35,6 +35,7 @@ struct Watch {
   const Route* route = nullptr;
   std::stop_source ended;
   Request request;
+  std::optional<size_t> request_bytes;  ///< Nothing if there was no room to keep the request.
 
   bool is_stale = true;
   bool is_wanted = true;  ///< The peer has taken the last answer.
@@ -63,7 +64,7 @@ class Watches final : public Conversation {
 
   ~Watches() override {
     for (const auto& [id, watch] : watches_) watch->ended.request_stop();
-    workers_.join();
+    workers_.stop();
     // Tasks that the peer never runs keep these alive, but nothing may call back any more.
     for (const auto& [id, watch] : watches_) watch->change.reset();
     for (const WatchPtr& watch : in_progress_) {
@@ -85,6 +86,7 @@ class Watches final : public Conversation {
       consider(found->second);
     } else {
       found->second->ended.request_stop();
+      request_bytes_ -= found->second->request_bytes.value_or(0);
       waiting_.remove(found->second);
       watches_.erase(found);
     }
@@ -105,10 +107,14 @@ class Watches final : public Conversation {
     if (watches_.size() == max_watches)
       return invalid_argument("a connection may have at most ", max_watches, " watches");
     const WatchPtr watch = watches_[id] = std::make_shared<Watch>(id);
-    watch->request.path = take_word(request);
-    watch->request.body = request;
-    watch->request.stop = watch->ended.get_token();
-    watch->route = find_route(watch->request.path);
+    // Otherwise it fails alone: a page would send the same again on a new connection.
+    if (request.size() <= max_request_bytes - request_bytes_) {
+      request_bytes_ += watch->request_bytes.emplace(request.size());
+      watch->request.path = take_word(request);
+      watch->request.body = request;
+      watch->request.stop = watch->ended.get_token();
+      watch->route = find_route(watch->request.path);
+    }
     consider(watch);
     return {};
   }
@@ -140,7 +146,7 @@ class Watches final : public Conversation {
   void start(const WatchPtr& watch) {
     in_progress_.insert(watch);
     watch->is_stale = false;
-    boost::asio::post(workers_, [this, watch] {
+    workers_.post([this, watch] {
       compute(watch);
       peer_.post([this, watch] { deliver(watch); });
     });
@@ -149,7 +155,11 @@ class Watches final : public Conversation {
   /// Runs on a worker.
   void compute(const WatchPtr& watch) {
     const Route* route = watch->route;
-    if (route == nullptr) {
+    if (!watch->request_bytes) {
+      watch->answer =
+          error_response(413, concat("the requests that a connection watches may take at most ",
+                                     max_request_bytes >> 20, " MiB in all"));
+    } else if (route == nullptr) {
       watch->answer = error_response(404, "nothing is at " + watch->request.path);
     } else if (route->push == Route::Push::never) {
       watch->answer = error_response(405, concat(route->path, " cannot be watched"));
@@ -157,8 +167,8 @@ class Watches final : public Conversation {
       engine::Look look(site_.engine, watch->request.stop);
       watch->answer = route->respond(site_, watch->request, look);
       watch->hash = std::hash<std::string>()(watch->answer.body);
-      watch->may_pass =
-          look.met_failure() || watch->answer.status == 422 || watch->answer.status == 500;
+      const unsigned status = watch->answer.status;
+      watch->may_pass = look.met_failure() || status == 422 || status == 500 || status == 503;
       if (route->push == Route::Push::each_second) return;
       watch->change = look.watch([this, id = watch->id] { peer_.post([this, id] { mark(id); }); });
     }
@@ -187,9 +197,10 @@ class Watches final : public Conversation {
   Site& site_;
   Peer& peer_;
   std::map<uint32_t, WatchPtr> watches_;
+  size_t request_bytes_ = 0;
   std::list<WatchPtr> waiting_;
   std::set<WatchPtr> in_progress_;
-  boost::asio::thread_pool workers_{max_in_progress};
+  Workers workers_{max_in_progress};
 };
 
 }  // namespace

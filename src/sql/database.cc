@@ -92,4 +92,21 @@ Status sql_error(const char* message) {
 std::string quote_name(std::string_view name) { return enclose(name, '"'); }
 std::string quote_text(std::string_view text) { return enclose(text, '\''); }
 
+std::string escape_glob(std::string_view path) {
+  // DuckDB splits a pattern at each backslash, even in brackets, so this names all other
+  // characters.
+  constexpr std::string_view backslash = "[!]-\x7f\x01-[]";
+  std::string pattern;
+  for (const char c : path) {
+    if (c == '\\') {
+      pattern += backslash;
+    } else if (c == '*' || c == '?' || c == '[') {
+      pattern += {'[', c, ']'};
+    } else {
+      pattern += c;
+    }
+  }
+  return pattern;
+}
+
 }  // namespace tailrace::sql

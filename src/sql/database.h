@@ -36,5 +36,7 @@ Status sql_error(const char* message);
 
 std::string quote_name(std::string_view name);
 std::string quote_text(std::string_view text);
+/// The pattern that matches only this path. DuckDB's readers take every path for a pattern.
+std::string escape_glob(std::string_view path);
 
 }  // namespace tailrace::sql

@@ -5,10 +5,14 @@
 #include <algorithm>
 #include <array>
 
+#include "base/errors.h"
 #include "base/text.h"
 
 namespace tailrace::sql {
 namespace {
+
+/// Each costs two statements of DuckDB's. Leaving one out only prunes less.
+constexpr size_t max_conditions = 100;
 
 /// A place in the syntax tree, or a missing one, all of whose parts are missing too.
 using Node = simdjson::simdjson_result<simdjson::dom::element>;
@@ -46,10 +50,12 @@ bool is_constant(const Node& node) {
 /// Collects the conditions in one SELECT's WHERE.
 class WhereReader {
  public:
-  WhereReader(const Database& database, std::string_view alias)
-      : database_(database), alias_(ascii_lower(alias)) {}
+  /// `room` is how many more conditions the whole query may have.
+  WhereReader(const Database& database, std::string_view alias, size_t& room)
+      : database_(database), alias_(ascii_lower(alias)), room_(room) {}
 
   void read(const Node& node) {
+    if (room_ == 0) return;
     const std::string_view type = text(node["type"]);
     const bool greater = type.starts_with("COMPARE_GREATERTHAN");
     const bool less = type.starts_with("COMPARE_LESSTHAN");
@@ -74,7 +80,8 @@ class WhereReader {
     const std::vector<Node> names = items((as_epoch_ns ? arguments[0] : operand)["column_names"]);
     const bool is_own_column =
         names.size() == 1 || (names.size() == 2 && ascii_lower(text(names[0])) == alias_);
-    if (!is_own_column || !is_constant(constant)) return;
+    if (room_ == 0 || !is_own_column || !is_constant(constant)) return;
+    --room_;
     if (const auto sql = to_sql(constant)) {
       conditions.push_back(
           {ascii_lower(text(names.back())), as_epoch_ns, is_lower_bound, is_upper_bound, *sql});
@@ -92,14 +99,17 @@ class WhereReader {
 
   const Database& database_;
   std::string alias_;
+  size_t& room_;
 };
 
 class TreeReader {
  public:
-  explicit TreeReader(const Database& database) : database_(database) {}
+  TreeReader(const Database& database, std::stop_token stop)
+      : database_(database), stop_(std::move(stop)) {}
 
-  Outline read(const Node& root) && {
+  Result<Outline> read(const Node& root) && {
     visit(root);
+    if (stop_.stop_requested()) return cancelled("interrupted");
     if (may_scan_unseen_ || items(root["statements"]).size() != 1) outline_.conditions.clear();
     std::erase_if(outline_.conditions,
                   [&](const auto& entry) { return uses_[ascii_lower(entry.first)] != 1; });
@@ -108,6 +118,7 @@ class TreeReader {
 
  private:
   void visit(const Node& node) {
+    if (stop_.stop_requested()) return;
     for (const Node& item : items(node)) visit(item);
     simdjson::dom::object object;
     if (node.get(object) != simdjson::SUCCESS) return;
@@ -144,24 +155,28 @@ class TreeReader {
     }
     const std::string_view table = text(from["table_name"]);
     const std::string_view alias = text(from["alias"]);
-    WhereReader where(database_, alias.empty() ? table : alias);
+    WhereReader where(database_, alias.empty() ? table : alias, room_for_conditions_);
     where.read(select["where_clause"]);
     outline_.conditions[std::string(table)] = std::move(where.conditions);
   }
 
   const Database& database_;
+  const std::stop_token stop_;
   Outline outline_;
+  size_t room_for_conditions_ = max_conditions;
   std::map<std::string, int> uses_;
   bool may_scan_unseen_ = false;  ///< As query_table() can.
 };
 
 }  // namespace
 
-Outline outline(const Database& database, const std::string& sql) {
+Result<Outline> outline(const Database& database, const std::string& sql,
+                        const std::stop_token& stop) {
   const auto tree = database.fetch_text(concat("SELECT json_serialize_sql(", quote_text(sql), ")"));
-  if (!tree.ok()) return {};
+  if (stop.stop_requested()) return cancelled("interrupted");
+  if (!tree.ok()) return Outline();
   simdjson::dom::parser parser;
-  return TreeReader(database).read(parser.parse(tree->value_or("")));
+  return TreeReader(database, stop).read(parser.parse(tree->value_or("")));
 }
 
 }  // namespace tailrace::sql

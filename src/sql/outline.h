@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -24,10 +25,13 @@ struct Outline {
   bool lists_tables = false;  ///< As SHOW TABLES does.
   /// By table. Only for one that is scanned once, alone in its FROM, with these in the top-level
   /// AND of that SELECT's WHERE: leaving out the rows that fail them cannot change the result.
+  /// Of a query with very many, only the first.
   std::map<std::string, std::vector<Condition>> conditions;
 };
 
 /// Reads the syntax tree that DuckDB makes of `sql`, since its C API pushes down no filters.
-Outline outline(const Database& database, const std::string& sql);
+/// Fails only on `stop`.
+Result<Outline> outline(const Database& database, const std::string& sql,
+                        const std::stop_token& stop);
 
 }  // namespace tailrace::sql

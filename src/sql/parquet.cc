@@ -134,7 +134,8 @@ Status ParquetWriter::convert(const std::string& from, const Fields& fields,
   TR_TRY(open());
   const auto as_null = [](const std::string& name, const auto&) { return "NULL AS " + name; };
   return copy(concat("SELECT * REPLACE (", casts(fields), ") FROM (FROM read_parquet(",
-                     quote_text(from), ", hive_partitioning = false) UNION ALL BY NAME SELECT ",
+                     quote_text(escape_glob(from)),
+                     ", hive_partitioning = false) UNION ALL BY NAME SELECT ",
                      spell_each(fields, as_null), " WHERE false)"),
               path);
 }

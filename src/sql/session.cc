@@ -14,9 +14,10 @@ Session::Session(const store::StoreSet& stores, Database database, Progress* pro
       database_(std::move(database)) {}
 
 Status Session::admit(const std::string& sql) {
+  TR_TRY(check_running());
   TR_TRY(register_scan(database_, catalog_));
   mentioned_ = underscored_words(sql);
-  const Outline found = outline(database_, sql);
+  TR_ASSIGN(const Outline found, outline(database_, sql, stop_));
   snapshots_ = stores_.snapshots();
   TR_TRY(create_views(found, store::topic_names(*snapshots_)));
   snapshots_.reset();
@@ -25,6 +26,7 @@ Status Session::admit(const std::string& sql) {
     if (const auto conditions = found.conditions.find(topic);
         conditions != found.conditions.end()) {
       for (const Condition& condition : conditions->second) {
+        TR_TRY(check_running());
         if (auto limit = limit_of(*table, condition)) limits.push_back(*std::move(limit));
       }
     }
@@ -32,7 +34,11 @@ Status Session::admit(const std::string& sql) {
     table->open_bundles();
     for (const auto& [timeline, range] : limits) table->prune(timeline, range);
   }
-  return {};
+  return check_running();
+}
+
+Status Session::check_running() const {
+  return stop_.stop_requested() ? cancelled("interrupted") : Status();
 }
 
 // Without a view, DuckDB would take a topic called "scan.json" for a file, and list no topics.
@@ -42,6 +48,7 @@ Status Session::create_views(const Outline& outline, const std::vector<std::stri
   for (const std::string& topic : topics) ++spellings[ascii_lower(topic)];
   for (const std::string& topic : topics) {
     if (!outline.lists_tables && !outline.tables.contains(topic)) continue;
+    TR_TRY(check_running());
     TR_TRY(find_table(topic).status());
     if (spellings[ascii_lower(topic)] > 1 || topic.empty() ||
         topic.find('\0') != std::string::npos) {

@@ -33,6 +33,7 @@ class Session {
     TimeRange range;
   };
 
+  Status check_running() const;
   Result<std::shared_ptr<const Table>> find_table(const std::string& topic);
   std::optional<Limit> limit_of(const Table& table, const Condition& condition) const;
   Status create_views(const Outline& outline, const std::vector<std::string>& topics);

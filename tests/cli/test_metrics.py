@@ -291,3 +291,15 @@ def test_an_error_in_a_view_gives_its_file_line_and_key(view, path, old, new, er
 )
 def test_a_wrong_query_names_its_cause(view, path, flags, status, cause):
     assert cause in run("metrics", view, path, *flags).one_line(status)
+
+
+@pytest.mark.parametrize("table", ["rows/a.csv", "rows", "rows/*.csv", "b[1].csv"])
+def test_a_project_s_folder_is_no_pattern(tmp_path, table):
+    for folder, n in [("fleet[1]", 1), ("fleet1", 20)]:
+        (tmp_path / folder / "rows").mkdir(parents=True)
+        for name, value in [("rows/a.csv", n), ("b[1].csv", n), ("b1.csv", 300)]:
+            (tmp_path / folder / name).write_text(f"n\n{value}\n")
+    view = tmp_path / "fleet[1]/view.yaml"
+    measures = "measures: [{name: total, expression: sum(n)}]"
+    view.write_text(f"connector: csv\ntable: '{table}'\n{measures}")
+    assert ask(view) == [(1,)]

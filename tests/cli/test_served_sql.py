@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from websockets.sync.client import connect
 
-from command import row, sql
+from command import TIMEOUT, row, sql
 from recordings import counting
 from server import serving
 
@@ -257,6 +257,27 @@ def test_a_watched_query_ends_with_its_websocket(server):
         server.wait_until(lambda: queries(server)["in_progress"] == 1)
         assert server.ask("/api/stats")["connections"]["websockets"] == 1
     server.wait_until(lambda: queries(server)["in_progress"] == 0)
+
+
+def test_a_watched_query_that_timed_out_is_tried_again(tmp_path):
+    count = "(SELECT count(*) FROM range(rows) WHERE hash(range) > 0 OR range = 0)"
+    measures = f"measures: [{{name: total, expression: 'max({count})'}}]"
+    (tmp_path / "sized.yaml").write_text(f"connector: csv\ntable: size.csv\n{measures}")
+    (tmp_path / "size.csv").write_text("rows\n1000000000000000\n")
+    options = ["--project", tmp_path, "--query-timeout", "0.5s"]
+    (tmp_path / "in").mkdir()
+    with serving(counting(tmp_path / "in/n.mcap", [1]), options=options) as server:
+        server.wait_for_count(1)
+        address = f"ws://127.0.0.1:{server.port}/api/watch"
+        with connect(address, subprotocols=["tailrace.watch.v1"], proxy=None) as page:
+            page.send('watch 1 /api/metrics {"view": "sized"}')
+            assert b"limit of 0.5 seconds" in page.recv(TIMEOUT)
+            page.send("next 1")
+            server.wait_until(lambda: queries(server)["timed_out"] > 1)
+            # No event tells of this.
+            (tmp_path / "small").write_text("rows\n7\n")
+            (tmp_path / "small").replace(tmp_path / "size.csv")
+            assert json.loads(page.recv(TIMEOUT)[8:])["rows"] == [{"total": 7}]
 
 
 @pytest.mark.parametrize("view", ["numbers", "files"])

@@ -184,6 +184,22 @@ def test_other_pages_and_protocols_are_refused(robot, options, status):
         pass
 
 
+def test_the_requests_of_a_connection_are_bounded_in_all(robot):
+    def status_of(number):
+        client.watch(number, "/api/message", topic="/a", padding="." * 1_000_000)
+        answered, status, answer = client.take()
+        assert answered == number
+        assert status == 200 or "at most 4 MiB" in answer["error"]
+        return status
+
+    with watching(robot.server) as client:
+        assert [status_of(number) for number in range(5)] == [200, 200, 200, 200, 413]
+        client.send("end 4")
+        assert status_of(5) == 413
+        client.send("end 0")
+        assert status_of(6) == 200
+
+
 def test_the_server_stops_while_a_client_watches(tmp_path):
     with tr.Recording("robot") as recording:
         recording.save(tmp_path / "run.mcap")

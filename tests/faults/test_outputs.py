@@ -18,6 +18,7 @@ COUNT = 40
 ALL = list(range(COUNT))
 EARLIER = b"an earlier output"
 NUMBERS = 'SELECT n FROM "/n" ORDER BY n'
+VIEW = "table: /n\ndimensions: [{column: n}]\nmeasures: [{name: rows, expression: count(*)}]"
 COMMAND_FAULTS = ["full", "writing", "reading", "descriptors", "threads"]
 
 
@@ -26,7 +27,7 @@ def read_mcap(content):
 
 
 def read_csv(content):
-    return [int(line) for line in content.split()[1:]]
+    return [int(line.split(b",")[0]) for line in content.split()[1:]]
 
 
 def read_parquet(content):
@@ -43,10 +44,12 @@ def is_given_up_by_duckdb(outcome):
 WRITERS = {
     "merge": (["merge"], [], "out.mcap", "out.mcap", read_mcap, 16),
     "merge to a folder": (["merge"], [], "out", "out/out_0.mcap", read_mcap, 6),
+    "merge to an empty folder": (["merge"], [], "out", "out/out_0.mcap", read_mcap, 6),
     "merge of a crash": (["merge"], [], "out.mcap", "out.mcap", read_mcap, 16),
     "recover a crash": (["recover"], [], "out.mcap", "out.mcap", read_mcap, 8),
     "query to CSV": (["query"], [NUMBERS], "out.csv", "out.csv", read_csv, 3),
     "query to Parquet": (["query"], [NUMBERS], "out.parquet", "out.parquet", read_parquet, 3),
+    "metrics": (["metrics"], ["--by", "n", "--sort", "n"], "out.csv", "out.csv", read_csv, 2),
 }
 
 
@@ -61,6 +64,11 @@ class Writer:
         assert subprocess.run(logging, capture_output=True).returncode == (-9 if crash else 0)
         if output == self.file:
             (disk / output).write_bytes(EARLIER)
+        elif "empty" in name:
+            (disk / output).mkdir()
+        if name == "metrics":
+            (disk.parent / "view.yaml").write_text(VIEW)
+            verb = [*verb, disk.parent / "view.yaml"]
         self.arguments = command(*verb, source, *rest, "-o", disk / output)
         self.before = snapshot(disk)
 

@@ -123,3 +123,16 @@ def test_two_exports_to_one_folder_add_each_message_once(system, disk, tmp_path)
             note = second.stderr.readline()
             assert (finish().status, second.wait(TIMEOUT)) == (0, 0), note
         assert column(disk / "lake") == ALL
+
+
+def test_two_merges_to_one_empty_folder_leave_one_of_them_whole(system, disk, tmp_path):
+    for number in (0, 1):
+        log(tmp_path / f"{number}.mcap", count=COUNT, run=number)
+    (disk / "out").mkdir()
+    first = command("merge", tmp_path / "0.mcap", "-o", disk / "out")
+    for finish in each_hold(system, first, 8):
+        second = run("merge", tmp_path / "1.mcap", "-o", disk / "out")
+        statuses = [finish().status, second.status]
+        assert sorted(statuses) == [0, 1]
+        assert numbers_in(snapshot(disk), statuses.index(0)) == ALL
+        assert [path.name for path in (disk / "out").iterdir()] == ["out_0.mcap"]

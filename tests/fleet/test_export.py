@@ -157,6 +157,19 @@ def test_a_wider_type_rewrites_the_old_files(tmp_path):
     ]
 
 
+@pytest.mark.parametrize(
+    ("name", "sibling"), [("lake[1]", "lake1"), ("l*k?", "lake"), ("a\\b[1]", "a/b1")]
+)
+def test_a_folder_s_name_is_no_pattern(tmp_path, name, sibling):
+    for number, folder in enumerate([name, sibling]):
+        export(tmp_path / folder, write_json(tmp_path / "a.mcap", {"n": number}))
+    # Its file gets the same name as the other's, as in a copy that was changed since.
+    (own,), (other,) = files(tmp_path / name), files(tmp_path / sibling)
+    (tmp_path / sibling / other).rename(tmp_path / sibling / own)
+    export(tmp_path / name, write_json(tmp_path / "b.mcap", {"n": 2.5}))
+    assert column(tmp_path / name) == [0, 2.5]
+
+
 def test_topics_with_like_names_get_tables_of_their_own(tmp_path, lake):
     for topic in ["/imu/raw", "/IMU_raw/", "/☃"]:
         export(lake, write_json(tmp_path / "run.mcap", {"n": 1}, topic=topic))

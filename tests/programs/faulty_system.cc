@@ -4,7 +4,8 @@
 //   FAULT_CALLS   the kinds of call that count, such as "write sync"
 //   FAULT_AT      the first of them to go wrong, from 1
 //   FAULT_COUNT   how many do, in a row
-//   FAULT_EFFECT  an errno; "short" for half the bytes; or "stop" to wait for SIGCONT
+//   FAULT_EFFECT  an errno; "short" for half the bytes; "slow" to take 20 ms; or "stop" to wait for
+//                 SIGCONT
 //   FAULT_LOG     a file that gets a line for each call that went wrong
 //   FAULT_TRACE   a file that gets each change to the folder, and what goes to standard output
 
@@ -92,6 +93,7 @@ bool is_struck(string_view kind, const string& path) {
   const string line = string(kind) + " " + path + "\n";
   syscall(SYS_write, plan().log, line.data(), line.size());
   if (plan().effect == "stop") std::raise(SIGSTOP);
+  if (plan().effect == "slow") usleep(20'000);
   return true;
 }
 

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "columns/format.h"
+#include "sql/outline.h"
 #include "sql/query.h"
 #include "support/expect.h"
 #include "support/memory_chunk.h"
@@ -125,6 +126,26 @@ TEST_F(ScanTest, RandomBoundsGiveTheSameAnswerPrunedAndUnpruned) {
   for (int round = 0; round < 40; ++round)
     loads += loads_where(comparison() + " AND " + comparison());
   EXPECT_LT(loads, 40 * 50);
+}
+
+TEST_F(ScanTest, OnlyTheFirstHundredConditionsPrune) {
+  const auto after = [](int others) {
+    std::string condition;
+    for (int i = 1; i <= others; ++i) append(condition, "frame > -", i, " AND ");
+    return condition + "frame < 10";
+  };
+  EXPECT_EQ(loads_where(after(99)), 1);
+  EXPECT_EQ(loads_where(after(100)), 100);
+}
+
+TEST(OutlineTest, AStopEndsIt) {
+  const auto database = Database::open({});
+  ASSERT_TRUE(test::ok(database.status()));
+  std::stop_source stop;
+  EXPECT_TRUE(outline(*database, "FROM t WHERE frame > 1", stop.get_token()).ok());
+  stop.request_stop();
+  EXPECT_EQ(outline(*database, "FROM t WHERE frame > 1", stop.get_token()).status().code(),
+            StatusCode::cancelled);
 }
 
 TEST_F(ScanTest, AStaticFieldHidesItsTemporalValuesOnly) {

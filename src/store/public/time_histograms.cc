@@ -16,7 +16,8 @@ using Wide = long double;
 
 class Counter {
  public:
-  explicit Counter(const HistogramOptions& options) : options_(options) {}
+  Counter(const HistogramOptions& options, std::stop_token stop)
+      : options_(options), stop_(std::move(stop)) {}
 
   /// The range of the rows' times. It is empty if there are none.
   Result<TimeRange> measure(const std::vector<Chunk>& chunks) {
@@ -26,6 +27,7 @@ class Counter {
       if (const TimeRange bounds = chunk.bounds(options_.timeline); bounds != TimeRange::all()) {
         range.include(bounds);
       } else if (may_read(chunk)) {
+        TR_TRY(check_running());
         TR_ASSIGN(const auto order, chunk.order(options_.timeline));
         if (!order->times().empty()) range.include({order->times().front(), order->times().back()});
       }
@@ -54,6 +56,10 @@ class Counter {
     return {start, is_last ? range_.max : static_cast<Time>(start + histogram_.width - 1)};
   }
 
+  Status check_running() const {
+    return stop_.stop_requested() ? cancelled("interrupted") : Status();
+  }
+
   bool may_read(const store::Chunk& chunk) {
     return options_.exact || chunk.is_at_hand() || reads_++ < file_reads_for_an_estimate;
   }
@@ -70,6 +76,7 @@ class Counter {
     if (has_every_row && first == last && shared == bounds) {
       histogram_.counts[first] += chunk.info().row_count;
     } else if (may_read(chunk)) {
+      TR_TRY(check_running());
       TR_ASSIGN(const auto order, chunk.order(options_.timeline));
       for (auto [place, end] = order->within(range_); place < end;) {
         const size_t bucket = bucket_of(order->times()[place]);
@@ -96,6 +103,7 @@ class Counter {
   }
 
   const HistogramOptions& options_;
+  const std::stop_token stop_;
   int reads_ = 0;
   TimeRange range_;
   Histogram histogram_;
@@ -138,14 +146,14 @@ TimeHistograms::Selection TimeHistograms::select(const HistogramOptions& options
   return selection;
 }
 
-Result<Histogram> TimeHistograms::Selection::count() const {
+Result<Histogram> TimeHistograms::Selection::count(const std::stop_token& stop) const {
   if (options_.buckets < 1 || options_.buckets > most_buckets) {
     return invalid_argument("buckets must be from 1 to ", most_buckets);
   }
   if (options_.start && options_.end && options_.start > options_.end) {
     return invalid_argument("the start is after the end");
   }
-  Counter counter(options_);
+  Counter counter(options_, stop);
   TimeRange range;
   if (!options_.start || !options_.end) {
     TR_ASSIGN(range, counter.measure(chunks_));
