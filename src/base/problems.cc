@@ -10,15 +10,9 @@ namespace {
 /// The first few faults of one file are spelled out, with this between them. So is the last, which
 /// may be why reading stopped.
 constexpr std::string_view fault_separator = "; also ";
-constexpr uint64_t most_faults_told = 8;
-
-uint64_t faults_told(std::string_view message) {
-  uint64_t count = 1;
-  for (size_t at = 0; (at = message.find(fault_separator, at)) != std::string_view::npos; ++at) {
-    ++count;
-  }
-  return count;
-}
+constexpr size_t most_faults_told = 8;
+/// Each of a rotating folder's files may have one.
+constexpr size_t most_changes = 20;
 
 }  // namespace
 
@@ -28,8 +22,8 @@ std::string Problem::describe() const {
   }
   if (kind == Kind::dropped) return concat(count_of(count, "message"), " dropped: ", message);
   if (kind == Kind::interrupted && count > 1) return concat(message, " (", count, " times)");
-  if (kind == Kind::damaged_bytes && count > faults_told(message)) {
-    return concat(message, " (and ", count_of(count - faults_told(message), "more fault"), ")");
+  if (kind == Kind::damaged_bytes && count > faults_told) {
+    return concat(message, " (and ", count_of(count - faults_told, "more fault"), ")");
   }
   return message;
 }
@@ -37,32 +31,35 @@ std::string Problem::describe() const {
 void Problems::report(const Problem& problem) {
   {
     const std::scoped_lock lock(mutex_);
-    const auto known = std::ranges::find_if(problems_, [&](const Problem& other) {
-      return other.kind == problem.kind && other.subject == problem.subject;
-    });
-    if (known == problems_.end()) {
-      // Each of a rotating folder's files may have one.
-      const auto is_change = [](const Problem& other) {
-        return other.kind == Problem::Kind::changed;
-      };
-      if (is_change(problem) && std::ranges::count_if(problems_, is_change) >= 20) {
-        problems_.erase(std::ranges::find_if(problems_, is_change));
-      }
-      problems_.push_back(problem);
-    } else {
-      if (problem.kind == Problem::Kind::damaged_bytes &&
-          known->message.find(problem.message) == std::string::npos) {
-        if (faults_told(known->message) >= most_faults_told) {
-          known->message.erase(known->message.rfind(fault_separator));
-        }
-        append(known->message, fault_separator, problem.message);
-      }
-      known->count += problem.count;
-      if (problem.kind == Problem::Kind::changed) known->message = problem.message;
-    }
+    add(problem);
   }
   const std::scoped_lock lock(telling_mutex_);
   if (on_report_) on_report_(problem);
+}
+
+void Problems::add(const Problem& problem) {
+  const bool is_damage = problem.kind == Problem::Kind::damaged_bytes;
+  const bool is_change = problem.kind == Problem::Kind::changed;
+  const auto [place, is_new] = places_.try_emplace({problem.kind, problem.subject});
+  if (is_new) {
+    place->second = entries_.insert(entries_.end(), {problem});
+    if (is_damage) place->second->faults = {problem.message};
+    if (is_change) changes_.push_back(place->first);
+    if (changes_.size() > most_changes) {
+      entries_.erase(places_.extract(changes_.front()).mapped());
+      changes_.pop_front();
+    }
+    return;
+  }
+  auto& [known, faults] = *place->second;
+  known.count += problem.count;
+  if (is_change) known.message = problem.message;
+  if (is_damage && std::ranges::count(faults, problem.message) == 0) {
+    if (faults.size() == most_faults_told) faults.pop_back();
+    faults.push_back(problem.message);
+    known.message = join(faults, fault_separator);
+    known.faults_told = faults.size();
+  }
 }
 
 void Problems::stop_telling() {
@@ -72,7 +69,15 @@ void Problems::stop_telling() {
 
 std::vector<Problem> Problems::list() const {
   const std::scoped_lock lock(mutex_);
-  return problems_;
+  std::vector<Problem> problems;
+  problems.reserve(entries_.size());
+  for (const Entry& entry : entries_) problems.push_back(entry.problem);
+  return problems;
+}
+
+bool Problems::has(Problem::Kind kind, const std::string& subject) const {
+  const std::scoped_lock lock(mutex_);
+  return places_.contains({kind, subject});
 }
 
 }  // namespace tailrace

@@ -1,9 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <functional>
+#include <list>
+#include <map>
 #include <mutex>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace tailrace {
@@ -24,6 +28,7 @@ struct Problem {
   std::string subject;  ///< A topic or a file.
   std::string message;  ///< About the first occurrence; of a change, the last.
   uint64_t count = 1;
+  uint64_t faults_told = 1;  ///< How many of `count` the message spells out.
 
   bool is_damage() const { return kind == Kind::bad_messages || kind == Kind::damaged_bytes; }
   /// One line for people.
@@ -39,14 +44,25 @@ class Problems {
 
   void report(const Problem& problem);
   std::vector<Problem> list() const;
+  bool has(Problem::Kind kind, const std::string& subject) const;
   /// On return, `on_report` is not running and is not called again.
   void stop_telling();
 
  private:
+  struct Entry {
+    Problem problem;
+    std::vector<std::string> faults;  ///< The parts of its message, if that may have several.
+  };
+  using Key = std::pair<Problem::Kind, std::string>;
+
+  void add(const Problem& problem);
+
   std::mutex telling_mutex_;
   std::function<void(const Problem&)> on_report_;
   mutable std::mutex mutex_;
-  std::vector<Problem> problems_;
+  std::list<Entry> entries_;  ///< In the order of their first reports.
+  std::map<Key, std::list<Entry>::iterator> places_;
+  std::deque<Key> changes_;  ///< Oldest first.
 };
 
 }  // namespace tailrace

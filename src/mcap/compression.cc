@@ -118,7 +118,7 @@ Result<Bytes> unpack(const Chunk& chunk, Buffer& scratch) {
   return records;
 }
 
-Status decompress_file(const InputFile& in, OutputFile& out) {
+Result<Ending> decompress_file(const InputFile& in, OutputFile& out) {
   ZSTD_DCtx* context = zstd_decompressor();
   ZSTD_DCtx_reset(context, ZSTD_reset_session_only);
   Buffer packed;
@@ -127,15 +127,19 @@ Status decompress_file(const InputFile& in, OutputFile& out) {
   plain.extend(ZSTD_DStreamOutSize());
   TR_ASSIGN(const uint64_t size, in.size());
   uint64_t written = 0;
+  Ending ending = Ending::whole;
   for (uint64_t offset = 0;;) {
     TR_ASSIGN(const size_t count, in.read_at(offset, packed_space));
-    if (count == 0) return {};
+    if (count == 0) return ending;
     offset += count;
     ZSTD_inBuffer input{packed.data(), count, 0};
     ZSTD_outBuffer output{plain.data(), plain.size(), 0};
     while (input.pos < input.size || output.pos == output.size) {
       output.pos = 0;
+      const size_t start = input.pos;
       const size_t code = ZSTD_decompressStream(context, &output, &input);
+      // A call that has nothing to do asks for the next frame, though the last one is whole.
+      if (input.pos > start || output.pos > 0) ending = code == 0 ? Ending::whole : Ending::cut;
       TR_TRY(check_expansion(size, written += output.pos));
       TR_TRY(out.write(plain.bytes().first(output.pos)));
       if (ZSTD_isError(code) != 0) return zstd_error(code);

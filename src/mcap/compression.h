@@ -38,7 +38,9 @@ class Compressor {
 /// chunk itself if that is not compressed.
 Result<Bytes> unpack(const Chunk& chunk, Buffer& scratch);
 
+enum class Ending : bool { whole, cut };
+
 /// Writes out what a file of zstd frames holds. If the file is cut short, so is the output.
-Status decompress_file(const InputFile& in, OutputFile& out);
+Result<Ending> decompress_file(const InputFile& in, OutputFile& out);
 
 }  // namespace tailrace::mcap

@@ -75,11 +75,16 @@ const DefinitionFinder::Found<Channel>* DefinitionFinder::channel(uint16_t id) {
   return find_in(channels_, id);
 }
 
-// Errors are left for the scan that asked, which is going to meet them too.
 void DefinitionFinder::read_on() {
   const Result<uint64_t> size = file_->size();
   if (!size.ok() || std::exchange(size_read_, *size) == *size) return;
   scanner_.set_may_grow(false);
+  scan();
+  scanner_.release();
+}
+
+// Errors are left for the scan that asked, which is going to meet them too.
+void DefinitionFinder::scan() {
   while (!has_ended_) {
     const auto next = scanner_.next();
     if (next.ok()) {

@@ -27,6 +27,7 @@ class DefinitionFinder {
 
  private:
   void read_on();
+  void scan();
   void take(const Record& record, bool is_from_damage);
   void take_chunk(const Record& record);
   void salvage(Bytes bytes);

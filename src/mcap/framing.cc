@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <utility>
 
+#include "base/text.h"
 #include "mcap/codec.h"
-#include "mcap/compression.h"
 
 namespace tailrace::mcap {
 namespace {
@@ -35,20 +36,6 @@ bool is_followed(Probe& probe, const Head& head) {
   const std::optional<Head> next = probe.head(head.end());
   return !next || probe.is_exact(*next) ||
          (next->opcode == Opcode::chunk && next->length == size_to_come);
-}
-
-bool unpacks(Probe& probe, const Head& head) {
-  Chunk chunk;
-  Buffer scratch;
-  if (!parse_into(chunk, probe.view(head.body(), head.length))) return false;
-  const Result<Bytes> content = unpack(chunk, scratch);
-  if (!content.ok() || content->empty()) return false;
-  if (chunk.uncompressed_crc != 0) return true;
-  RecordCursor cursor(*content);
-  for (Record record; cursor.next(record);) {
-    if (record.opcode == Opcode::none) return false;
-  }
-  return cursor.exhausted();
 }
 
 /// A chunk that has lost bytes reaches into later ones, and by chance to just where one ends. This
@@ -150,6 +137,7 @@ std::string wrong_length(const Head& head) {
 }  // namespace
 
 std::string Gap::describe() const {
+  if (begin == end) return concat("at byte ", begin, ", ", cause);
   return concat("skipped ", count_of(end - begin, "byte"), " from byte ", begin, ": ", cause);
 }
 
@@ -166,18 +154,31 @@ Framing::Verdict Framing::judge(Probe& probe, uint64_t offset, bool may_grow) {
       !is_followed(probe, *head) ||
       (head->opcode == Opcode::chunk &&
        (awaits_sizes(probe, *head) || may_hide_chunks(probe, *head)))) {
-    verdict = judge_doubtful(probe, *head, may_grow);
-    if (work_left(probe) < probe.work() && verdict.kind != Kind::unfinished) {
-      return {Kind::hopeless,
-              concat("the search for a sound record after byte ", offset, " reached its limit of ",
-                     most_passes, " passes over the file")};
-    }
-    // A place that is looked at again each time that the file grows must not use it up.
-    if (verdict.kind == Kind::sound || verdict.landing) work_ += probe.work();
+    verdict = qualify(probe, offset, judge_doubtful(probe, *head, may_grow), may_grow);
   }
   if (verdict.kind == Kind::sound) {
     before_.has_chunks |= head->opcode == Opcode::chunk;
     before_.has_loose_messages |= head->opcode == Opcode::message;
+  }
+  return verdict;
+}
+
+Framing::Verdict Framing::qualify(Probe& probe, uint64_t offset, Verdict verdict, bool may_grow) {
+  const std::optional<uint64_t> doubtful = std::exchange(doubtful_file_, std::nullopt);
+  if (work_left(probe) < probe.work() && !(may_grow && verdict.kind == Kind::unfinished)) {
+    return {Kind::hopeless, concat("the search for a sound record after byte ", offset,
+                                   " reached its limit of ", most_passes, " passes over the file")};
+  }
+  // A place that is looked at again each time that the file grows must not use it up.
+  if (verdict.kind == Kind::sound || verdict.landing) work_ += probe.work();
+  if (doubtful && verdict.kind == Kind::sound) {
+    verdict = {Kind::broken, "the record there may be cut short",
+               Landing{probe.head(offset).value_or(Head()).end()}};
+  }
+  if (doubtful && verdict.kind == Kind::broken) {
+    append(verdict.cause, "; the MCAP file that starts at byte ", *doubtful,
+           " was taken for a payload, and if it was joined on, the channels of later messages may "
+           "be wrong");
   }
   return verdict;
 }
@@ -206,7 +207,7 @@ Framing::Verdict Framing::judge_doubtful(Probe& probe, const Head& head, bool ma
   if (head.opcode == Opcode::footer && probe.is_exact(head)) {
     if (probe.has(head.end(), magic)) return {};
     if (probe.only_zeros_from(head.end() + magic.size() - 1)) return {Kind::unfinished};
-    return search(probe, head.offset, "the magic bytes do not follow the footer there");
+    return search_on(probe, head.offset, "the magic bytes do not follow the footer there");
   }
   return judge_whole(probe, head);
 }
@@ -250,11 +251,11 @@ Framing::Verdict Framing::judge_whole(Probe& probe, const Head& head) {
   }
   if (is_chunk && next && next->opcode == Opcode::message && !before_.has_loose_messages) {
     before_.has_chunks = true;  // It has lost bytes, and ends among another's messages.
-    return search(probe, head.offset, wrong_length(head));
+    return search_on(probe, head.offset, wrong_length(head));
   }
   if (is_chunk || !next || next->is_possible() || probe.only_zeros_from(head.end())) return {};
   if (is_exact && outlasts_damage(probe, head, *next)) return {};
-  Verdict verdict = search(probe, head.offset, "no sound record starts there");
+  Verdict verdict = search_on(probe, head.offset, "no sound record starts there");
   if (!verdict.landing && next->opcode == Opcode::none && next->length == 0) {
     return {Kind::unfinished};
   }
@@ -266,10 +267,14 @@ Framing::Verdict Framing::break_at(Probe& probe, const Head& head, std::string c
   if (const std::optional<Landing> end = find_own_end(probe, head)) {
     return {Kind::broken, std::move(cause), end};
   }
-  return search(probe, head.offset, std::move(cause));
+  return search_on(probe, head.offset, std::move(cause));
 }
 
 Framing::Verdict Framing::search(Probe& probe, uint64_t offset, std::string cause) {
+  return qualify(probe, offset, search_on(probe, offset, std::move(cause)), /*may_grow=*/false);
+}
+
+Framing::Verdict Framing::search_on(Probe& probe, uint64_t offset, std::string cause) {
   return {Kind::broken, std::move(cause), find(probe, before_, {offset, offset + 1})};
 }
 
@@ -282,6 +287,7 @@ std::optional<Landing> Framing::find(Probe& probe, const Surroundings& before, S
   search.most_work = work_left(probe);
   const std::optional<Landing> landing = find_landing(probe, before, search);
   if (is_open && !landing) unanswered_ = search;
+  if (search.doubtful_file) doubtful_file_ = search.doubtful_file;
   return landing;
 }
 

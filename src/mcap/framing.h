@@ -52,13 +52,17 @@ class Framing {
   Verdict judge_doubtful(Probe& probe, const Head& head, bool may_grow);
   Verdict judge_whole(Probe& probe, const Head& head);
   Verdict judge_partial(Probe& probe, const Head& head, bool may_grow);
+  Verdict search_on(Probe& probe, uint64_t offset, std::string cause);
   Verdict break_at(Probe& probe, const Head& head, std::string cause);
   std::optional<Landing> find(Probe& probe, const Surroundings& before, Search search);
+  /// Counts the work that it took, and adds what the searches could not tell.
+  Verdict qualify(Probe& probe, uint64_t offset, Verdict verdict, bool may_grow);
   uint64_t work_left(const Probe& probe) const;
 
   Surroundings before_;
   uint64_t work_ = 0;
-  Search unanswered_;  ///< The last search that came to the file's end.
+  std::optional<uint64_t> doubtful_file_;  ///< Of the searches for the next verdict.
+  Search unanswered_;                      ///< The last search that came to the file's end.
 };
 
 /// The gaps among top-level records that start at `offset` in their file. Quick if there are none.

@@ -74,7 +74,7 @@ Result<std::optional<Record>> Scanner::next() {
   broken_.reset();
   auto record = frame_record();
   // What stopped us may be overwritten in place, so read it afresh next time.
-  if (record.ok() ? !record->has_value() : !broken_ || !broken_->landing) window_.clear();
+  if (record.ok() ? !record->has_value() : !broken_ || !broken_->landing) release();
   return record;
 }
 
@@ -107,6 +107,10 @@ Result<std::optional<Record>> Scanner::frame_record() {
   // So that a record is read once, and a length that may be wrong is not read at all.
   Probe glance = make_probe();
   const std::optional<Head> head = glance.head(offset_);
+  if (head && !head->is_possible() && glance.begins_file(offset_)) {
+    return fail({Kind::broken, "another file begins, though the one before it has no footer",
+                 Landing{offset_, offset_}});
+  }
   if (head && glance.is_exact(*head)) TR_TRY(peek(record_prefix_size + head->length).status());
 
   Probe probe = make_probe();

@@ -44,6 +44,10 @@ class Scanner {
   /// After the data end record: goes past the footer, if what lies before it is a damaged summary.
   bool skip_damaged_summary();
 
+  /// Frees the bytes that it has read ahead, and the last record. Going on costs one allocation, no
+  /// larger than what is then read.
+  void release() { window_ = {}; }
+
   /// Where the next record starts.
   uint64_t offset() const { return offset_; }
   /// Whether the last thing read was a footer and its magic, or nothing has been read.

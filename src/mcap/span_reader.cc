@@ -20,10 +20,16 @@ void SpanReader::load(uint64_t attachment_offset) {
 }
 
 std::vector<StoredSpan> SpanReader::find(std::span<const AttachmentIndex> attachments) {
+  const Result<uint64_t> file_size = file_.size();
+  if (!file_size.ok()) return {};
+  uint64_t bytes_read = 0;
   std::vector<StoredSpan> spans;
   for (const AttachmentIndex& index : attachments) {
     if (index.name != span_index_name) continue;
     load(index.offset);
+    // Indexes that point to the same bytes would have them read and listed once for each.
+    bytes_read += record_ ? record_->size() : 0;
+    if (bytes_read > *file_size) return {};
     for (const EncodedSpan& span : find_spans(data_, nullptr)) {
       spans.push_back({span.offset, span.end, span.uncompressed_size, index.offset,
                        static_cast<uint32_t>(span.encoded.data() - data_.data()),

@@ -53,24 +53,27 @@ bool is_complete(const Summary& summary) {
           (start_time <= statistics.message_start_time && end_time >= statistics.message_end_time));
 }
 
-bool add_metadata(const InputFile& file, Bytes metadata_index, Summary& summary) {
+/// `unread` is how many of the file's bytes no metadata has claimed. Indexes that claim more point
+/// to the same bytes, which would be kept once for each.
+bool add_metadata(const InputFile& file, Bytes metadata_index, uint64_t& unread, Summary& summary) {
   MetadataIndex index;
   if (!parse_into(index, metadata_index)) return false;
-  Result<Metadata> metadata = read_parsed<Metadata>(file, index.offset);
-  if (!metadata.ok() || metadata->name != index.name) return false;
-  summary.metadata.push_back(*std::move(metadata));
-  return true;
+  const Result<Buffer> body = read_record(file, index.offset, Opcode::metadata);
+  if (!body.ok() || body->size() > unread) return false;
+  unread -= body->size();
+  Metadata& metadata = summary.metadata.emplace_back();
+  return parse_into(metadata, body->bytes()) && metadata.name == index.name;
 }
 
 /// Takes any record but a chunk index. False if it is malformed, or has no place in a summary.
-bool add_record(const InputFile& file, const Record& record, Summary& summary) {
+bool add_record(const InputFile& file, const Record& record, uint64_t& unread, Summary& summary) {
   switch (record.opcode) {
     case Opcode::schema: return parse_into(summary.schemas.emplace_back(), record.body);
     case Opcode::channel: return parse_into(summary.channels.emplace_back(), record.body);
     case Opcode::statistics: return parse_into(summary.statistics, record.body);
     case Opcode::attachment_index:
       return parse_into(summary.attachments.emplace_back(), record.body);
-    case Opcode::metadata_index: return add_metadata(file, record.body, summary);
+    case Opcode::metadata_index: return add_metadata(file, record.body, unread, summary);
     case Opcode::chunk_index:
     case Opcode::summary_offset: return true;
     default: return record.opcode > Opcode::data_end;
@@ -164,9 +167,10 @@ Result<std::optional<Summary>> try_read_summary(const InputFile& file, uint64_t 
 
   Summary summary{.file_size = place.end + tail_size};
   bool has_statistics = false;
+  uint64_t unread = summary.file_size;
   TR_TRY(walk_summary(file, place, [&](const Record& record) {
     has_statistics |= record.opcode == Opcode::statistics;
-    return add_record(file, record, summary);
+    return add_record(file, record, unread, summary);
   }));
   if (!has_statistics) return std::nullopt;
 

@@ -9,7 +9,7 @@ tailrace_layer(source
           ros/bag_container.cc ros/bag_file.cc ros/bag_folder.cc ros/bag_index.cc ros/bag_record.cc
           ros/compression.cc ros/db3_file.cc ros/db3_tables.cc ros/message_types.cc ros/qos.cc
           ros/sqlite.cc ros/standard_types.cc
-          rrd/batch.cc rrd/chunker.cc rrd/chunks.cc rrd/components.cc rrd/frame.cc
+          rrd/batch.cc rrd/budget.cc rrd/chunker.cc rrd/chunks.cc rrd/components.cc rrd/frame.cc
           rrd/plain_columns.cc rrd/rrd_file.cc rrd/scanner.cc rrd/table.cc
           text/encoding.cc text/json_line.cc text/layout.cc text/lines.cc text/log_container.cc
           text/log_file.cc text/numbers.cc text/rows.cc text/time_column.cc text/times.cc

@@ -28,6 +28,7 @@ struct Pass {
   bool following = false;
   bool stop_at_first_end = false;
   bool has_ended = false;  ///< Whether no more will come, as in a pipe that was closed.
+  bool is_cut = false;     ///< Whether the file is known to lack its last bytes.
 };
 
 /// Turns one file of some format into updates, going on from where it stopped each time the file

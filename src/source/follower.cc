@@ -67,8 +67,9 @@ Status Follower::look_around(const Changes& changes) {
   const Result<Locations> found = locate_and_watch();
   if (!found.ok()) return tolerate(sources_.paths().front(), found.status());
   locations_ = *found;
+  const std::set<std::string_view> awaited(locations_.awaited.begin(), locations_.awaited.end());
   for (const std::string& source : sources_.paths()) {
-    if (std::ranges::count(locations_.awaited, source) == 0) have_come_.insert(source);
+    if (!awaited.contains(source)) have_come_.insert(source);
   }
   Listing listing;
   for (const std::string& path : locations_.files) {
@@ -79,11 +80,13 @@ Status Follower::look_around(const Changes& changes) {
     return now == listing.end() || now->second != entry.second;
   });
 
+  Names names;
+  for (const auto& [path, facts] : listing) names.try_emplace({facts.device, facts.inode}, path);
   std::set<std::string> known;
   for (auto next = sources_.files_.begin(); next != sources_.files_.end();) {
     SourceFile& file = **next++;
     known.insert(file.path());
-    if (!file.pipe()) TR_TRY(check_name(file, listing));
+    if (!file.pipe()) TR_TRY(check_name(file, listing, names));
   }
   for (const std::string& path : changes.created) {
     if (is_in_a_folder(path) && !known.contains(path) && !FileFacts::of(path) &&
@@ -122,14 +125,14 @@ Status Follower::open_new(const std::string& path, const Listing& listing) {
   return tolerate(path, file.status());
 }
 
-Status Follower::check_name(SourceFile& file, const Listing& listing) {
+Status Follower::check_name(SourceFile& file, const Listing& listing, const Names& names) {
   const std::string path = file.path();
-  const auto is_it = [&](const auto& entry) { return entry.second.is_same_file(file.facts()); };
   const auto at_path = listing.find(path);
-  if (at_path != listing.end() && is_it(*at_path)) return {};
-  if (const auto moved = std::ranges::find_if(listing, is_it); moved != listing.end()) {
-    options_.on_change(path, "renamed to " + moved->first);
-    file.rename(moved->first);
+  if (at_path != listing.end() && at_path->second.is_same_file(file.facts())) return {};
+  if (const auto moved = names.find({file.facts().device, file.facts().inode});
+      moved != names.end()) {
+    options_.on_change(path, concat("renamed to ", moved->second));
+    file.rename(std::string(moved->second));
     return {};
   }
   if (at_path != listing.end()) {

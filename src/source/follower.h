@@ -49,13 +49,15 @@ class Follower {
  private:
   using Changes = FileWatcher::Changes;
   using Listing = std::map<std::string, FileFacts>;
+  /// By device and inode, the first name that a listing has for a file.
+  using Names = std::map<std::pair<uint64_t, uint64_t>, std::string_view>;
   using Timeout = std::optional<std::chrono::milliseconds>;
 
   /// Brings the open files in line with those that the sources stand for now.
   Status look_around(const Changes& changes);
   Result<Locations> locate_and_watch();
   /// Finds out what has become of its name.
-  Status check_name(SourceFile& file, const Listing& listing);
+  Status check_name(SourceFile& file, const Listing& listing, const Names& names);
   Status open_new(const std::string& path, const Listing& listing);
   bool is_in_a_folder(const std::string& path) const;
   /// The file's bytes are no longer those that were read, as `how` says.

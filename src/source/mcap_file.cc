@@ -79,6 +79,7 @@ Status McapFile::scan(mcap::Scanner& scanner, const Emit& emit, const Pass& pass
       begin_at(scanner.offset());
     }
   }
+  scanner.release();
   end_block(emit);
   if (outcome.code() != StatusCode::damaged) return outcome;
   give_up(outcome);
@@ -180,7 +181,9 @@ void McapFile::gather(const mcap::Record& record) {
 void McapFile::end_block(const Emit& emit) {
   if (!records_.empty()) {
     const uint64_t end = records_offset_ + records_.size();
-    seen_.is_damaged |= !add_block(records_offset_, end, std::exchange(records_, {}));
+    const Added added = add_block(records_offset_, end, std::exchange(records_, {}));
+    seen_.is_damaged |= !added.is_sound;
+    seen_.follows_gap = added.ends_in_skipped_chunk;
   }
   uncompressed_size_ = 0;
   publish(emit);

@@ -36,7 +36,7 @@ class McapFile final : public MessageFile {
   struct Seen {
     uint64_t start = 0;
     bool is_damaged = false;
-    bool follows_gap = false;  ///< No chunk has come since the last one.
+    bool follows_gap = false;  ///< Or a skipped chunk. Only message indexes have come since.
     uint64_t chunks = 0;
     uint64_t chunks_in_summary = 0;
     uint64_t summary_start = 0;

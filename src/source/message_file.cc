@@ -54,7 +54,7 @@ Status MessageFile::begin_container(std::shared_ptr<const Container> container, 
   return {};
 }
 
-bool MessageFile::add_block(uint64_t begin, uint64_t end, Block::Content content) {
+MessageFile::Added MessageFile::add_block(uint64_t begin, uint64_t end, Block::Content content) {
   const auto block = std::make_shared<Block>(segments_.back(), begin, end);
   // Whoever follows a file is about to ask for its newest rows.
   const store::Keep keep = following_ ? store::Keep::yes : store::Keep::no;
@@ -64,7 +64,7 @@ bool MessageFile::add_block(uint64_t begin, uint64_t end, Block::Content content
     for (const MessageChunkPtr& chunk : chunks) block->note_reader(chunk);
     joiner_.add(segments_.back(), block, *unpacked, chunks, updates_);
   }
-  return unpacked->faults.empty();
+  return {unpacked->faults.empty(), unpacked->ends_in_skipped_chunk};
 }
 
 Status MessageFile::add_indexed(const mcap::ChunkGroup& group,

@@ -37,8 +37,12 @@ class MessageFile : public FileReader {
   void drop_segments() { segments_.clear(); }
   const Segment& segment() const { return *segments_.back(); }
 
-  /// Adds the next block, whose content is at hand. Returns whether all of that was sound.
-  bool add_block(uint64_t begin, uint64_t end, Block::Content content);
+  struct Added {
+    bool is_sound = true;
+    bool ends_in_skipped_chunk = false;
+  };
+  /// Adds the next block, whose content is at hand.
+  Added add_block(uint64_t begin, uint64_t end, Block::Content content);
   /// Adds the next block, and reads it only if the index does not tell enough.
   Status add_indexed(const mcap::ChunkGroup& group, const std::optional<mcap::Span>& span = {});
   /// Adds the first of these blocks, or several as a bundle if that is allowed. Returns how many.

@@ -50,7 +50,9 @@ Status SourceFile::unpack_if_compressed() {
   if (!begins_with(*setup_.file, mcap::zstd_magic)) return {};
   is_copy_ = true;
   const auto unpack = [this](OutputFile& out) {
-    Status status = mcap::decompress_file(*setup_.file, out);
+    const Result<mcap::Ending> ending = mcap::decompress_file(*setup_.file, out);
+    is_cut_ = ending.ok() && *ending == mcap::Ending::cut;
+    Status status = ending.status();
     if (status.code() != StatusCode::damaged) return status;
     setup_.context.problems->report(
         {Problem::Kind::damaged_bytes, path_, "skipped the rest of the file: " + status.message()});
@@ -121,9 +123,7 @@ bool SourceFile::may_be_repaired() const {
       now->modified == facts_when_finished_->modified) {
     return false;
   }
-  return std::ranges::any_of(setup_.context.problems->list(), [this](const Problem& problem) {
-    return problem.kind == Problem::Kind::damaged_bytes && problem.subject == setup_.path;
-  });
+  return setup_.context.problems->has(Problem::Kind::damaged_bytes, setup_.path);
 }
 
 Status SourceFile::poll(const FileReader::Emit& emit, const Pass& pass) {
@@ -139,6 +139,7 @@ Status SourceFile::poll(const FileReader::Emit& emit, const Pass& pass) {
   const uint64_t bytes_before = reader_->status().bytes;
   Pass own_pass = pass;
   own_pass.has_ended = is_copy_ || (pipe_ && pipe_->has_ended());
+  own_pass.is_cut = is_cut_;
   status = reader_->poll(
       [&](Updates updates) {
         const auto has_rows = [](const auto& update) { return !update.second.chunks.empty(); };
@@ -149,6 +150,7 @@ Status SourceFile::poll(const FileReader::Emit& emit, const Pass& pass) {
       own_pass);
   const bool has_grown = !is_first && reader_->status().bytes > bytes_before;
   if (status.ok() && !has_grown) status = finish_if_abandoned(emit, own_pass);
+  if (is_cut_ && is_first) report_cut();
   if (!pass.following) return status;
   if (!pipe_) sample_ = sample();
   const bool is_finished = !pipe_ && reader_->status().state == State::finished;
@@ -157,6 +159,13 @@ Status SourceFile::poll(const FileReader::Emit& emit, const Pass& pass) {
   if (has_grown) has_writer_ = true;
   if (!has_writer_ && may_grow()) has_writer_ = has_writer(path_);
   return status;
+}
+
+void SourceFile::report_cut() {
+  // Content that lacks its own end marker tells of the cut as it would without compression.
+  if (reader_->status().state == State::unfinished) return;
+  setup_.context.problems->report({Problem::Kind::damaged_bytes, path_,
+                                   "skipped the rest of the file: its zstd data is cut short"});
 }
 
 Status SourceFile::finish_if_abandoned(const FileReader::Emit& emit, const Pass& pass) {

@@ -71,6 +71,7 @@ class SourceFile {
   Status open_reader_if_possible(bool is_whole);
   /// Reads the file's last bytes and its journal, if its writer has died.
   Status finish_if_abandoned(const FileReader::Emit& emit, const Pass& pass);
+  void report_cut();
   bool may_be_repaired() const;
   /// Stands for the bytes that were read.
   uint32_t sample() const;
@@ -84,6 +85,7 @@ class SourceFile {
   std::unique_ptr<FileReader> reader_;
   CrashJournal journal_;
   bool is_copy_ = false;
+  bool is_cut_ = false;  ///< Whether its compressed data ends within a frame.
   bool is_given_up_ = false;
   std::optional<bool> has_writer_;
   Time last_rows_at_ = 0;

@@ -26,7 +26,7 @@ Sources::Sources(SourceOptions options, Context context, Progress& progress)
     : options_(std::move(options)), context_(std::move(context)), progress_(progress) {
   for (const std::string& source : options_.paths) {
     std::vector<std::string>& list = live::is_address(source) ? addresses_ : paths_;
-    if (std::ranges::count(list, source) == 0) list.push_back(source);
+    if (named_.insert(source).second) list.push_back(source);
   }
   start_over({});
 }
@@ -42,7 +42,7 @@ void Sources::start_over(const Sink& sink) {
 }
 
 bool Sources::was_named(const std::string& path) const {
-  return std::ranges::count(paths_, path) > 0;
+  return named_.contains(path) && !live::is_address(path);
 }
 
 Result<SourceFile*> Sources::add(const std::string& path, bool is_followed,
@@ -52,8 +52,8 @@ Result<SourceFile*> Sources::add(const std::string& path, bool is_followed,
       {context_, pool_, ledger_, path, std::move(copy), files_so_far_, recording, options_.readers},
       is_followed);
   if (file.ok()) {
-    ++files_so_far_;
-    publish(*files_.emplace_back(*std::move(file)));
+    places_[files_so_far_++] = files_.insert(files_.end(), *std::move(file));
+    publish(*files_.back());
     return files_.back().get();
   }
   const Status& error = file.status();
@@ -121,7 +121,7 @@ void Sources::remove(const SourceFile& file) {
     const std::scoped_lock lock(mutex_);
     statuses_.erase(file.origin());
   }
-  files_.remove_if([&](const auto& other) { return other.get() == &file; });
+  files_.erase(places_.extract(file.origin()).mapped());
 }
 
 // Other programs' files in one folder are one recording, which is called after the folder.

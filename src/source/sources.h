@@ -77,11 +77,13 @@ class Sources {
   const SourceOptions options_;
   std::vector<std::string> paths_;
   std::vector<std::string> addresses_;
+  std::set<std::string> named_;  ///< All of both.
   const Context context_;
   Progress& progress_;
   std::shared_ptr<ChannelPool> pool_;
   std::shared_ptr<Ledger> ledger_;
   std::list<std::unique_ptr<SourceFile>> files_;
+  std::map<size_t, decltype(files_)::iterator> places_;  ///< By the file's origin.
   std::vector<std::unique_ptr<Connection>> connections_;
   size_t files_so_far_ = 0;
   std::set<std::string> recordings_;  ///< Those that it has given updates of.

@@ -149,6 +149,7 @@ class Unpacker {
         note(record.offset, "skipped the record", add_record(record));
       }
     }
+    out_.ends_in_skipped_chunk = chunk_was_skipped;
   }
 
   Status add_chunk(Bytes body) {

@@ -47,6 +47,8 @@ struct Unpacked {
   PlainMessages plain;              ///< Instead of groups, only from unpack_as_one_group().
   std::vector<std::string> faults;  ///< What had to be skipped.
   Ordinals next_ordinals;           ///< After the block, for its own channels.
+  /// Whether message indexes that come next would be those of a chunk that was skipped.
+  bool ends_in_skipped_chunk = false;
 
   // What the groups point into.
   std::vector<Buffer> buffers;

@@ -10,6 +10,7 @@
 
 #include "columns/buffer.h"
 #include "mcap/profile.h"
+#include "source/rrd/budget.h"
 #include "source/rrd/components.h"
 #include "source/rrd/plain_columns.h"
 
@@ -30,6 +31,7 @@ Status invalid_arrow(const arrow::Status& status) {
 Result<std::shared_ptr<arrow::RecordBatch>> read_ipc(Buffer stream) {
   auto options = arrow::ipc::IpcReadOptions::Defaults();
   options.use_threads = false;
+  options.memory_pool = Budget::pool();
   options.ensure_alignment = arrow::ipc::Alignment::kDataTypeSpecificAlignment;
   const auto reader = arrow::ipc::RecordBatchStreamReader::Open(
       std::make_shared<arrow::io::BufferReader>(columns::to_arrow(std::move(stream))), options);
@@ -94,6 +96,8 @@ void take_built_in(Table& table, std::string_view name, Time store::Row::* membe
 
 class Converter {
  public:
+  explicit Converter(Budget& budget) : budget_(budget) {}
+
   Result<Batch> convert(const arrow::RecordBatch& records, uint64_t first_arrival) && {
     batch_.id = rerun_metadata(records.schema()->metadata().get(), "id");
     batch_.entity = entity_of(*records.schema());
@@ -108,7 +112,8 @@ class Converter {
       add_clears(*clears.mapped());
     for (const auto& [name, batches] : components_) TR_TRY(add_component(name, batches));
     if (all_.is_static) key_by_child_frame();
-    const Selection selection{&all_, mark_written()};
+    TR_ASSIGN(std::vector<uint32_t> writing, mark_written());
+    const Selection selection{&all_, std::move(writing)};
     TR_ASSIGN(batch_.table, join({&selection, 1}));
     return std::move(batch_);
   }
@@ -120,8 +125,10 @@ class Converter {
       const arrow::Field& field = *records.schema()->field(i);
       const std::string kind = rerun_metadata(field.metadata().get(), "kind");
       if (kind == "control" || kind == "row_id") {
+        TR_TRY(budget_.charge(batch_.row_count, sizeof(store::Row)));
         TR_ASSIGN(all_.rows, read_row_ids(*records.column(i), first_arrival));
       } else if (kind == "index" || kind == "time") {
+        TR_TRY(budget_.charge(batch_.row_count, sizeof(std::optional<Time>)));
         TR_ASSIGN(all_.timelines.emplace_back(), read_timeline(field, *records.column(i)));
       } else if (kind.empty() || kind == "data" || kind == "component") {
         components.push_back(i);
@@ -132,13 +139,13 @@ class Converter {
     // Their bytes are also what proves the number of rows.
     if (all_.rows.size() != batch_.row_count) return damaged("a chunk has no row ids");
     for (const int i : components) read_component(*records.schema()->field(i), *records.column(i));
-    return {};
+    return budget_.status();
   }
 
   void read_component(const arrow::Field& field, const arrow::Array& array) {
     const std::string name = component_of(field);
     if (name.empty()) return;
-    const Result<Column> batches = to_batches(array);
+    const Result<Column> batches = to_batches(array, budget_);
     if (!batches.ok()) {
       omit(name, "is left out: " + batches.status().message());
     } else if (!components_.emplace(name, *batches).second) {
@@ -170,7 +177,7 @@ class Converter {
 
   Status add_component(const std::string& name, const Column& batches) {
     if (is_single(name)) {
-      TR_ASSIGN(Column instances, to_instances(*batches, Surplus::take_first));
+      TR_ASSIGN(Column instances, to_instances(*batches, Surplus::take_first, budget_));
       add_field(name, std::move(instances), batches);
       for (int64_t row = 0; row < batches->length; ++row) {
         if (Cell(*batches, row).elements().count <= 1) continue;
@@ -181,7 +188,7 @@ class Converter {
     }
     add_field(name, batches, batches);
     if (name == scalars_component && !components_.contains(std::string(only_scalar_field))) {
-      TR_ASSIGN(Column instances, to_instances(*batches, Surplus::give_null));
+      TR_ASSIGN(Column instances, to_instances(*batches, Surplus::give_null, budget_));
       add_field(std::string(only_scalar_field), std::move(instances), batches);
     }
     return {};
@@ -202,7 +209,7 @@ class Converter {
   }
 
   /// Returns the rows that write something.
-  std::vector<uint32_t> mark_written() {
+  Result<std::vector<uint32_t>> mark_written() {
     std::vector<uint32_t> writing;
     store::FieldNames written;
     uint64_t position = 0;
@@ -216,8 +223,11 @@ class Converter {
         for (size_t field = 0; field < sources_.size(); ++field) {
           if (sources_[field]->IsValid(i)) written.push_back(all_.fields[field]->name());
         }
+        const std::string names = tailrace::join(written, "\n");
+        if (!all_.field_sets.contains(written))
+          TR_TRY(budget_.charge(names.size() + written.size() * sizeof(std::string)));
         all_.set_written(row, written);
-        position = crc32(to_bytes(tailrace::join(written, "\n")));
+        position = crc32(to_bytes(names));
       }
       // Rerun may split a row's components over several chunks, and the parts must not tie.
       row.id.position = position;
@@ -226,6 +236,7 @@ class Converter {
     return writing;
   }
 
+  Budget& budget_;
   Batch batch_;
   Table all_;
   std::map<std::string, Column> components_;  ///< As batches.
@@ -236,8 +247,11 @@ class Converter {
 
 Result<Batch> read_batch(const Frame& frame, uint64_t first_arrival) {
   TR_ASSIGN(Buffer stream, unpack_payload(frame));
-  TR_ASSIGN(const auto records, read_ipc(std::move(stream)));
-  return Converter().convert(*records, first_arrival);
+  Budget budget(stream.size());
+  const auto records = read_ipc(std::move(stream));
+  TR_TRY(budget.status());
+  TR_TRY(records.status());
+  return Converter(budget).convert(**records, first_arrival);
 }
 
 }  // namespace tailrace::source::rrd

@@ -45,7 +45,7 @@ class RrdFile final : public FileReader {
     publish(emit);
     const bool has_more = scanner_.offset() < status_.bytes && !pass.stop_at_first_end;
     status_.state = scanner_.is_at_end() && !has_more ? State::finished : State::unfinished;
-    if (!outcome.ok()) status_.state = State::failed;
+    if (!outcome.ok() || scanner_.has_given_up()) status_.state = State::failed;
     status_.bytes_read = scanner_.offset();
     if (!scanner_.version().empty()) status_.library = "Rerun " + scanner_.version();
     return outcome;

@@ -36,7 +36,7 @@ bool looks_like_start(Bytes bytes) {
 Result<std::optional<Frame>> Scanner::next(uint64_t file_size, bool stop_at_end) {
   file_size_ = file_size;
   std::optional<Frame> frame;
-  while (!frame && offset_ < file_size_ && !(stop_at_end && is_at_end_)) {
+  while (!frame && !has_given_up_ && offset_ < file_size_ && !(stop_at_end && is_at_end_)) {
     if (is_lost_) {
       TR_ASSIGN(const bool found, search());
       if (!found) break;
@@ -59,6 +59,7 @@ Result<Buffer> Scanner::peek(size_t most) const {
 }
 
 Scanner::Moved Scanner::step(std::optional<Frame>& frame) {
+  body_read_ = 0;
   TR_ASSIGN(const Buffer peeked, peek(peek_size));
   const Bytes head = peeked.bytes();
   if (offset_ == 0 || to_text(head).starts_with(magic)) return pass_header(head);
@@ -103,6 +104,7 @@ Scanner::Moved Scanner::pass_frame(Bytes head, std::optional<Frame>& frame) {
     if (end - file_size_ > longest_tail) return false;
     // A length that is only a little too great shows at the frame's end, not at its start.
     TR_ASSIGN(const Buffer rest, peek(frame_header_size + length));
+    body_read_ = rest.size();
     TR_TRY(check_body_start(length, rest.bytes().subspan(frame_header_size)));
     return false;
   }
@@ -113,6 +115,7 @@ Scanner::Moved Scanner::pass_frame(Bytes head, std::optional<Frame>& frame) {
     return pass_end(length);
   }
   TR_ASSIGN(Buffer body, file_->read(offset_ + frame_header_size, length));
+  body_read_ = length;
   TR_ASSIGN(frame, parse_frame(kind, offset_, std::move(body)));
   declared_end_ = end;
   return arrive(end, /*is_end=*/false);
@@ -138,6 +141,11 @@ void Scanner::lose(uint64_t offset, const Status& reason) {
   offset_ = offset + 1;
   is_lost_ = true;
   is_at_end_ = false;
+  wasted_ += body_read_;
+  has_given_up_ = wasted_ > allowance + most_passes * file_size_;
+  if (!has_given_up_) return;
+  on_damage_(concat("skipped the rest of the file: the search for a sound frame after byte ",
+                    offset, " reached its limit of ", most_passes, " passes over the file"));
 }
 
 bool Scanner::arrive(uint64_t offset, bool is_end) {

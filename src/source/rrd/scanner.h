@@ -14,6 +14,11 @@ namespace tailrace::source::rrd {
 /// damage, it searches for the next frame.
 class Scanner {
  public:
+  /// What is read for frames that prove damaged is at most this many times the file's size, and the
+  /// allowance.
+  static constexpr uint64_t most_passes = 64;
+  static constexpr uint64_t allowance = uint64_t{64} << 20;
+
   /// `on_damage` hears once of each stretch that is skipped.
   Scanner(std::shared_ptr<const InputFile> file, std::function<void(std::string)> on_damage)
       : file_(std::move(file)), on_damage_(std::move(on_damage)) {}
@@ -28,6 +33,8 @@ class Scanner {
   uint64_t offset() const { return offset_; }
   /// Whether the last thing that it passed is an End.
   bool is_at_end() const { return is_at_end_; }
+  /// Whether its searches have reached their limit, after which it gives no frame.
+  bool has_given_up() const { return has_given_up_; }
   /// Of the first header. Empty until that is read.
   const std::string& version() const { return version_; }
 
@@ -50,6 +57,9 @@ class Scanner {
   uint64_t offset_ = 0;
   bool is_at_end_ = false;
   bool is_lost_ = false;
+  bool has_given_up_ = false;
+  uint64_t body_read_ = 0;  ///< How much of the last frame that was tried.
+  uint64_t wasted_ = 0;
   uint64_t declared_end_ = 0;  ///< Of the last frame that was tried.
   std::string version_;
 };

@@ -103,8 +103,8 @@ void join_timelines(std::span<const Selection> selections, std::span<const Pick>
 }  // namespace
 
 void Table::set_written(store::Row& row, const store::FieldNames& written) {
-  auto known = std::ranges::find_if(field_sets, [&](const auto& set) { return *set == written; });
-  if (known == field_sets.end())
+  auto known = field_sets.lower_bound(written);
+  if (known == field_sets.end() || **known != written)
     known = field_sets.insert(known, std::make_shared<const store::FieldNames>(written));
   row.written = known->get();
 }

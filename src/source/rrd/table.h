@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,12 +19,20 @@ struct Table {
     std::vector<std::optional<Time>> times;
   };
 
+  using FieldSet = std::shared_ptr<const store::FieldNames>;
+  struct ByNames {
+    using is_transparent = void;
+    bool operator()(const FieldSet& a, const FieldSet& b) const { return *a < *b; }
+    bool operator()(const FieldSet& a, const store::FieldNames& b) const { return *a < b; }
+    bool operator()(const store::FieldNames& a, const FieldSet& b) const { return a < *b; }
+  };
+
   bool is_static = false;
   std::vector<store::Row> rows;
   std::vector<Timeline> timelines;  ///< The user's.
   Fields fields;
   std::vector<Column> columns;
-  std::vector<std::shared_ptr<const store::FieldNames>> field_sets;  ///< Of Row::written.
+  std::set<FieldSet, ByNames> field_sets;  ///< Of Row::written.
 
   /// Sets the row's `written`, to a set that the table keeps.
   void set_written(store::Row& row, const store::FieldNames& written);

@@ -65,12 +65,12 @@ Status LogFile::read_new(const Emit& emit, const Pass& pass) {
   if (!container_) return {};
   pass.progress.begin("Reading", status().bytes);
   for (bool is_more = true; is_more && !pass.stop.stop_requested();) {
-    TR_ASSIGN(is_more, read_block(is_final));
+    TR_ASSIGN(is_more, read_block(is_final, pass.is_cut));
     publish(emit);
     pass.progress.done = edit_status().bytes_read = offset_;
   }
   if (status().state == FileStatus::State::failed) return {};
-  const bool is_finished = is_final && offset_ == status().bytes;
+  const bool is_finished = is_final && (offset_ == status().bytes || pass.is_cut);
   edit_status().state = is_finished ? FileStatus::State::finished : FileStatus::State::unfinished;
   return {};
 }
@@ -94,13 +94,15 @@ Status LogFile::begin(bool is_final) {
   return {};
 }
 
-Result<bool> LogFile::read_block(bool is_final) {
+Result<bool> LogFile::read_block(bool is_final, bool is_cut) {
   if (offset_ >= status().bytes) return false;
   for (uint64_t size = window_size_;; size *= 4) {
     const uint64_t end = std::min(offset_ + size, status().bytes);
     const bool is_at_end = end == status().bytes;
+    // A line that is cut within a number would pass for whole.
+    const bool takes_last_line = is_final && is_at_end && !is_cut;
     TR_ASSIGN(LogContainer::Reading reading,
-              container_->read_first({offset_, end, lines_, is_final && is_at_end}));
+              container_->read_first({offset_, end, lines_, takes_last_line}));
     if (!reading.doubt.empty()) {
       if (size >= max_doubt_size || (is_at_end && is_final)) return invalid_argument(reading.doubt);
       if (!is_at_end) continue;

@@ -18,7 +18,7 @@ class LogFile final : public MessageFile {
   /// Does nothing if the lines so far are too few.
   Status begin(bool is_final);
   /// Adds a block. Returns whether there was one.
-  Result<bool> read_block(bool is_final);
+  Result<bool> read_block(bool is_final, bool is_cut);
 
   std::shared_ptr<LogContainer> container_;
   uint64_t window_size_ = 0;
