@@ -24,7 +24,8 @@ inline constexpr bool is_number_array<std::array<T, Size>> = true;
 
 }  // namespace detail
 
-/// One field's values for a batch of rows. It copies neither its name nor its values.
+/// One field's values for a batch of rows. It copies neither its name nor its values, which must
+/// stay as they are until the call that gets it returns.
 ///
 ///     {"speed", speeds}             // A vector, array or span of numbers, bools or strings.
 ///     {"position", coordinates, 3}  // Three values a row, which become a list.

@@ -35,6 +35,8 @@ struct Schema {
 ///     std::vector<std::string> field_names();     // Lets update() refuse an unknown field.
 ///
 /// Only schema() and field_names() run off the hot path. The rest should not allocate or throw.
+/// They run inside the log call, on any number of threads at once, and the message is not kept
+/// after it.
 template <typename T>
 struct Encoder {};
 

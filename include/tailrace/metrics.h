@@ -12,6 +12,7 @@
 #include "tailrace/table.h"
 
 /// The questions that Database::metrics() takes, and its answers. docs/metrics.md describes them.
+/// All are plain values that own their contents, and refer to no database.
 namespace tailrace {
 
 // NOLINTBEGIN(readability-redundant-member-init): lets callers name only some under -Wextra.

@@ -18,7 +18,8 @@
 #include "tailrace/status.h"
 
 // Makes generated protobuf messages loggable. All of it is in this header, so that it uses your
-// program's libprotobuf, whichever version that is.
+// program's libprotobuf, whichever version that is. A message is serialised inside the log call,
+// and no thread may change it meanwhile.
 
 namespace tailrace {
 

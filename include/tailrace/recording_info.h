@@ -5,6 +5,7 @@
 
 namespace tailrace {
 
+/// What identifies a recording. A plain value.
 struct RecordingInfo {
   std::string id;
   std::string name;

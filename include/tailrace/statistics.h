@@ -7,6 +7,7 @@
 
 #include "tailrace/hub.h"
 
+/// Snapshots, which own their contents and do not change as the database does.
 namespace tailrace {
 
 /// Where the memory limit goes, in bytes.

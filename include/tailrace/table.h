@@ -16,7 +16,8 @@ struct ArrowArray;
 struct ArrowArrayStream;
 struct ArrowSchema;
 
-/// The answers to queries. They are immutable, cheap to copy, and outlive what gave them.
+/// The answers to queries. They are immutable, cheap to copy, safe to share between threads, and
+/// outlive what gave them.
 namespace tailrace {
 
 namespace detail {
@@ -36,7 +37,7 @@ class Value {
   std::optional<int64_t> integer() const;
   /// A string as it is, null as "", and all else as JSON spells it.
   std::string text() const;
-  /// Of a blob or a string.
+  /// Of a blob or a string. Valid while this value or a copy of it lives.
   std::span<const std::byte> bytes() const;
   std::string json() const;
 

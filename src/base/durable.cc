@@ -1,7 +1,6 @@
 #include "base/durable.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,27 +10,28 @@
 #include "base/file.h"
 
 namespace tailrace {
+namespace {
 
 namespace fs = std::filesystem;
 
-Descriptor open_descriptor(const std::string& path, int flags) {
-  return Descriptor(
-      static_cast<int>(TEMP_FAILURE_RETRY(::open(path.c_str(), flags | O_CLOEXEC, 0666))));
+Status sync(const Descriptor& descriptor, const std::string& path) {
+  // A pipe or a device has nothing to sync.
+  if (TEMP_FAILURE_RETRY(::fsync(descriptor.get())) == 0 || errno == EINVAL) return {};
+  return os_error("cannot sync", path);
 }
+
+}  // namespace
 
 Status sync_file(const std::string& path) {
   const Descriptor file = open_descriptor(path, O_RDONLY);
-  if (!file.valid()) return os_error("cannot open", path);
-  if (TEMP_FAILURE_RETRY(::fsync(file.get())) != 0 && errno != EINVAL)
-    return os_error("cannot sync", path);
-  return {};
+  return file.valid() ? sync(file, path) : os_error("cannot open", path);
 }
 
-Result<bool> is_locked_by_writer(const std::string& path) {
-  const Descriptor file = open_descriptor(path, O_RDONLY | O_NONBLOCK);
-  if (file.valid()) return ::flock(file.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-  if (errno == ENOENT || errno == EACCES) return false;
-  return os_error("cannot open", path);
+Status sync_folder(const std::string& folder) {
+  const Descriptor descriptor = open_descriptor(folder, O_RDONLY | O_DIRECTORY);
+  if (descriptor.valid()) return sync(descriptor, folder);
+  // One that may be written but not read cannot be synced, and is of use all the same.
+  return errno == EACCES ? Status() : os_error("cannot open", folder);
 }
 
 Status create_folders(const fs::path& folder, SyncNames sync) {
@@ -53,15 +53,6 @@ Status create_folders(const fs::path& folder, SyncNames sync) {
   // Or else the next try would take it for safe.
   if (!synced.ok()) ::rmdir(own.c_str());
   return synced;
-}
-
-Status os_error(std::string_view action, const fs::path& path, std::error_code error) {
-  return {StatusCode::io_error, concat(action, " ", path.native(), ": ", error.message())};
-}
-
-bool is_lack_of_descriptors(const Status& error) {
-  return error.message().ends_with(std::generic_category().message(EMFILE)) ||
-         error.message().ends_with(std::generic_category().message(ENFILE));
 }
 
 }  // namespace tailrace

@@ -1,7 +1,6 @@
 #include "base/errors.h"
 
 #include <cerrno>
-#include <system_error>
 
 namespace tailrace {
 
@@ -17,6 +16,15 @@ Status os_error(std::string_view action, std::string_view path) {
   const int number = errno;
   return {number == ENOENT ? StatusCode::not_found : StatusCode::io_error,
           concat(action, " ", path, ": ", std::generic_category().message(number))};
+}
+
+Status os_error(std::string_view action, const std::string& path, std::error_code error) {
+  return {StatusCode::io_error, concat(action, " ", path, ": ", error.message())};
+}
+
+bool is_lack_of_descriptors(const Status& error) {
+  return error.message().ends_with(std::generic_category().message(EMFILE)) ||
+         error.message().ends_with(std::generic_category().message(ENFILE));
 }
 
 }  // namespace tailrace

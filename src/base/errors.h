@@ -1,5 +1,7 @@
 #pragma once
 
+#include <system_error>
+
 #include "base/text.h"
 #include "tailrace/status.h"
 
@@ -20,6 +22,11 @@ Status unknown_name(std::string_view kind, std::string_view name, std::vector<st
 
 /// The error that `errno` holds now, as "<action> <path>: <reason>".
 Status os_error(std::string_view action, std::string_view path);
+/// Likewise, for the errors of std::filesystem.
+Status os_error(std::string_view action, const std::string& path, std::error_code error);
+
+/// Whether an error of os_error() is the process's or the system's, and says nothing of the file.
+bool is_lack_of_descriptors(const Status& error);
 
 /// `error` with "<context>: " before its message.
 inline Status within(std::string_view context, const Status& error) {

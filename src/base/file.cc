@@ -11,7 +11,6 @@
 #include <cstdlib>
 #include <thread>
 
-#include "base/durable.h"
 #include "base/errors.h"
 
 namespace tailrace {
@@ -108,6 +107,11 @@ Descriptor::~Descriptor() {
   if (valid()) ::close(number_);
 }
 
+Descriptor open_descriptor(const std::string& path, int flags) {
+  return Descriptor(
+      static_cast<int>(TEMP_FAILURE_RETRY(::open(path.c_str(), flags | O_CLOEXEC, 0666))));
+}
+
 Result<Buffer> InputFile::read(uint64_t offset, size_t count) const {
   Buffer buffer;
   TR_ASSIGN(const size_t got, read_at(offset, buffer.extend(count)));
@@ -150,16 +154,11 @@ Result<std::unique_ptr<OutputFile>> create_output(const std::string& path, IfExi
   return std::make_unique<PosixFile>(std::move(descriptor), path);
 }
 
-bool is_being_written(const std::string& path) {
+Result<bool> is_being_written(const std::string& path) {
   const Descriptor descriptor = open_descriptor(path, O_RDONLY | O_NONBLOCK);
-  return descriptor.valid() && !try_lock(descriptor, LOCK_SH);
-}
-
-Status sync_folder(const std::string& folder) {
-  Descriptor descriptor = open_descriptor(folder, O_RDONLY | O_DIRECTORY);
-  // One that may be written but not read cannot be synced, and is of use all the same.
-  if (!descriptor.valid()) return errno == EACCES ? Status() : os_error("cannot open", folder);
-  return PosixFile(std::move(descriptor), folder).sync();
+  if (descriptor.valid()) return !try_lock(descriptor, LOCK_SH);
+  if (errno == ENOENT || errno == EACCES) return false;
+  return os_error("cannot open", path);
 }
 
 std::unique_ptr<OutputFile> standard_output() {

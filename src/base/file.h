@@ -30,6 +30,9 @@ class Descriptor {
   int number_;
 };
 
+/// As open(), with O_CLOEXEC, and tried again when it is interrupted. A failure leaves `errno` set.
+Descriptor open_descriptor(const std::string& path, int flags);
+
 /// A file that may grow or shrink while it is read. Safe to share between threads.
 class InputFile {
  public:
@@ -74,11 +77,8 @@ Result<std::shared_ptr<InputFile>> open_input(const std::string& path);
 enum class IfExists { fail, replace };
 /// Holds an advisory lock on the file until it is closed, and replaces none that is locked.
 Result<std::unique_ptr<OutputFile>> create_output(const std::string& path, IfExists if_exists);
-/// Whether some program has that lock.
-bool is_being_written(const std::string& path);
-
-/// Makes the names of a folder's files survive a loss of power.
-Status sync_folder(const std::string& folder);
+/// Whether some program has that lock. An error means that it is unknown.
+Result<bool> is_being_written(const std::string& path);
 
 std::unique_ptr<OutputFile> standard_output();
 

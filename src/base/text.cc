@@ -44,6 +44,12 @@ std::string ascii_lower(std::string_view text) {
   return out;
 }
 
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r";
+  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
 std::string enclose(std::string_view text, char mark) {
   std::string out(1, mark);
   for (const char c : text) out.append(c == mark ? 2 : 1, c);

@@ -45,6 +45,9 @@ std::optional<T> parse_integer(std::string_view text, int base = 10) {
 std::string join(std::span<const std::string> parts, std::string_view separator);
 std::string ascii_lower(std::string_view text);
 
+/// Without the spaces, tabs and carriage returns at its ends.
+std::string_view trim(std::string_view text);
+
 /// `text` between two of `mark`, with each one inside it doubled, as SQL and CSV quote.
 std::string enclose(std::string_view text, char mark);
 

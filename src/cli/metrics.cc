@@ -16,11 +16,6 @@ namespace {
 
 using Op = MetricsFilter::Op;
 
-std::string trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(' ')));
-  return std::string(text.substr(0, text.find_last_not_of(' ') + 1));
-}
-
 /// People quote a text as they would in SQL.
 std::string unquoted(std::string text) {
   const bool is_quoted = text.size() >= 2 && text.front() == text.back() &&
@@ -43,8 +38,9 @@ Result<MetricsFilter> parse_condition(std::string_view text) {
   const size_t at = std::min(text.find_first_of("=!<>~"), text.size());
   for (const auto& [sign, op] : signs) {
     if (at == 0 || !text.substr(at).starts_with(sign)) continue;
-    return MetricsFilter{
-        trimmed(text.substr(0, at)), op, {unquoted(trimmed(text.substr(at + sign.size())))}};
+    return MetricsFilter{std::string(trim(text.substr(0, at))),
+                         op,
+                         {unquoted(std::string(trim(text.substr(at + sign.size()))))}};
   }
   return invalid_argument('\'', text, "' is not a condition such as robot=r7 or volts<22");
 }

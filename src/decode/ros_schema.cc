@@ -16,11 +16,6 @@ namespace {
 constexpr std::string_view blanks = " \t\r";
 constexpr size_t npos = std::string_view::npos;
 
-std::string_view trim(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
 /// Takes what comes before the first of `delimiters`, and leaves the rest.
 std::string_view take_until(std::string_view& text, std::string_view delimiters) {
   const std::string_view taken = text.substr(0, text.find_first_of(delimiters));

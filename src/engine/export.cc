@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "base/durable.h"
 #include "base/errors.h"
 #include "engine/export/input.h"
 #include "engine/export/layout.h"

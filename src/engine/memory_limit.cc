@@ -37,11 +37,6 @@ std::optional<double> bytes_in(std::string_view unit) {
   return std::pow(is_binary ? 1024 : 1000, power + 1);
 }
 
-std::string_view trim(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
-
 /// The number, or 0 if there is none, and the unit after it in lower case.
 std::pair<double, std::string> split_amount(std::string_view text) {
   text = trim(text);

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <functional>
 
-#include "base/durable.h"
+#include "base/errors.h"
 #include "engine/merge/bag_metadata.h"
 #include "engine/merge/carry.h"
 #include "engine/merge/extras.h"

@@ -83,7 +83,7 @@ class Draft {
 
 /// A recorder would go on writing to a file that has no name.
 Status check_not_being_written(const fs::path& target, const std::string& path) {
-  TR_ASSIGN(const bool is_locked, is_locked_by_writer(target));
+  TR_ASSIGN(const bool is_locked, is_being_written(target));
   if (!is_locked) return {};
   return {StatusCode::io_error, concat("cannot replace ", path, ": it is being written")};
 }

@@ -87,7 +87,7 @@ Result<std::vector<fs::path>> FileSeries::find_earlier_runs() const {
     TR_ASSIGN(const auto id, recording_of(path, recording_name_));
     if (!id) continue;
     closed.emplace_back(path, *id);
-    TR_ASSIGN(const bool is_open, is_locked_by_writer(path));
+    TR_ASSIGN(const bool is_open, is_being_written(path));
     if (is_open) going_on.insert(*id);
   }
   // A recording that rotated meanwhile had no open file among those.

@@ -1,5 +1,6 @@
 #include "log/file_sink.h"
 
+#include "base/durable.h"
 #include "base/errors.h"
 #include "base/random_id.h"
 

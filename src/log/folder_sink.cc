@@ -1,6 +1,5 @@
 #include "log/folder_sink.h"
 
-#include "base/durable.h"
 #include "base/errors.h"
 
 namespace tailrace::detail {

@@ -24,6 +24,12 @@ inline constexpr std::string_view drops_topic = "/tailrace/drops";
 inline constexpr std::string_view reserved_topic_prefix = "/tailrace/";
 inline constexpr std::string_view reserved_key_prefix = "tailrace.";
 
+/// Leaves the keys that are the user's.
+inline void erase_reserved_keys(KeyValues& metadata) {
+  std::erase_if(metadata,
+                [](const auto& entry) { return entry.first.starts_with(reserved_key_prefix); });
+}
+
 /// In a recording's metadata: the name that the SDK gave this file of a rotating folder.
 inline constexpr std::string_view series_file_key = "file";
 /// In a recording's metadata: the path of its crash journal, from this file's folder.

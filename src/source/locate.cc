@@ -8,7 +8,6 @@
 #include <filesystem>
 #include <set>
 
-#include "base/durable.h"
 #include "base/errors.h"
 #include "log/journal/link.h"
 #include "source/formats.h"

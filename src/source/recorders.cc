@@ -61,7 +61,8 @@ Census take_census() {
 }  // namespace
 
 bool has_writer(const std::string& path) {
-  if (is_being_written(path)) return true;
+  if (const Result<bool> is_locked = is_being_written(path); is_locked.ok() && *is_locked)
+    return true;
   struct stat file{};
   if (::stat(path.c_str(), &file) != 0) return false;
   // One census serves a folder of many unfinished files, for those that have not changed since. A

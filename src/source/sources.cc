@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <future>
 
-#include "base/durable.h"
+#include "base/errors.h"
 #include "source/ledger.h"
 #include "source/locate.h"
 #include "source/message_channel.h"

@@ -92,6 +92,8 @@ class Chunk : public std::enable_shared_from_this<Chunk> {
   const Residency::Owner& resident() const { return resident_; }
 
  private:
+  friend class Derived;
+
   const Residency::Owner resident_;
   const uint64_t id_ = next_serial();
   const ChunkInfo info_;

@@ -23,14 +23,7 @@ struct ResidentRow {
   }
 };
 
-/// Names the member that Chunk offers only to its subclasses.
-struct ChunkAccess : Chunk {
-  using Chunk::resident;
-};
-
 }  // namespace
-
-Derived::Derived(const Chunk& chunk) : owner_((chunk.*&ChunkAccess::resident)()) {}
 
 Result<DecodedRow> decode_row(const Chunk& chunk, const Rows& rows, uint32_t row) {
   if (rows.rows()[row].payload.size() < large_row_bytes ||

@@ -8,7 +8,7 @@ namespace tailrace::store {
 /// A name decides its entry's type, so each starts with a word of its own.
 class Derived {
  public:
-  explicit Derived(const Chunk& chunk);
+  explicit Derived(const Chunk& chunk) : owner_(chunk.resident()) {}
 
   /// Null if it is not in memory.
   template <typename T>

@@ -17,10 +17,6 @@ uint64_t hash_description(const std::string& recording, const mcap::ChannelSpec&
   return mcap::stable_hash(text);
 }
 
-bool is_reserved(const mcap::KeyValues::value_type& entry) {
-  return entry.first.starts_with(mcap::reserved_key_prefix);
-}
-
 }  // namespace
 
 Result<Input> Input::read(source::Sources& sources, const std::set<std::string>& topics,
@@ -62,7 +58,7 @@ void Input::add(const source::Binding& binding) {
   const source::Group::Key group{binding.channel, binding.role()};
   const mcap::Stream stream = tag ? mcap::Stream{tag->writer, tag->number} : mcap::Stream();
   mcap::KeyValues metadata = binding.metadata;
-  std::erase_if(metadata, is_reserved);
+  mcap::erase_reserved_keys(metadata);
 
   const OutputChannel*& known = by_description_[{group, metadata, stream}];
   if (known == nullptr) {

@@ -37,9 +37,7 @@ RowRelay::StreamId ChunkFeed::add(const Key& key, mcap::ChannelSpec spec) {
 RowRelay::StreamId ChunkFeed::stream_of(const source::Binding& binding) {
   const mcap::ChannelTag* const tag = binding.own_tag();
   mcap::KeyValues metadata = binding.metadata;
-  std::erase_if(metadata, [](const auto& entry) {
-    return entry.first.starts_with(mcap::reserved_key_prefix);
-  });
+  mcap::erase_reserved_keys(metadata);
   const Key key{binding.channel, binding.role(),
                 tag ? mcap::Stream{tag->writer, tag->number} : mcap::Stream(), metadata};
   if (const auto known = streams_.find(key); known != streams_.end()) return known->second;

@@ -120,9 +120,7 @@ Status Conversation::hear_stream(const Json& message) {
   if (!tag || tag->role == mcap::Role::runs || tag->number == 0 || tag->recording.empty()) {
     return damaged("the stream ", printable(spec.topic), " has no sound tag");
   }
-  std::erase_if(spec.metadata, [](const auto& entry) {
-    return entry.first.starts_with(mcap::reserved_key_prefix);
-  });
+  mcap::erase_reserved_keys(spec.metadata);
   spec.role = tag->role;
   spec.carry = tag->carry;
   spec.owner = {tag->recording, {tag->writer, tag->number}};

@@ -5,8 +5,8 @@
 
 #include <filesystem>
 
-#include "base/durable.h"
 #include "base/errors.h"
+#include "base/file.h"
 #include "log/journal/catalog.h"
 #include "log/journal/format.h"
 #include "mcap/opening.h"
@@ -46,7 +46,7 @@ Result<bool> Link::is_abandoned() const {
   };
   TR_ASSIGN(const bool was_there, is_there());
   if (!was_there) return false;
-  TR_ASSIGN(const bool has_writer, is_locked_by_writer(journal));
+  TR_ASSIGN(const bool has_writer, is_being_written(journal));
   // It is looked for again, since a writer that ends well deletes it before it lets go.
   return has_writer ? false : is_there();
 }

@@ -8,8 +8,8 @@
 #include <bit>
 #include <cerrno>
 
-#include "base/durable.h"
 #include "base/errors.h"
+#include "base/file.h"
 
 namespace tailrace::detail {
 namespace {

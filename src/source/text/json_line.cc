@@ -71,7 +71,7 @@ class Collector {
         scalars.push_back({std::move(path), *std::move(stamp), true});
       }
     } else if (!token.starts_with('{') && !token.starts_with('[')) {
-      scalars.push_back({std::move(path), std::string(trim(token))});
+      scalars.push_back({std::move(path), std::string(trim_blanks(token))});
     }
     return true;
   }

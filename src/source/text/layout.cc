@@ -55,7 +55,7 @@ class LayoutFinder {
     LineCursor cursor(text_, encoding_, '\0', is_final_);
     int count = 0;
     for (Line line; !is_done_ && count < max_title_lines && cursor.next(line);) {
-      const std::string_view content = trim(line.text);
+      const std::string_view content = trim_blanks(line.text);
       if (content.empty()) continue;
       ++count;
       if (content.starts_with('{') && !header_) {

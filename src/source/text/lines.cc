@@ -31,7 +31,7 @@ bool take_quoted(std::string_view& rest, std::string& cell) {
 
 }  // namespace
 
-std::string_view trim(std::string_view text) {
+std::string_view trim_blanks(std::string_view text) {
   for (size_t size = 0; std::exchange(size, text.size()) != text.size();) {
     // A file that was joined to another brings its byte-order mark, and a loss of power zeros.
     for (const std::string_view blank : {" "sv, "\t"sv, "\0"sv, "\xC2\xA0"sv, "\xEF\xBB\xBF"sv}) {
@@ -94,7 +94,7 @@ bool split_cells(std::string_view line, char separator, std::vector<std::string>
       if (!take_quoted(line, cell)) return false;
     }
     const size_t end = line.find(separator);
-    cell += trim(line.substr(0, end));
+    cell += trim_blanks(line.substr(0, end));
     if (end == std::string_view::npos) return true;
     line.remove_prefix(end + 1);
   }

@@ -11,7 +11,7 @@ namespace tailrace::source::text {
 inline constexpr size_t max_line_size = size_t{16} << 20;
 
 /// Without the blanks at its ends, no-break spaces included.
-std::string_view trim(std::string_view text);
+std::string_view trim_blanks(std::string_view text);
 
 struct Line {
   std::string text;     ///< In UTF-8, without its line break.

@@ -41,7 +41,7 @@ RowReader::RowReader(const Layout& layout) : layout_(layout) {
 }
 
 Result<RowReader::Row> RowReader::read(const Line& line, Clues& clues) {
-  const std::string_view content = trim(line.text);
+  const std::string_view content = trim_blanks(line.text);
   if (content.empty()) return Row();
   Result<Row> row = layout_.is_json() ? read_json(content, clues) : read_csv(line, clues);
   if (!row.ok() && (content.starts_with('#') || content.starts_with("//"))) return Row();
