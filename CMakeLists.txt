@@ -4,6 +4,8 @@ project(tailrace VERSION 0.1.0 LANGUAGES CXX)
 option(TAILRACE_ENGINE "Build the engine and the command, not only the logging SDK"
        ${PROJECT_IS_TOP_LEVEL})
 option(TAILRACE_PYTHON "Build the Python package" ${TAILRACE_ENGINE})
+option(TAILRACE_INSTALL "Install the headers, the libraries and their CMake package"
+       ${PROJECT_IS_TOP_LEVEL})
 option(TAILRACE_TESTS "Build the tests" OFF)
 option(TAILRACE_FUZZ "Build the fuzzers beside the tests, which needs Clang" OFF)
 option(TAILRACE_THREAD_SANITIZER "Build the layers that share state with ThreadSanitizer" OFF)
@@ -44,6 +46,10 @@ endif()
 
 if(TAILRACE_PYTHON)
   add_subdirectory(python)
+endif()
+
+if(TAILRACE_INSTALL)
+  include(cmake/install.cmake)
 endif()
 
 if(TAILRACE_TESTS)

@@ -11,7 +11,8 @@ find_package(simdjson CONFIG REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
 tailrace_import(bz2 bzlib.h)
 tailrace_import(sqlite3 sqlite3.h)
-find_package(Python REQUIRED COMPONENTS Interpreter)
+# Not `Python`, which is the one that the package is built for, and may be another.
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_program(TAILRACE_NPM npm REQUIRED)
 
 tailrace_import(assimp assimp/scene.h)
@@ -29,7 +30,7 @@ target_include_directories(external::flatbuffers INTERFACE "${TAILRACE_FLATBUFFE
 # Arrow: the library in PyPI's pyarrow if there is one, since it loads fastest; else the system's.
 add_library(external::arrow INTERFACE IMPORTED)
 execute_process(
-  COMMAND "${Python_EXECUTABLE}" -c "import pyarrow; print(pyarrow.__path__[0], end='')"
+  COMMAND "${Python3_EXECUTABLE}" -c "import pyarrow; print(pyarrow.__path__[0], end='')"
   OUTPUT_VARIABLE pyarrow_dir ERROR_QUIET)
 file(GLOB pyarrow_library "${pyarrow_dir}/libarrow.so.*")
 if(pyarrow_dir AND pyarrow_library)

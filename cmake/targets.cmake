@@ -13,15 +13,26 @@ function(tailrace_configure target)
   endif()
 endfunction()
 
-# tailrace_layer(<name> SOURCES <file>... USES <target>...) makes the library tailrace::<name>.
+# tailrace_layer(<name> SOURCES <file>... USES <target>... [HIDES <target>...]) makes the library
+# tailrace::<name>. Its headers may include what it USES, and only its sources what it HIDES.
 function(tailrace_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;HIDES")
   add_library(tailrace_${name} STATIC ${arg_SOURCES})
   add_library(tailrace::${name} ALIAS tailrace_${name})
+  set_target_properties(tailrace_${name} PROPERTIES EXPORT_NAME ${name})
   tailrace_configure(tailrace_${name})
   target_compile_features(tailrace_${name} PUBLIC cxx_std_20)
-  target_include_directories(tailrace_${name} PUBLIC "${PROJECT_SOURCE_DIR}/include")
-  target_link_libraries(tailrace_${name} PUBLIC ${arg_USES})
+  target_include_directories(tailrace_${name} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+  # Once installed, other people's libraries come from tailraceConfig.cmake.
+  foreach(target IN LISTS arg_USES)
+    if(NOT target MATCHES "^tailrace::")
+      set(target "$<BUILD_INTERFACE:${target}>")
+    endif()
+    target_link_libraries(tailrace_${name} PUBLIC ${target})
+  endforeach()
+  foreach(target IN LISTS arg_HIDES)
+    target_link_libraries(tailrace_${name} PRIVATE "$<BUILD_INTERFACE:${target}>")
+  endforeach()
 endfunction()
 
 # Makes the target external::<name> for a C library, since distributions differ in whether they
@@ -35,12 +46,15 @@ function(tailrace_import name header)
     INTERFACE_INCLUDE_DIRECTORIES "${TAILRACE_${name}_INCLUDE_DIR}")
 endfunction()
 
-# Lets `source` load a library of tailrace_import() on first use, from TAILRACE_<name>_PATH.
+# Lets `source` load a library of tailrace_import() on first use, as TAILRACE_<name>_FILE.
 function(tailrace_load_on_use target name source)
   target_include_directories(${target} SYSTEM PRIVATE "${TAILRACE_${name}_INCLUDE_DIR}")
   target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
   file(REAL_PATH "${TAILRACE_${name}_LIBRARY}" path)
-  string(REGEX REPLACE "(\\.so\\.[0-9]+)[.0-9]*$" "\\1" path "${path}")
+  string(REGEX REPLACE "^.*/(.*\\.so\\.[0-9]+)[.0-9]*$" "\\1" file "${path}")
+  cmake_path(GET TAILRACE_${name}_LIBRARY PARENT_PATH folder)
+  target_link_options(${target} INTERFACE "$<BUILD_INTERFACE:LINKER:-rpath,${folder}>")
+  set_property(GLOBAL APPEND PROPERTY TAILRACE_LOADED_ON_USE "${folder}/${file}")
   set_source_files_properties(${source} PROPERTIES
-    COMPILE_DEFINITIONS TAILRACE_${name}_PATH="${path}")
+    COMPILE_DEFINITIONS TAILRACE_${name}_FILE="${file}")
 endfunction()

@@ -1,6 +1,8 @@
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
-execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
-  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+if(NOT nanobind_ROOT)
+  execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
+    OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+endif()
 find_package(nanobind CONFIG REQUIRED)
 
 # The build folder holds the package as Python imports it: the modules, and links to the rest.
@@ -26,6 +28,7 @@ function(tailrace_python_module target module library)
   target_link_options(${target} PRIVATE "LINKER:--exclude-libs,ALL")
   set_target_properties(${target} PROPERTIES
     OUTPUT_NAME ${module} LIBRARY_OUTPUT_DIRECTORY "${package}")
+  install(TARGETS ${target} LIBRARY DESTINATION tailrace COMPONENT python EXCLUDE_FROM_ALL)
 endfunction()
 
 tailrace_python_module(tailrace_python _native tailrace::log
@@ -43,7 +46,6 @@ check_linker_flag(CXX -static-libstdc++ TAILRACE_HAS_STATIC_LIBSTDCXX)
 if(TAILRACE_HAS_STATIC_LIBSTDCXX)
   target_link_options(tailrace_python PRIVATE -static-libstdc++)
 endif()
-install(TARGETS tailrace_python LIBRARY DESTINATION tailrace COMPONENT python EXCLUDE_FROM_ALL)
 
 if(TAILRACE_ENGINE)
   tailrace_python_module(tailrace_python_engine _engine tailrace::engine

@@ -34,6 +34,7 @@ add_subdirectory(live)
 if(TAILRACE_ENGINE)
   add_subdirectory(columns)
   add_subdirectory(decode)
+  add_subdirectory(docs)
   add_subdirectory(types)  # Its tests read with the libprotobuf that the engine finds.
 
   tailrace_test(rerun SOURCES archetypes/archetypes_test.cc source/rrd_test.cc

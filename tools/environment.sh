@@ -77,21 +77,25 @@ install_packages() {
   [[ $prefix != "$cache"/env-* ]] || install_into "$prefix" "$1" "${root:?}/environment.yml"
 }
 
-# Sets TAILRACE_PEERS to a prefix that holds the benchmarks' peers.
-install_peers() {
-  local list=$root/bench/peers/environment.yml
-  TAILRACE_PEERS=$cache/peers-$(digest "$list")
-  export TAILRACE_PEERS
-  install_into "$TAILRACE_PEERS" "$list"
+# Installs what the file $2 lists into a prefix of its own, named after $1, and prints its path.
+install_apart() {
+  local apart
+  apart=$cache/$1-$(digest "$2")
+  install_into "$apart" "$2"
+  echo "$apart"
 }
 
-# Sets TAILRACE_SERVERS, unless it is set, to a prefix that holds PostgreSQL and Trino.
-install_servers() {
-  [[ -z ${TAILRACE_SERVERS:-} ]] || return 0
-  local list=$root/tests/fleet/environment.yml
-  TAILRACE_SERVERS=$cache/servers-$(digest "$list")
-  export TAILRACE_SERVERS
-  install_into "$TAILRACE_SERVERS" "$list"
+# Prints the path of a Python of the version $1, with its headers.
+install_python() {
+  [[ $1 =~ ^3\.[1-9][0-9]$ ]] || fail "'$1' is not a version of Python from 3.10 on, such as 3.12"
+  if [[ -x $prefix/bin/python$1 ]]; then
+    echo "$prefix/bin/python"
+    return
+  fi
+  mkdir -p "$cache"
+  echo "  - python=$1" >"$cache/python-$1.yml"
+  install_into "$cache/python-$1" "$cache/python-$1.yml"
+  echo "$cache/python-$1/bin/python"
 }
 
 # Sets $prefix, and puts its programs and compiler first.

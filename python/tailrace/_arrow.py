@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ._conversions import converting
 from ._errors import CollectedSpan, CollectedWarning, warn_caller
+from ._notebook import show_as_grid
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -42,7 +43,7 @@ def to_table(answer: PlainTable) -> pa.Table:
         warn_caller(CollectedWarning(spans))
     notes = {"tailrace.collected": [asdict(span) for span in spans], "tailrace.clears": clears}
     metadata = {key: json.dumps(note) for key, note in notes.items() if note}
-    return table.replace_schema_metadata(metadata) if metadata else table
+    return show_as_grid(table.replace_schema_metadata(metadata) if metadata else table)
 
 
 def to_value(capsules: PlainValue) -> Any:

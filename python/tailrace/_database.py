@@ -14,6 +14,7 @@ from ._errors import SourceWarning, warn_caller
 from ._hub import Hub, default_hub
 from ._load import engine
 from ._metrics import Metrics
+from ._notebook import recordings_html
 from ._queries import Queries
 from ._sink import DatabaseSink
 from ._store import require
@@ -117,6 +118,15 @@ class Database(Queries, Metrics, Counting, Publisher):
         # The collector may have interrupted code that holds what a subscriber needs.
         if self._is_open and not is_finalizing():
             self._close_without_waiting()
+
+    def __repr__(self) -> str:
+        if not self._is_open or self._handle.is_inherited():
+            return "<tailrace.Database, closed>"
+        names = [recording.info.id for recording in to_recordings(self._handle.recordings())]
+        return f"<tailrace.Database of {names}>"
+
+    def _repr_html_(self) -> str | None:
+        return recordings_html(self.recordings(), self.problems()) if self._is_open else None
 
     def sink(self) -> DatabaseSink:
         """For Recording.add_sink(): what is logged then arrives here with each flush.

@@ -15,7 +15,7 @@ def _import_engine() -> Any:
         if error.name != _NAME:
             raise
         raise ImportError(
-            "this build of tailrace only logs: to read recordings, use `./run python` in a checkout"
+            "this build of tailrace only logs: to read recordings, install the whole package"
         ) from None
     except ImportError as error:
         if "libstdc++" not in str(error):

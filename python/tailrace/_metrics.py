@@ -11,6 +11,7 @@ from datetime import date, datetime, timedelta
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from ._arrow import to_table
+from ._notebook import table_html
 from ._times import duration_ns, timestamp_ns
 
 if TYPE_CHECKING:
@@ -60,6 +61,9 @@ class MetricsAnswer:
     key_age: float | None
     """Seconds since the data was last seen to be unchanged. None if caching is off."""
     warnings: list[str]
+
+    def _repr_html_(self) -> str:
+        return table_html(self.table)
 
 
 @dataclass(frozen=True)

@@ -152,7 +152,7 @@ class Recording(Recorder):
         """Starts the viewer on this program, and returns once it is connected.
 
         memory_limit: the viewer's, as for open().
-        program: the tailrace command. By default $TAILRACE_PROGRAM, or else the one on PATH.
+        program: the tailrace command. By default $TAILRACE_PROGRAM, the package's, or PATH's.
         topics, exclude, replay_last: as for add_sink().
         """
         require_live()

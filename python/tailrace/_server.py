@@ -93,5 +93,9 @@ def find_program(program: str | os.PathLike[str] | None) -> bytes:
 
     if program is not None:
         return os.fsencode(program)
-    built = Path(_native.__file__).parents[2] / "bin/tailrace"
-    return b"" if os.environ.get("TAILRACE_PROGRAM") or not built.exists() else bytes(built)
+    if os.environ.get("TAILRACE_PROGRAM"):
+        return b""
+    # In a wheel, and in a build folder.
+    package = Path(_native.__file__).parent
+    own = [package / "bin/tailrace", package.parent.parent / "bin/tailrace"]
+    return next((bytes(path) for path in own if path.exists()), b"")

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <string>
+#include <utility>
 
 namespace tailrace {
 
@@ -10,9 +11,10 @@ namespace tailrace {
 /// start. It is never unloaded.
 class SharedLibrary {
  public:
-  /// From where the build found it, or else from wherever the system has one of that name.
-  explicit SharedLibrary(const std::string& path)
-      : name_(path.substr(path.rfind('/') + 1)), handle_(dlopen(path.c_str(), RTLD_LAZY)) {
+  /// `name` is such as "libpq.so.5". Our packages bring their own copy, as "libtailrace-pq.so.5".
+  explicit SharedLibrary(std::string name)
+      : name_(std::move(name)),
+        handle_(dlopen(("libtailrace-" + name_.substr(3)).c_str(), RTLD_LAZY)) {
     if (handle_ == nullptr) handle_ = dlopen(name_.c_str(), RTLD_LAZY);
     is_whole_ = handle_ != nullptr;
   }

@@ -7,8 +7,8 @@ tailrace_layer(decode
           protobuf_descriptors.cc protobuf_plan.cc protobuf_schema.cc protobuf_stencil.cc
           ros_plan.cc ros_program.cc ros_schema.cc ros_stencil.cc ros_xcdr.cc wide_text.cc
           xcdr_dialect.cc xcdr_plan.cc xcdr_reader.cc xcdr_stream.cc
-  USES tailrace::columns)
-target_link_libraries(tailrace_decode PRIVATE external::flatbuffers protobuf::libupb simdjson::simdjson)
+  USES tailrace::columns
+  HIDES external::flatbuffers protobuf::libupb simdjson::simdjson)
 
 # The descriptors of protobuf's well-known types, as a string literal.
 set(types any api descriptor duration empty field_mask source_context struct timestamp type wrappers)

@@ -13,7 +13,7 @@ add_custom_command(
 add_custom_command(
   OUTPUT assets.cc
   COMMAND "${TAILRACE_NPM}" run --silent build -- --outDir "${page}" --emptyOutDir
-  COMMAND "${Python_EXECUTABLE}" "${PROJECT_SOURCE_DIR}/tools/embed.py" "${page}"
+  COMMAND "${Python3_EXECUTABLE}" "${PROJECT_SOURCE_DIR}/tools/embed.py" "${page}"
           "${CMAKE_CURRENT_BINARY_DIR}/assets.cc"
   WORKING_DIRECTORY "${viewer}"
   DEPENDS ${viewer_sources} "${viewer}/index.html" "${viewer}/vite.config.ts"

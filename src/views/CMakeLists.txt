@@ -13,7 +13,6 @@ tailrace_layer(views
           robot/xml.cc
           transforms/affine.cc transforms/bracket.cc transforms/edges.cc transforms/last_samples.cc
           transforms/samples.cc transforms/sources.cc transforms/track.cc transforms/transforms.cc
-  USES tailrace::archetypes tailrace::cache tailrace::types)
-target_link_libraries(tailrace_views PRIVATE
-  external::boost external::png external::turbojpeg external::webpdecoder simdjson::simdjson)
+  USES tailrace::archetypes tailrace::cache tailrace::types
+  HIDES external::boost external::png external::turbojpeg external::webpdecoder simdjson::simdjson)
 tailrace_load_on_use(tailrace_views assimp assimp_scene.cc)

@@ -27,7 +27,7 @@ struct Library {
 };
 
 Result<Library> load_library() {
-  SharedLibrary assimp(TAILRACE_assimp_PATH);
+  SharedLibrary assimp(TAILRACE_assimp_FILE);
   const Library found{TR_FIND(assimp, aiImportFileExWithProperties),
                       TR_FIND(assimp, aiReleaseImport),
                       TR_FIND(assimp, aiGetErrorString),

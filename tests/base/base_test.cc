@@ -47,8 +47,11 @@ TEST(Time, ParsesAsPeopleWriteIt) {
   EXPECT_EQ(*parse_time("-0.25ms"), -250'000);
   EXPECT_EQ(*parse_time("2024-05-15T08:30:00.000000001Z"), half_past_eight + 1);
   EXPECT_EQ(*parse_time("2024-05-15 10:30+02:00"), half_past_eight);
-  for (const char* wrong :
-       {"", "1.5", "5 parsecs", "2024-02-30", "2024-05-15T25:00", "9999-01-01"}) {
+  EXPECT_EQ(*parse_time("1h30m"), *parse_time("90min"));
+  EXPECT_EQ(*parse_time("-1d 2h"), -26 * 3600 * nanos_per_second);
+  EXPECT_EQ(*parse_time(format_duration(3'723'500'000'000)), 3'723'500'000'000);
+  for (const char* wrong : {"", "1.5", "1h30", "1h-2m", "106751d 1d", "5 parsecs", "2024-02-30",
+                            "2024-05-15T25:00", "9999-01-01"}) {
     EXPECT_FALSE(parse_time(wrong).ok()) << wrong;
   }
 }
@@ -64,6 +67,13 @@ TEST(Problems, AddsUpRepeatsAndKeepsTheFirstMessage) {
   problems.report({Problem::Kind::bad_messages, "/a", "second", 3});
   ASSERT_EQ(problems.list().size(), 1);
   EXPECT_EQ(problems.list()[0].describe(), "5 messages could not be decoded: first");
+}
+
+TEST(Problems, CountsFaultsWhateverTheirTextsHold) {
+  Problems problems;
+  for (int n = 0; n < 10; ++n)
+    problems.report({Problem::Kind::damaged_bytes, "run.mcap", concat("topic; also ", n)});
+  EXPECT_TRUE(problems.list().at(0).describe().ends_with("also 9 (and 2 more faults)"));
 }
 
 }  // namespace

@@ -118,6 +118,20 @@ def test_a_sound_instance_takes_the_place_of_a_damaged_one(tmp_path):
     assert numbers(outcome.objects) == list(range(20))
 
 
+@pytest.mark.parametrize("damaged", range(1, 5))
+def test_a_damaged_chunk_that_ends_a_block_shifts_no_identity(tmp_path, damaged):
+    with record(sound := tmp_path / "b.mcap") as recorder:
+        channel = recorder.channel("/n")
+        for n in range(20):
+            recorder.log(channel, n, {"n": n, "pad": "x" * 300_000})
+    chunks = chunk_indexes(sound)
+    assert len(chunks) == 5
+    sound.write_bytes(sound.read_bytes()[:-40])
+    damage_chunk(shutil.copy(sound, tmp_path / "a.mcap"), chunks[damaged])
+    outcome = run("cat", tmp_path)
+    assert (outcome.status, numbers(outcome.objects)) == (3, list(range(20)))
+
+
 @pytest.mark.parametrize("chunked", [True, False])
 def test_another_program_s_file_under_two_names_and_beside_its_clip(tmp_path, chunked):
     source = counting(tmp_path / "b.mcap", range(50), use_chunking=chunked)

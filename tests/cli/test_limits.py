@@ -2,6 +2,7 @@
 
 import bz2
 import json
+import random
 import resource
 import shutil
 import sqlite3
@@ -9,16 +10,29 @@ import struct
 import subprocess
 import zlib
 
+import pyarrow as pa
 import pytest
 import zstandard
 from mcap.writer import CompressionType
 from rosbags.rosbag1 import Writer as BagWriter
 
+import tailrace as tr
 from command import ROOT, TIMEOUT, command, run
-from recordings import counting, numbers, record
+from recordings import chunk_indexes, counting, numbers, record
 from script import scripted
 from server import serving
-from wrecks import CHUNK, CHUNK_INDEX, DATA_END, MESSAGE, first, frame, records_of, replace
+from wrecks import (
+    CHUNK,
+    CHUNK_INDEX,
+    DATA_END,
+    FOOTER,
+    MESSAGE,
+    METADATA_INDEX,
+    first,
+    frame,
+    records_of,
+    replace,
+)
 
 MIB = 1 << 20
 GIB = 1 << 30
@@ -104,6 +118,30 @@ def test_an_index_that_understates_its_chunks_cannot_have_them_loaded_at_once(tm
     assert "above the limit of 67108864 bytes" in outcome.one_line(3)
 
 
+def test_an_index_that_repeats_one_record_cannot_have_it_kept_each_time(tmp_path):
+    with record(path := tmp_path / "run.mcap", use_summary_offsets=False) as recorder:
+        recorder.writer.add_metadata("notes", {"text": "x" * MIB})
+        recorder.log(recorder.channel("/n"), 0, {"n": 0})
+    content = path.read_bytes()
+    records = list(frame(content, 8))
+    index, footer = first(records, METADATA_INDEX), first(records, FOOTER)
+    repeats = content[index.start : index.end] * 1000
+    path.write_bytes(
+        content[: footer.start] + repeats + content[footer.start : -12] + bytes(4) + content[-8:]
+    )
+    outcome = run("cat", path, preexec_fn=little_memory)
+    assert (outcome.status, numbers(outcome.objects)) == (0, [0]), outcome.err
+
+
+def test_our_writer_stores_plain_what_readers_would_refuse_to_expand(tmp_path):
+    with tr.Recording("rover") as rec:
+        rec.save(path := tmp_path / "run.mcap")
+        rec.channel("/blank", encoding="application/octet-stream").log(bytes(513 * MIB))
+    assert [i.compression for i in chunk_indexes(path) if i.uncompressed_size > MIB] == [""]
+    assert run("query", path, 'SELECT max(log_time) FROM "/blank"').status == 0
+    path.unlink()
+
+
 def test_a_search_for_sound_records_is_not_quadratic(tmp_path):
     """Each chunk is well-formed, fails to unpack, and holds the heads of all the later ones."""
     count, head = 100_000, len(chunk(b"", 0))
@@ -142,6 +180,18 @@ def test_a_file_that_was_compressed_whole(tmp_path):
     outcome = refusal(path)
     assert "the limit of 512 MiB or 1024 times" in outcome.err
     assert numbers(outcome.objects) == list(range(20))
+
+
+def test_a_compressed_log_that_is_cut_says_so_and_gives_no_part_of_a_line(tmp_path):
+    chance = random.Random(1)
+    values = [chance.randrange(10**8, 10**9) for _ in range(100_000)]
+    text = "time,n\n" + "".join(f"{at}.5,{n}\n" for at, n in enumerate(values))
+    packed = zstandard.compress(text.encode())
+    (path := tmp_path / "log.csv.zstd").write_bytes(packed[: len(packed) // 2])
+    outcome = run("cat", path, "--time-unit", "s")
+    assert "cut short" in outcome.one_line(3)
+    assert len(outcome.objects) > 30_000
+    assert numbers(outcome.objects) == values[: len(outcome.objects)]
 
 
 def bag_record(data, **fields):
@@ -195,24 +245,56 @@ def test_a_db3_file(tmp_path, topic, data, limit):
     assert limit in refusal(path).err
 
 
-def rrd_chunk(size):
-    """Four bytes of LZ4, in a frame that says what they unpack to."""
-    varint = bytes([(size >> shift) & 127 | 128 for shift in range(0, 35, 7)]) + b"\0"
-    body = b"\x0a\x03\x12\x01r\x10\x02\x18" + varint + b"\x20\x01\x2a\x04\x30abc"
+def varint(number):
+    return bytes([(number >> shift) & 127 | 128 for shift in range(0, 35, 7)]) + b"\0"
+
+
+def rrd_chunk(size, payload=b"\x30abc", compression=b"\2"):
+    """By default four bytes of LZ4, in a frame that says what they unpack to."""
+    body = b"\x0a\x03\x12\x01r\x10" + compression + b"\x18" + varint(size)
+    body += b"\x20\x01\x2a" + varint(len(payload)) + payload
     return struct.pack("<QQ", 2, len(body)) + body
 
 
+def rrd_row(items, compression=None):
+    """A chunk of one row, whose only component holds these items."""
+    ids = pa.field("id", pa.binary(16), metadata={"rerun:kind": "control"})
+    values = pa.ListArray.from_arrays([0, len(items)], items)
+    schema = pa.schema([ids, pa.field("c", values.type)], {"rerun:entity_path": "/a"})
+    stream = pa.BufferOutputStream()
+    options = pa.ipc.IpcWriteOptions(compression=compression)
+    with pa.ipc.new_stream(stream, schema, options=options) as writer:
+        writer.write(pa.record_batch([pa.array([bytes(16)], ids.type), values], schema=schema))
+    return rrd_chunk(stream.tell(), stream.getvalue().to_pybytes(), compression=b"\1")
+
+
+def rrd_nest(count=100_000):
+    """Each frame proves damaged only at its end, and holds the heads of all the later ones."""
+    heads = []
+    for later in reversed(range(count)):
+        inner = b"\x0a\x03\x12\x01r\x2a" + varint(28 * later)
+        heads.append(struct.pack("<QQ", 2, len(inner) + 28 * later + 1) + inner)
+    return b"".join(heads) + b"\7"
+
+
+PAST_BUDGET = "expand past the limit of 64 MiB and 16 times their size"
+
+
 @pytest.mark.parametrize(
-    ("odd", "limit"),
+    ("make", "limit"),
     [
-        (struct.pack("<QQ", 2, 5 * GIB) + b"\x0a" * 100, "above the limit of 4294967295"),
-        (rrd_chunk(GIB), "the limit is 255 times its size"),
+        (lambda: struct.pack("<QQ", 2, 5 * GIB) + b"\x0a" * 100, "above the limit of 4294967295"),
+        (lambda: rrd_chunk(GIB), "the limit is 255 times its size"),
+        (lambda: rrd_row(pa.repeat(0.0, 40 * MIB), "zstd"), PAST_BUDGET),
+        (lambda: rrd_row(pa.DictionaryArray.from_arrays([0] * 1000, ["x" * MIB])), PAST_BUDGET),
+        (lambda: rrd_row(pa.Array.from_buffers(pa.struct([]), GIB, [None])), PAST_BUDGET),
+        (rrd_nest, "reached its limit of 64 passes over the file"),
     ],
-    ids=["frame", "expansion"],
+    ids=["frame", "expansion", "compressed buffer", "dictionary", "empty items", "search"],
 )
-def test_an_rrd_file(tmp_path, odd, limit):
+def test_an_rrd_file(tmp_path, make, limit):
     header = (ROOT / "tests/formats/rerun/0.28.2.rrd").read_bytes()[:12]
-    (path := tmp_path / "run.rrd").write_bytes(header + odd)
+    (path := tmp_path / "run.rrd").write_bytes(header + make())
     assert limit in refusal(path).err
 
 
@@ -292,6 +374,17 @@ def test_ten_thousand_files(crowd, tmp_path):
     text, expected = 'SELECT sum(n)::INT AS n FROM "/n"', [{"n": sum(range(10_000))}]
     for source in (crowd, merged):
         assert succeed("query", source, text, "--format", "jsonl").objects == expected
+
+
+def test_a_file_that_was_scanned_keeps_no_buffer(tmp_path):
+    for n in range(600):
+        with record(path := tmp_path / f"{n}.mcap", compression=CompressionType.NONE) as recorder:
+            recorder.log(recorder.channel("/blank", "application/octet-stream"), n, bytes(MIB))
+        path.write_bytes(path.read_bytes()[:-40])
+    outcome = run("info", tmp_path, "--format", "json", preexec_fn=little_memory)
+    assert outcome.status == 0, outcome.err[:2000]
+    assert outcome.objects[0]["recordings"][0]["topics"][0]["count"] == 600
+    shutil.rmtree(tmp_path)
 
 
 def test_a_viewer_follows_ten_thousand_files_as_they_come_and_go(crowd, tmp_path):

@@ -69,6 +69,10 @@ def minute(number):
     return f"2024-01-01T00:{number:02}:00Z"
 
 
+def test_offsets_count_from_the_first_row(view, path):
+    assert ask(view, path, "--start", "+30s", "--end", "+3m") == [(2, 42, 21)]
+
+
 def test_by_default_all_measures_of_all_rows(view, path):
     assert json.loads(succeed("metrics", view, path, "--format", "json").out) == [
         {"samples": 6, "total": 130, "mean": 130 / 6}

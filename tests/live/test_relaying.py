@@ -212,6 +212,14 @@ def test_record_refuses_before_it_connects(tmp_path, arguments, status, cause):
     assert cause in run("record", *arguments, cwd=tmp_path).one_line(status)
 
 
+def test_a_replay_starts_at_an_offset(tmp_path):
+    path = counting(tmp_path / "run.mcap", range(100, 110))
+    options = ["--port", 0, "--start", "+7ns", "--until", "end"]
+    with running("serve", path, *options) as serve, Client(serve.url()) as client:
+        client.subscribe("/n")
+        assert [each.time for each in client.messages()] == [107, 108, 109]
+
+
 def test_a_replay_waits_for_its_client_and_keeps_the_pace(tmp_path):
     with tr.Recording("rover") as rec:
         rec.save(tmp_path / "run.mcap")

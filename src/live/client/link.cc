@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <system_error>
 
+#include "base/certificates.h"
 #include "base/errors.h"
 
 namespace tailrace::live {
@@ -85,7 +86,11 @@ Status Link::connect_socket(const Address& address, Deadline deadline) {
 Status Link::shake_hands(const Address& address, Deadline deadline) {
   const std::shared_ptr<SSL_CTX> context(::SSL_CTX_new(::TLS_client_method()), ::SSL_CTX_free);
   if (!context) return io_error(tls_reason());
-  ::SSL_CTX_set_default_verify_paths(context.get());
+  if (::SSL_CTX_load_verify_file(context.get(), system_certificates().c_str()) != 1) {
+    ::ERR_clear_error();
+    ::SSL_CTX_set_default_verify_file(context.get());
+  }
+  ::SSL_CTX_set_default_verify_dir(context.get());
   ::SSL_CTX_set_verify(context.get(), SSL_VERIFY_PEER, nullptr);
   SSL_CTX_set_min_proto_version(context.get(), TLS1_2_VERSION);
   tls_ = {::SSL_new(context.get()), ::SSL_free};

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "base/certificates.h"
 #include "base/shared_library.h"
 #include "metrics/servers/messages.h"
 
@@ -15,7 +16,7 @@ constexpr long connect_timeout_seconds = 10;
 constexpr size_t max_body_bytes = size_t{512} << 20;
 
 struct Libcurl {
-  SharedLibrary library{TAILRACE_curl_PATH};
+  SharedLibrary library{TAILRACE_curl_FILE};
   decltype(&curl_global_init) global_init = TR_FIND(library, curl_global_init);
   decltype(&curl_easy_init) easy_init = TR_FIND(library, curl_easy_init);
   decltype(&curl_easy_setopt) set = TR_FIND(library, curl_easy_setopt);
@@ -69,7 +70,7 @@ Result<HttpClient> HttpClient::open(std::string ca_file) {
     return unsupported("Trino needs the library ", curl().library.name(),
                        ", which cannot be loaded");
   HttpClient client;
-  client.ca_file_ = std::move(ca_file);
+  client.ca_file_ = ca_file.empty() ? system_certificates() : std::move(ca_file);
   client.transfers_ = {curl().multi_init(), curl().multi_cleanup};
   return client;
 }

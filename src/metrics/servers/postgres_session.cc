@@ -20,7 +20,7 @@ using Clock = std::chrono::steady_clock;
 constexpr auto patience = 10s;
 
 struct Libpq {
-  SharedLibrary library{TAILRACE_pq_PATH};
+  SharedLibrary library{TAILRACE_pq_FILE};
   decltype(&PQconninfoParse) parse = TR_FIND(library, PQconninfoParse);
   decltype(&PQconninfoFree) free_parsed = TR_FIND(library, PQconninfoFree);
   decltype(&PQconnectStartParams) connect_start = TR_FIND(library, PQconnectStartParams);

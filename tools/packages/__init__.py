@@ -1,0 +1,1 @@
+"""Builds the wheels and the archive, for `./run package`."""

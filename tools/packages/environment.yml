@@ -1,0 +1,11 @@
+# The tools that make the packages. `./run package` installs them into a prefix of their own.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - pip=26
+  - python=3.12
+  - pip:
+      - auditwheel==6.8.2
+      - patchelf==0.19.3.0
+      - wheel==0.48.0
