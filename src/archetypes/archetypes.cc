@@ -1,7 +1,5 @@
 #include "archetypes/archetypes.h"
 
-#include <arrow/type.h>
-
 #include <algorithm>
 #include <array>
 
@@ -20,8 +18,6 @@ struct Conversion {
 };
 
 constexpr auto conversions = std::to_array<Conversion>({
-    {Kind::text, "TextLog", "text", to_text_log},
-    {Kind::text, "TextDocument", "text", to_text_log},
     {Kind::image, "Image", "buffer", to_image},
     {Kind::image, "DepthImage", "buffer", to_image},
     {Kind::image, "SegmentationImage", "buffer", to_image},
@@ -29,32 +25,13 @@ constexpr auto conversions = std::to_array<Conversion>({
     {Kind::image, "EncodedDepthImage", "blob", to_encoded_image},
     {Kind::tensor, "Tensor", "data", to_tensor},
     {Kind::camera, "Pinhole", "image_from_camera", to_pinhole},
-    {Kind::transform, "Transform3D", "translation", to_transform},
-    {Kind::transform, "Transform3D", "quaternion", to_transform},
-    {Kind::transform, "Transform3D", "rotation_axis_angle", to_transform},
-    {Kind::transform, "Transform3D", "mat3x3", to_transform},
-    {Kind::transform, "Transform3D", "parent_frame", to_transform},
-    {Kind::points, "Points3D", "positions", to_points},
-    {Kind::lines, "LineStrips3D", "strips", to_lines},
-    {Kind::boxes, "Boxes3D", "half_sizes", to_boxes},
     {Kind::mesh, "Mesh3D", "vertex_positions", to_mesh},
     {Kind::asset, "Asset3D", "blob", to_asset},
     {Kind::video_stream, "VideoStream", "sample", to_compressed_video},
     {Kind::video_asset, "AssetVideo", "blob", to_asset_video},
-    {Kind::video_reference, "VideoFrameReference", "timestamp", to_video_reference},
 });
 
 }  // namespace
-
-std::vector<Kind> kinds_of(const Fields& fields) {
-  std::vector<Kind> kinds;
-  for (const Conversion& conversion : conversions) {
-    const bool is_known = !kinds.empty() && kinds.back() == conversion.kind;
-    if (!is_known && columns::find_field(fields, conversion.field()))
-      kinds.push_back(conversion.kind);
-  }
-  return kinds;
-}
 
 bool is_entity(const store::Channel& channel) { return channel.encoding == "rerun"; }
 

@@ -1,32 +1,21 @@
 #pragma once
 
-#include <vector>
-
 #include "store/latest_at.h"
 
 /// Gives the state of a Rerun entity as a message of one of our built-in types, so that a view
 /// needs to know only those. docs/rerun.md lists what each conversion keeps.
 namespace tailrace::archetypes {
 
-/// What to make. An entity may be several at once, such as a transform and a mesh.
+/// What to make. An entity may be several at once, such as a camera and an image.
 enum class Kind : uint8_t {
-  text,             ///< TextLog
-  image,            ///< Image or EncodedImage
-  tensor,           ///< Tensor
-  camera,           ///< Pinhole
-  transform,        ///< Transform3D
-  points,           ///< Points3D
-  lines,            ///< Lines
-  boxes,            ///< Boxes
-  mesh,             ///< Mesh3D
-  asset,            ///< Asset3D
-  video_stream,     ///< CompressedVideo
-  video_asset,      ///< AssetVideo
-  video_reference,  ///< VideoFrameReference
+  image,         ///< Image or EncodedImage
+  tensor,        ///< Tensor
+  camera,        ///< Pinhole
+  mesh,          ///< Mesh3D
+  asset,         ///< Asset3D
+  video_stream,  ///< CompressedVideo
+  video_asset,   ///< AssetVideo
 };
-
-/// What a topic or a channel with these fields can be made into, in the order of Kind.
-std::vector<Kind> kinds_of(const Fields& fields);
 
 bool is_entity(const store::Channel& channel);
 

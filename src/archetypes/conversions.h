@@ -6,21 +6,15 @@ namespace tailrace::archetypes {
 
 // In media.cc.
 
-Converted to_text_log(const Entity& entity);
 Converted to_image(const Entity& entity);
 Converted to_encoded_image(const Entity& entity);
 Converted to_tensor(const Entity& entity);
 Converted to_compressed_video(const Entity& entity);
 Converted to_asset_video(const Entity& entity);
-Converted to_video_reference(const Entity& entity);
 
 // In spatial.cc.
 
 Converted to_pinhole(const Entity& entity);
-Converted to_transform(const Entity& entity);
-Converted to_points(const Entity& entity);
-Converted to_lines(const Entity& entity);
-Converted to_boxes(const Entity& entity);
 Converted to_mesh(const Entity& entity);
 Converted to_asset(const Entity& entity);
 

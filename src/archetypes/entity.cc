@@ -9,19 +9,7 @@ namespace tailrace::archetypes {
 
 std::string Entity::frame() const {
   const std::string named = state_["CoordinateFrame:frame"].text();
-  return named.empty() ? own_frame() : named;
-}
-
-std::string Entity::own_frame() const { return "tf#" + state_.channel->topic; }
-
-std::string Entity::parent_frame() const {
-  const std::string& path = state_.channel->topic;
-  size_t parent_end = 1;
-  for (size_t i = 1; i < path.size(); ++i) {
-    if (path[i] == '/') parent_end = i;
-    if (path[i] == '\\') ++i;
-  }
-  return "tf#" + path.substr(0, parent_end);
+  return named.empty() ? "tf#" + state_.channel->topic : named;
 }
 
 Result<Entity::PlanPtr> Entity::compile(const Schema& schema) {

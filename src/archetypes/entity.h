@@ -23,11 +23,8 @@ class Entity {
   }
   std::string_view archetype() const { return archetype_; }
 
-  /// The frame that its data is in: the one that it names, or else its own.
+  /// The frame that its data is in: the one that it names, or else "tf#" and its path.
   std::string frame() const;
-  /// As Rerun names the frame that each entity has: "tf#" and its path.
-  std::string own_frame() const;
-  std::string parent_frame() const;
 
   /// Encodes a message of a built-in type and decodes it again, so that its checks apply and its
   /// fields cannot differ from those of a logged one.

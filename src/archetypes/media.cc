@@ -23,15 +23,6 @@ std::optional<Value> look_up(const std::array<std::pair<Key, Value>, Size>& tabl
   return std::nullopt;
 }
 
-constexpr auto levels = std::to_array<std::pair<std::string_view, LogLevel>>({
-    {"TRACE", LogLevel::debug},
-    {"DEBUG", LogLevel::debug},
-    {"INFO", LogLevel::info},
-    {"WARN", LogLevel::warning},
-    {"ERROR", LogLevel::error},
-    {"CRITICAL", LogLevel::fatal},
-});
-
 // The numbers of Rerun's enums PixelFormat, ColorModel, ChannelDatatype and VideoCodec.
 
 constexpr auto pixel_formats = std::to_array<std::pair<int64_t, std::string_view>>({
@@ -116,12 +107,6 @@ Result<std::string_view> encoding_of(const Cell& format, bool is_depth) {
                      " with the channel_datatype ", channel);
 }
 
-Converted to_text_log(const Entity& entity) {
-  return entity.as(
-      TextLog{.message = entity["text"].text(),
-              .level = look_up(levels, entity["level"].text()).value_or(LogLevel::unknown)});
-}
-
 Converted to_image(const Entity& entity) {
   const Cell format = entity["format"];
   TR_ASSIGN(const std::string_view encoding,
@@ -159,12 +144,6 @@ Converted to_compressed_video(const Entity& entity) {
 
 Converted to_asset_video(const Entity& entity) {
   return entity.as(AssetVideo{entity["blob"].bytes()});
-}
-
-Converted to_video_reference(const Entity& entity) {
-  std::string topic = entity["video_reference"].text();
-  if (!topic.empty() && !topic.starts_with('/')) topic.insert(0, "/");
-  return entity.as(VideoFrameReference{entity["timestamp"].integer().value_or(0), topic});
 }
 
 }  // namespace tailrace::archetypes

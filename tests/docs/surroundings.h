@@ -46,5 +46,5 @@ struct AnyChannel {
 inline constexpr AnyChannel battery, camera, lidar;
 inline constexpr int64_t start_ns = 0;
 inline constexpr std::array<uint8_t, 4> jpeg = {0xFF, 0xD8, 0xFF, 0xD9};
-inline constexpr std::array<std::array<float, 3>, 1> points = {{{1, 2, 3}}};
+inline constexpr std::array<tailrace::Float3, 1> points = {{{1, 2, 3}}};
 inline constexpr std::array<tailrace::Color, 1> colors = {};

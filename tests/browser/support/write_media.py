@@ -14,6 +14,7 @@ from pathlib import Path
 import av
 import numpy as np
 import PIL.Image
+from overwriting import overwrite_on_request
 from rosbags.rosbag1 import Writer
 from rosbags.typesys import Stores, get_typestore
 
@@ -225,17 +226,7 @@ def overwrite(type_name):
         "Tensor": lambda pixels: tr.Tensor(pixels.astype(np.float32)),
         "AssetVideo": lambda pixels: tr.AssetVideo(mp4([pixels], options=fast)),
     }[type_name]
-    with tr.Recording("overwrites") as rec:
-        print(rec.serve(port=0).url, flush=True)
-        logged = 0
-        for line in sys.stdin:
-            if line.strip() == "clear":
-                rec.clear("/value", static=True)
-                continue
-            for number in range(logged + 1, int(line) + 1):
-                rec.log("/value", make(noisy(number)), static=True)
-                rec.flush()
-            logged = int(line)
+    overwrite_on_request(lambda number: make(noisy(number)))
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import PIL.Image
 import trimesh
+from overwriting import overwrite_on_request
 from rosbags.interfaces import Nodetype
 from rosbags.rosbag1 import Writer
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
@@ -198,17 +199,7 @@ def numbered_asset(number):
 
 def overwrite(type_name):
     make = {"Mesh3D": numbered_mesh, "Asset3D": numbered_asset}[type_name]
-    with tr.Recording("overwrites") as rec:
-        print(rec.serve(port=0).url, flush=True)
-        logged = 0
-        for line in sys.stdin:
-            if line.strip() == "clear":
-                rec.clear("/value", static=True)
-                continue
-            for number in range(logged + 1, int(line) + 1):
-                rec.log("/value", make(number), static=True)
-                rec.flush()
-            logged = int(line)
+    overwrite_on_request(make)
 
 
 if __name__ == "__main__":
