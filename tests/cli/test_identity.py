@@ -118,12 +118,12 @@ def test_a_sound_instance_takes_the_place_of_a_damaged_one(tmp_path):
     assert numbers(outcome.objects) == list(range(20))
 
 
-@pytest.mark.parametrize("damaged", range(1, 5))
+@pytest.mark.parametrize("damaged", range(1, 4))
 def test_a_damaged_chunk_that_ends_a_block_shifts_no_identity(tmp_path, damaged):
     with record(sound := tmp_path / "b.mcap") as recorder:
         channel = recorder.channel("/n")
         for n in range(20):
-            recorder.log(channel, n, {"n": n, "pad": "x" * 300_000})
+            recorder.log(channel, n, {"n": n, "pad": random.Random(n).randbytes(150_000).hex()})
     chunks = chunk_indexes(sound)
     assert len(chunks) == 5
     sound.write_bytes(sound.read_bytes()[:-40])

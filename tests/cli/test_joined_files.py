@@ -37,7 +37,12 @@ def test_an_unfinished_file_after_a_cut_one(tmp_path, compression):
     b, b_records = written(tmp_path, "/b", compression)
     b = b[: first(b_records, DATA_END).start]
     cuts = cuts_in_chunks(a_records, 1)
+    # A payload that ended its chunk would give the same bytes.
+    doubtful = {r.end - b_records[0].end for r in a_records if r.opcode == CHUNK}
     for at, reading in zip(cuts, read_each([a[:at] + b for at in cuts]), strict=True):
+        if at in doubtful:
+            assert "the channels of later messages may be wrong" in reading["damage"]
+            continue
         assert reading["rows"] == whole_before(a_records, at) | rows_of(b_records), at
         assert reading["damage"], at
 
