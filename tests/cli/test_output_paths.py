@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from command import TIMEOUT, command, merge, run, succeed
+from command import TIMEOUT, cat, command, merge, run, succeed
 from recordings import counting, numbers
 
 VIEW = "table: /n\nmeasures: [{name: total, expression: sum(n)}]"
@@ -63,7 +63,13 @@ def test_a_descriptor_is_written_from_where_it_stands(writers, tmp_path, name, p
         subprocess.run(arguments, check=True, timeout=TIMEOUT, env=environment, **streams)
         log.write(b"after")
     plain = (tmp_path / "plain.out").read_bytes()
-    assert (tmp_path / "log").read_bytes() == b"before" + plain + b"after"
+    logged = (tmp_path / "log").read_bytes()
+    assert (logged[:6], len(logged[6:-5]), logged[-5:]) == (b"before", len(plain), b"after")
+    # Each MCAP file has a random id.
+    if name == "merge":
+        assert numbers(succeed("cat", "-", input=logged[6:-5]).objects) == [0, 1, 2]
+    else:
+        assert logged[6:-5] == plain
     assert not list(scratch.iterdir())
 
 
@@ -111,7 +117,7 @@ def test_a_link_to_nothing_gets_its_target(writers, source, tmp_path):
     succeed(*writers["csv"], "-o", tmp_path / "latest.csv")
     assert (tmp_path / "runs/1.csv").read_bytes() == CSV
     merge(tmp_path / "bag", source)
-    assert numbers(tmp_path / "runs/1/1_0.mcap") == [0, 1, 2]
+    assert numbers(cat(tmp_path / "runs/1/1_0.mcap")) == [0, 1, 2]
     assert "Too many levels" in run(*writers["csv"], "-o", tmp_path / "a.b").one_line(1)
     assert all((tmp_path / link).is_symlink() for link in links)
 
@@ -122,9 +128,9 @@ def test_an_empty_folder_is_filled_and_not_replaced(source, tmp_path):
     succeed("merge", source, "-o", ".", cwd=folder)
     assert os.path.samestat(folder.stat(), before)
     assert set(folder.iterdir()) == {folder / "bag_0.mcap"}
-    assert numbers(folder / "bag_0.mcap") == [0, 1, 2]
+    assert numbers(cat(folder / "bag_0.mcap")) == [0, 1, 2]
 
 
 def test_a_killed_merge_s_draft_does_not_fill_a_folder(source, tmp_path):
     (tmp_path / "bag/.bag.0123.part").mkdir(parents=True)
-    assert numbers(merge(tmp_path / "bag", source) / "bag_0.mcap") == [0, 1, 2]
+    assert numbers(cat(merge(tmp_path / "bag", source) / "bag_0.mcap")) == [0, 1, 2]
