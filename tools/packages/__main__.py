@@ -70,7 +70,7 @@ def stage_wheel(archive: Path, bundle: Bundle, folder: Path) -> None:
 
 def pack_archive(folder: Path) -> Path:
     def disown(member: tarfile.TarInfo) -> tarfile.TarInfo:
-        return member.replace(uid=0, gid=0, uname="", gname="")
+        return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
     path = DIST / f"{folder.name}.tar.gz"
     with tarfile.open(path, "w:gz", compresslevel=6) as archive:

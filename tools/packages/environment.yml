@@ -6,6 +6,6 @@ dependencies:
   - pip=26
   - python=3.12
   - pip:
-      - auditwheel==6.8.2
       - patchelf==0.19.3.0
+      - pyelftools==0.33
       - wheel==0.48.0

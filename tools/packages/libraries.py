@@ -1,6 +1,7 @@
 """Bundles shared libraries, so that a package needs only glibc and clashes with no other copy."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 
+BINUTILS = "x86_64-conda-linux-gnu-"
 # What every glibc system has.
 SYSTEM = {
     "ld-linux-x86-64",
@@ -20,6 +22,8 @@ SYSTEM = {
     "libresolv",
     "librt",
 }
+# Of the symbols that may be asked of it. Ubuntu 22.04 has 2.35 and 12.
+NEWEST = {"GLIBC": (2, 34), "GCC": (7, 0, 0)}
 GLOBAL, UNIQUE = 1, 10
 
 
@@ -36,6 +40,15 @@ def private_name(name: str) -> str:
 def needs_of(path: Path) -> list[str]:
     names = patchelf("--print-needed", path).split()
     return [name for name in names if name.split(".")[0] not in SYSTEM]
+
+
+def check_portable(path: Path) -> None:
+    """auditwheel cannot tell this: it takes the bundled libstdc++ for the system's."""
+    listing = subprocess.check_output([BINUTILS + "readelf", "--version-info", path], text=True)
+    needed = listing.partition("Version needs section")[2]
+    for kind, version in re.findall(r"Name: (GLIBC|GCC)_(\S+)", needed):
+        if not version[0].isdigit() or tuple(map(int, version.split("."))) > NEWEST[kind]:
+            raise RuntimeError(f"{path.name} needs {kind}_{version}, which older systems lack")
 
 
 def drop_unique_symbols(path: Path) -> None:
@@ -78,7 +91,8 @@ class Bundle:
 
     def adopt(self, path: Path, installed_as: Path) -> None:
         """Makes a program or library use the copies, which it will find in `installed_as`."""
-        subprocess.run(["x86_64-conda-linux-gnu-strip", "--strip-unneeded", path], check=True)
+        subprocess.run([BINUTILS + "strip", "--strip-unneeded", path], check=True)
+        check_portable(path)
         drop_unique_symbols(path)
         for name in needs_of(path):
             self.add(name)

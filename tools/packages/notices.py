@@ -38,7 +38,7 @@ def arrow_notice(pyarrow: Path) -> str:
 
 def viewer_notices(viewer: Path) -> Iterator[str]:
     for path, package in json.loads((viewer / "package-lock.json").read_text())["packages"].items():
-        if path and not package.get("dev"):
+        if path and package.keys().isdisjoint({"dev", "devOptional", "optional"}):
             files = (viewer / path).glob("[Ll][Ii][Cc][Ee][Nn][CcSs][Ee]*")
             name = path.rpartition("node_modules/")[2]
             yield notice(name, package["version"], package["license"], files)

@@ -1,14 +1,13 @@
 """Turns a folder that holds the Python package into a wheel."""
 
-import json
 import subprocess
 import sys
 import tomllib
 from pathlib import Path
 
-# Ubuntu 22.04 has glibc 2.35.
-GLIBC = (2, 34)
-PLATFORM = "manylinux_{}_{}_x86_64".format(*GLIBC)
+from .libraries import NEWEST
+
+PLATFORM = "manylinux_{}_{}_x86_64".format(*NEWEST["GLIBC"])
 
 
 def describe(folder: Path, root: Path, version: str, python: str, notices: str) -> None:
@@ -36,16 +35,7 @@ def describe(folder: Path, root: Path, version: str, python: str, notices: str) 
 
 
 def pack(folder: Path, output: Path) -> Path:
-    """Fails unless auditwheel agrees that the wheel needs no more than its tag says."""
-    draft = folder.with_name("draft")
-    draft.mkdir()
-    run = [sys.executable, "-m"]
-    subprocess.run([*run, "wheel", "pack", folder, "-d", draft], check=True, stdout=subprocess.PIPE)
-    (wheel,) = draft.iterdir()
-    verdict = json.loads(subprocess.check_output([*run, "auditwheel", "show", "--json", wheel]))
-    kind, *glibc = verdict["overall_tag"].removesuffix("_x86_64").split("_")
-    if kind != "manylinux" or tuple(map(int, glibc)) > GLIBC:
-        raise RuntimeError(f"{wheel.name} needs more than {PLATFORM}: {verdict}")
-    wheel = wheel.replace(output / wheel.name)
-    draft.rmdir()
-    return wheel
+    call = [sys.executable, "-m", "wheel", "pack", str(folder), "--dest-dir", str(folder.parent)]
+    subprocess.run(call, check=True, stdout=subprocess.DEVNULL)
+    (wheel,) = folder.parent.glob("*.whl")
+    return wheel.replace(output / wheel.name)
