@@ -108,6 +108,8 @@ def main() -> int:
     if options.seconds < 0 or options.jobs < 1:
         parser.error("--seconds must be 0 or more, and --jobs 1 or more")
     programs = find_programs(options.programs)
+    if not programs:
+        parser.error(f"{options.programs} has no fuzzers")
     for name in set(options.targets) - programs.keys():
         parser.error(f"no target is named {name!r}: choose from {', '.join(programs)}")
     seeds = all_seeds()
