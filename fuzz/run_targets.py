@@ -15,8 +15,9 @@ from pathlib import Path
 from command import ROOT
 from seeds import all_seeds
 
-# No input is larger than 64 KiB, so none may take this long or ask for this much.
-LIMITS = ["-timeout=25", "-malloc_limit_mb=256", "-rss_limit_mb=3072"]
+# No input is larger than 64 KiB, so none may take this long, or ask for more than the 512 MiB that
+# docs/limits.md lets any chunk expand to.
+LIMITS = ["-timeout=25", "-malloc_limit_mb=513", "-rss_limit_mb=3072"]
 LARGEST_INPUT = 65536
 
 

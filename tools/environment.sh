@@ -67,7 +67,7 @@ install_into() {
       --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}"
     mapfile -t packages < <(pip_packages "$list")
     ((${#packages[@]} == 0)) ||
-      "$prefix/bin/python" -m pip install --quiet --root-user-action=ignore "${packages[@]}"
+      "$prefix/bin/python" -I -m pip install --quiet --root-user-action=ignore "${packages[@]}"
     touch "$stamp"
   ) 9>"$cache/install.lock" >&2
 }
@@ -100,6 +100,8 @@ install_python() {
 
 # Sets $prefix, and puts its programs and compiler first.
 enter_environment() {
+  # The user's own Python packages would hide the pinned ones.
+  export PYTHONNOUSERSITE=1
   if [[ -n ${TAILRACE_ENV:-} ]]; then
     prefix=$TAILRACE_ENV
   elif [[ -n ${CONDA_PREFIX:-} ]] && satisfies "$CONDA_PREFIX" "$root/environment.yml"; then

@@ -90,7 +90,10 @@ def _spell(value: pa.Scalar) -> str:
         return "[" + ", ".join([*map(_spell, value.values[:_ITEMS]), *rest]) + "]"
     if isinstance(value, pa.BinaryScalar) and not isinstance(value, pa.StringScalar):
         return f"{value.as_buffer().size:,} bytes"
-    return str(value)
+    try:
+        return str(value)
+    except (ValueError, OverflowError):  # A time that Python's own types cannot hold.
+        return f"{value.value} ({value.type})"
 
 
 def _part(shown: int, total: int, noun: str) -> str:

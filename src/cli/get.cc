@@ -19,18 +19,26 @@ TimeRange span_of(const engine::Engine& engine, const GetArguments& arguments) {
   return span;
 }
 
+Result<Time> time_of(const engine::Engine& engine, const GetArguments& arguments) {
+  const engine::Moment at = arguments.at.value_or(engine::Moment{max_time});
+  TimeRange span = span_of(engine, arguments);
+  if (at.is_offset && span.empty()) {
+    // The index of another program's file has only log times.
+    TR_ASSIGN(const Histogram rows, engine.histogram({.timeline = arguments.timeline,
+                                                      .buckets = 1,
+                                                      .exact = true,
+                                                      .recording = arguments.recording}));
+    span.include(rows.start);
+  }
+  return at.within(span);
+}
+
 Status get(engine::Engine& engine, const GetArguments& arguments) {
   const ProgressLine progress(engine.progress());
   TR_TRY(engine.load());
-  const engine::Moment at = arguments.at.value_or(engine::Moment{max_time});
-  const TimeRange span = span_of(engine, arguments);
-  if (at.is_offset && span.empty() && arguments.timeline != log_time_timeline) {
-    return invalid_argument("the start of the timeline ", printable(arguments.timeline),
-                            " is not known, so give the time itself");
-  }
+  TR_ASSIGN(const Time at, time_of(engine, arguments));
   TR_ASSIGN(const std::optional<store::Latest> latest,
-            engine.latest_at({arguments.recording, arguments.topic}, arguments.timeline,
-                             at.within(span)));
+            engine.latest_at({arguments.recording, arguments.topic}, arguments.timeline, at));
   std::string text;
   JsonWriter json(text);
   if (!latest) {

@@ -29,7 +29,11 @@ class Merger {
   Status plan() {
     const TimeRange span = log_times_of(input_.chunks());
     times_ = {options_.start.within(span), options_.end.within(span)};
-    if (times_.empty()) return invalid_argument("--start is after --end");
+    if (times_.empty()) {
+      return invalid_argument("--start is after --end: they are ", format_timestamp(times_.min),
+                              " and ", format_timestamp(times_.max),
+                              "; only +90s counts from the start");
+    }
     if (options_.drop_repeats) {
       progress_.begin("Finding repeats");
       TR_ASSIGN(repeats_, find_repeats(input_, options_.stop));

@@ -178,6 +178,8 @@ Status replace_file(const std::string& path,
   struct stat old{};
   const bool exists = ::stat(path.c_str(), &old) == 0;
   if (!exists && errno != ENOENT) return os_error("cannot create", path);
+  if (path == "-") return invalid_argument("the output must be a path, such as /dev/stdout");
+  if (path.ends_with('/')) return invalid_argument(path, " is a folder: name a file");
   // Opening a pipe or a device again does no harm, and lets the output flow as it is made.
   if (exists && !S_ISREG(old.st_mode) && !S_ISSOCK(old.st_mode)) return write(path);
   TR_ASSIGN(const fs::path last, follow_links(path));

@@ -62,9 +62,13 @@ Result<Bytes> decompress(const Chunk& chunk, Buffer& scratch) {
   }
   TR_TRY(check_expansion(chunk.records.size(), chunk.uncompressed_size));
   scratch.clear();
-  TR_ASSIGN(const std::span<std::byte> out, make_room(scratch, chunk.uncompressed_size));
-  TR_ASSIGN(const size_t size, chunk.compression == "zstd" ? decompress_zstd(chunk.records, out)
-                                                           : decompress_lz4(chunk.records, out));
+  // What their formats allow. A size that claims more is wrong, and gets no memory.
+  const bool is_zstd = chunk.compression == "zstd";
+  const uint64_t most = chunk.records.size() * (is_zstd ? 32'768 : 255);
+  TR_ASSIGN(const std::span<std::byte> out,
+            make_room(scratch, std::min(chunk.uncompressed_size, most)));
+  TR_ASSIGN(const size_t size,
+            is_zstd ? decompress_zstd(chunk.records, out) : decompress_lz4(chunk.records, out));
   return scratch.bytes().first(size);
 }
 

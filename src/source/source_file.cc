@@ -59,6 +59,8 @@ Status SourceFile::unpack_if_compressed() {
     return Status();
   };
   TR_ASSIGN(setup_.file, spool(unpack));
+  TR_ASSIGN(const uint64_t size, setup_.file->size());
+  if (is_cut_ && size == 0) return damaged("its zstd data is cut short, within the first block");
   return {};
 }
 

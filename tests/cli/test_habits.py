@@ -35,6 +35,15 @@ def test_times(path, at):
     assert get(path, "/n", "--at", at) == {"n": 90}
 
 
+def test_an_offset_on_a_timeline_that_the_index_lacks(path):
+    assert get(path, "/n", "--timeline", "publish_time", "--at", "+90s") == {"n": 90}
+
+
+def test_an_end_that_lacks_its_plus(path, tmp_path):
+    outcome = run("merge", path, "-o", tmp_path / "clip.mcap", "--start", "+10s", "--end", "20s")
+    assert "and 1970-01-01T00:00:20Z; only +90s counts from the start" in outcome.one_line(1)
+
+
 def test_a_clip_between_an_offset_and_a_date(path, tmp_path):
     clip = merge(tmp_path / "clip.mcap", path, "--start", "+2m", "--end", "2024-05-15 08:32:02")
     assert numbers(cat(clip)) == [120, 121, 122]

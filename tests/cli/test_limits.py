@@ -10,6 +10,7 @@ import struct
 import subprocess
 import zlib
 
+import lz4.frame
 import pyarrow as pa
 import pytest
 import zstandard
@@ -65,8 +66,8 @@ def zstd_zeros(size):
     return b"\x28\xb5\x2f\xfd\xc0\x38" + struct.pack("<Q", size) + blocks + last
 
 
-def chunk(packed, size):
-    head = struct.pack("<QQQII4sQ", 0, 0, size, 0, 4, b"zstd", len(packed))
+def chunk(packed, size, name=b"zstd"):
+    head = struct.pack(f"<QQQII{len(name)}sQ", 0, 0, size, 0, len(name), name, len(packed))
     return framed(CHUNK, head + packed)
 
 
@@ -94,8 +95,20 @@ def tiny_messages():
         (lambda: chunk(zstd_zeros(GIB), MIB), "Destination buffer is too small"),
         (lambda: chunk(zstd_zeros(64 * MIB), 64 * MIB), "more records than the limit"),
         (tiny_messages, "more records than the limit"),
+        (lambda: chunk(zstandard.compress(b"a"), 500 * MIB), "it holds 1 bytes"),
+        (lambda: chunk(lz4.frame.compress(b"a"), 500 * MIB, b"lz4"), "it holds 1 bytes"),
     ],
-    ids=["record", "content", "expansion", "memory", "understated", "zeros", "tiny messages"],
+    ids=[
+        "record",
+        "content",
+        "expansion",
+        "memory",
+        "understated",
+        "zeros",
+        "tiny messages",
+        "overstated zstd",
+        "overstated lz4",
+    ],
 )
 def test_an_mcap_chunk_past_a_limit_costs_only_itself(tmp_path, make, limit):
     outcome = refusal(around(tmp_path / "run.mcap", make()))
@@ -192,6 +205,12 @@ def test_a_compressed_log_that_is_cut_says_so_and_gives_no_part_of_a_line(tmp_pa
     assert "cut short" in outcome.one_line(3)
     assert len(outcome.objects) > 30_000
     assert numbers(outcome.objects) == values[: len(outcome.objects)]
+
+
+def test_a_compressed_file_that_is_cut_in_its_first_block(tmp_path):
+    packed = zstandard.compress(counting(tmp_path / "run.mcap", range(20)).read_bytes())
+    (path := tmp_path / "run.mcap.zstd").write_bytes(packed[:100])
+    assert "cut short" in run("info", path).one_line(1)
 
 
 def bag_record(data, **fields):

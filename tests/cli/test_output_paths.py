@@ -73,6 +73,12 @@ def test_a_descriptor_is_written_from_where_it_stands(writers, tmp_path, name, p
     assert not list(scratch.iterdir())
 
 
+@pytest.mark.parametrize(("path", "cause"), [("-", "/dev/stdout"), ("new/", "is a folder")])
+def test_what_is_no_file_s_name_makes_no_file(writers, tmp_path, path, cause):
+    assert cause in run(*writers["csv"], "-o", path, cwd=tmp_path).one_line(1)
+    assert not (tmp_path / path).exists()
+
+
 def test_a_descriptor_may_be_a_pipe_or_a_socket(writers):
     arguments = [*writers["csv"], "-o", "/dev/stdout"]
     assert succeed(*arguments).out.encode() == CSV

@@ -4,24 +4,21 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from mcap.reader import make_reader
 
 from command import ROOT, TIMEOUT, cat, get, row, sql
+from installing import skip_unless_the_system_builds
 
 CPP = ROOT / "examples/cpp"
 EXAMPLES = sorted([*CPP.glob("*.cc"), *ROOT.glob("examples/python/*.py")])
 SYSTEM_ONLY = {"PATH": "/usr/bin:/bin"}
-SYSTEM_FILES = ["bin/cmake", "bin/c++", "include/zstd.h", "include/lz4.h", "include/libdeflate.h"]
-SYSTEM_FILES += ["include/boost/beast.hpp", "include/nlohmann/json.hpp"]
 
 
 @pytest.fixture(scope="session")
 def programs():
-    if missing := [name for name in SYSTEM_FILES if not Path("/usr", name).exists()]:
-        pytest.skip(f"the system lacks {', '.join(missing)}")
+    skip_unless_the_system_builds()
     build = ROOT / "build/examples"
     # ccache only spares a second clone the same work.
     environment = SYSTEM_ONLY | {k: v for k, v in os.environ.items() if k.startswith("CCACHE_")}

@@ -4,15 +4,15 @@ from pathlib import Path
 import pytest
 
 from command import ROOT
-from installing import SYSTEM_PYTHON, call
+from installing import CLEAN, SYSTEM_PYTHON, call, skip_unless_the_system_builds
 
 
 @pytest.fixture(scope="session", autouse=True)
 def debian_s_tools():
-    needed = ["bin/cmake", "bin/c++", "bin/git", "include/zstd.h", "include/boost/beast.hpp"]
-    needed += ["include/libdeflate.h", "include/lz4.h", "include/nlohmann/json.hpp"]
-    if missing := [name for name in needed if not Path("/usr", name).exists()]:
-        pytest.skip(f"the system lacks {', '.join(missing)}")
+    skip_unless_the_system_builds()
+    probe = subprocess.run([SYSTEM_PYTHON, "-c", "import ensurepip"], env=CLEAN)
+    if probe.returncode != 0 or not Path("/usr/bin/git").exists():
+        pytest.skip("the system lacks git or python3-venv")
 
 
 @pytest.fixture(scope="session")

@@ -69,7 +69,7 @@ def test_find_package_after_installing_the_sdk(tmp_path):
     environment = CLEAN | {"CCACHE_BASEDIR": str(ROOT)}
     options = ["-DTAILRACE_ENGINE=OFF", f"-DCMAKE_CXX_COMPILER_LAUNCHER={shutil.which('ccache')}"]
     options.append("-DCMAKE_CXX_FLAGS=-Wall -Wextra -Werror")
-    sdk = build(ROOT, ROOT / "build/sdk", *options, env=environment)
+    sdk = build(ROOT, ROOT / "build/installed", *options, env=environment)
     call("cmake", "--install", sdk, "--prefix", tmp_path / "prefix")
     built = build(PROGRAMS, tmp_path / "build", f"-DCMAKE_PREFIX_PATH={tmp_path / 'prefix'}")
     check_log_follow_and_query([built / "count"], BIN / "tailrace", tmp_path)

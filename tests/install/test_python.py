@@ -88,11 +88,13 @@ def test_the_wheel_spawns_its_own_viewer(installed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("version", ["3.10", "3.14"])
-def test_the_wheel_for_the_oldest_python_and_a_new_one(tmp_path, version):
+@pytest.mark.parametrize(
+    ("version", "pins"), [("3.10", ["pyarrow==15.*", "numpy==1.24.*"]), ("3.14", [])]
+)
+def test_the_wheel_for_the_oldest_python_and_a_new_one(tmp_path, version, pins):
     wheel = subprocess.check_output([ROOT / "run", "package", version], text=True).split("\n")[0]
     python = Path(os.environ["TAILRACE_CACHE"], f"python-{version}/bin/python")
-    check_whole_package(virtual_environment(tmp_path, wheel, python=python), tmp_path)
+    check_whole_package(virtual_environment(tmp_path, wheel, *pins, python=python), tmp_path)
 
 
 @pytest.mark.slow

@@ -132,7 +132,7 @@ TEST_F(ScanTest, OnlyTheFirstHundredConditionsPrune) {
   const auto after = [](int others) {
     std::string condition;
     for (int i = 1; i <= others; ++i) append(condition, "frame > -", i, " AND ");
-    return condition + "frame < 10";
+    return condition + "frame < 5";
   };
   EXPECT_EQ(loads_where(after(99)), 1);
   EXPECT_EQ(loads_where(after(100)), 100);

@@ -2,9 +2,12 @@
 
 import json
 import os
+import re
 import subprocess
 import threading
 from pathlib import Path
+
+import pytest
 
 from command import ROOT, TIMEOUT
 
@@ -19,6 +22,16 @@ def call(*arguments, env=CLEAN, **options):
     done = subprocess.run(arguments, env=env, capture_output=True, text=True, **options)
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
     return done.stdout
+
+
+def skip_unless_the_system_builds():
+    needed = ["bin/cmake", "bin/c++", "include/zstd.h", "include/lz4.h", "include/libdeflate.h"]
+    needed += ["include/boost/beast.hpp", "include/nlohmann/json.hpp"]
+    if missing := [name for name in needed if not Path("/usr", name).exists()]:
+        pytest.skip(f"the system lacks {', '.join(missing)}")
+    for probe, least in ((["cmake", "--version"], [3, 25]), (["c++", "-dumpversion"], [12])):
+        if list(map(int, re.findall(r"\d+", call(*probe)))) < least:
+            pytest.skip(f"the system's {probe[0]} is too old")
 
 
 def virtual_environment(folder, *requirements, python=SYSTEM_PYTHON, env=CLEAN):

@@ -22,9 +22,12 @@ def conda_notices(prefix: Path, libraries: set[Path]) -> Iterator[str]:
         package = json.loads(record.read_text())
         if package["name"] in COMPILED_IN or not unclaimed.isdisjoint(package["files"]):
             unclaimed.difference_update(package["files"])
-            files = [*Path(package["extracted_package_dir"]).glob("info/licenses/**/*")]
+            info = Path(package["extracted_package_dir"], "info")
+            files = [*info.glob("licenses/**/*")]
             files += [prefix / f for f in package["files"] if f.startswith("share/licenses/")]
-            yield notice(package["name"], package["version"], package["license"], files)
+            text = notice(package["name"], package["version"], package["license"], files)
+            home = json.loads((info / "about.json").read_text()).get("home", "conda-forge")
+            yield f"{text}\n\nIts source, with the licences of any code that it includes: {home}"
     if unclaimed:
         raise LookupError(f"no package has {', '.join(unclaimed)}, so its licence is unknown")
 

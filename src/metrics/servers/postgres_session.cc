@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/certificates.h"
 #include "base/shared_library.h"
 #include "metrics/servers/messages.h"
 #include "metrics/servers/text_rows.h"
@@ -151,6 +152,13 @@ Result<PostgresAddress> PostgresAddress::of(const Settings& settings) {
   for (const auto& [key, value] : settings) {
     if (key != "dsn") address.parameters[key] = value;
     if (key == "user" || key == "password") address.secrets.push_back(enclose(value, '"'));
+  }
+  const auto authorities = address.parameters.find("sslrootcert");
+  if (authorities != address.parameters.end() && authorities->second == "system") {
+    // With a weaker mode, libpq refuses the word.
+    const auto mode = address.parameters.try_emplace("sslmode", "verify-full").first;
+    const std::string file = system_certificates();
+    if (mode->second == "verify-full" && !file.empty()) authorities->second = file;
   }
   address.parameters["client_encoding"] = "UTF8";
   return address;
