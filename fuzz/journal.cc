@@ -24,7 +24,8 @@ void seal_catalog(std::span<std::byte> file) {
     const auto entry = load<Entry>(&file[at]);
     const Bytes rest = file.subspan(at + sizeof entry);
     if (entry.kind <= journal::Kind::jump || entry.size > rest.size()) return;
-    store(file, at + offsetof(Entry, crc), crc32(rest.first(entry.size)));
+    store(file, at + offsetof(Entry, crc),
+          Entry::crc_of(entry.kind, entry.number, rest.first(entry.size)));
     at += Entry::footprint(entry.size);
   }
 }

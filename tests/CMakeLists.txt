@@ -3,10 +3,9 @@ include(GoogleTest)
 
 add_custom_target(unit_tests)
 
-# tailrace_test(<layer> SOURCES <file>... USES <target>... [PROPERTIES <name> <value>...]) makes the
-# program <layer>_test.
+# tailrace_test(<layer> SOURCES <file>... USES <target>...) makes the program <layer>_test.
 function(tailrace_test layer)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;PROPERTIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
   add_executable(${layer}_test ${arg_SOURCES})
   tailrace_configure(${layer}_test)
   target_include_directories(${layer}_test PRIVATE "${PROJECT_SOURCE_DIR}/tests")
@@ -14,8 +13,7 @@ function(tailrace_test layer)
   target_compile_options(${layer}_test PRIVATE -O0)
   target_link_libraries(${layer}_test PRIVATE GTest::gmock_main ${arg_USES})
   add_dependencies(unit_tests ${layer}_test)
-  gtest_discover_tests(${layer}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-    PROPERTIES ${arg_PROPERTIES})
+  gtest_discover_tests(${layer}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
 
 # Programs that the Python tests drive.
@@ -87,9 +85,8 @@ if(TAILRACE_ENGINE)
                 USES test_support tailrace::views)
   tailrace_test(engine SOURCES engine/database_test.cc engine/rank_sorter_test.cc
                 engine/messages_test.cc engine/metrics_test.cc USES tailrace::engine tailrace::log)
-  # A thousand large meshes take minutes under a sanitizer.
   tailrace_test(media SOURCES views/decoding_test.cc views/overwriting_test.cc views/reuse_test.cc
-    USES tailrace::engine tailrace::log external::png PROPERTIES TIMEOUT 900)
+    USES tailrace::engine tailrace::log external::png)
   tailrace_test(scene SOURCES views/scene_test.cc USES tailrace::engine tailrace::log external::png)
   tailrace_test(metrics SOURCES metrics/external_test.cc metrics/recordings_test.cc
                 USES test_support tailrace::metrics)

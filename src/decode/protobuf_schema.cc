@@ -190,7 +190,8 @@ class Expander {
     if (!field.type && !target) return damaged("it does not define ", excerpt(field.type_name));
     const MessageDescriptor* message = target ? target->message : nullptr;
     FieldType type = field.type.value_or(message ? FieldType::message : FieldType::enumeration);
-    const bool is_of_map = owner.message->is_map_entry || (message && message->is_map_entry);
+    const bool is_of_map =
+        owner.message->is_map_entry || (message != nullptr && message->is_map_entry);
     if (type == FieldType::message && field.is_delimited && !is_of_map) {
       type = FieldType::group;
     }

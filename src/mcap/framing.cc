@@ -165,7 +165,8 @@ Framing::Verdict Framing::judge(Probe& probe, uint64_t offset, bool may_grow) {
 
 Framing::Verdict Framing::qualify(Probe& probe, uint64_t offset, Verdict verdict, bool may_grow) {
   const std::optional<uint64_t> doubtful = std::exchange(doubtful_file_, std::nullopt);
-  if (work_left(probe) < probe.work() && !(may_grow && verdict.kind == Kind::unfinished)) {
+  const bool is_awaited = may_grow && verdict.kind == Kind::unfinished;
+  if (work_left(probe) < probe.work() && !is_awaited) {
     return {Kind::hopeless, concat("the search for a sound record after byte ", offset,
                                    " reached its limit of ", most_passes, " passes over the file")};
   }

@@ -10,8 +10,19 @@
 #include "source/recorders.h"
 
 namespace tailrace::source {
+namespace {
 
 using State = FileStatus::State;
+
+bool is_closed(const SpooledPipe* pipe) { return pipe != nullptr && pipe->has_ended(); }
+
+/// What a file holds when it is first read may be of any age.
+bool has_news(const Updates& updates, const SpooledPipe* pipe, bool is_first) {
+  const auto has_rows = [](const auto& update) { return !update.second.chunks.empty(); };
+  return (pipe != nullptr || !is_first) && std::ranges::any_of(updates, has_rows);
+}
+
+}  // namespace
 
 std::optional<FileFacts> FileFacts::of(const std::string& path) {
   struct stat facts{};
@@ -131,22 +142,20 @@ bool SourceFile::may_be_repaired() const {
 Status SourceFile::poll(const FileReader::Emit& emit, const Pass& pass) {
   if (is_given_up_) return {};
   Status status = pipe_ ? pipe_->pump() : Status();
+  const bool has_ended = is_closed(pipe_.get());
   if (status.ok() && !reader_)
-    status = open_reader_if_possible(!pass.following ||
-                                     (pipe_ && pipe_->has_ended() && *setup_.file->size() > 0));
+    status = open_reader_if_possible(!pass.following || (has_ended && *setup_.file->size() > 0));
   if (!status.ok()) give_up();
   if (!reader_ || is_given_up_) return status;
 
   const bool is_first = !has_been_read();
   const uint64_t bytes_before = reader_->status().bytes;
   Pass own_pass = pass;
-  own_pass.has_ended = is_copy_ || (pipe_ && pipe_->has_ended());
+  own_pass.has_ended = is_copy_ || has_ended;
   own_pass.is_cut = is_cut_;
   status = reader_->poll(
       [&](Updates updates) {
-        const auto has_rows = [](const auto& update) { return !update.second.chunks.empty(); };
-        if ((pipe_ || !is_first) && std::ranges::any_of(updates, has_rows))
-          last_rows_at_ = wall_clock();
+        if (has_news(updates, pipe_.get(), is_first)) last_rows_at_ = wall_clock();
         emit(std::move(updates));
       },
       own_pass);

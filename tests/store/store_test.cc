@@ -151,7 +151,7 @@ TEST(PackedInts, GivesBackAnyValuesAndTakesNothingForACounter) {
   test::Random random(1);
   for (int bits = 0; bits <= 64; ++bits) {
     std::vector<uint64_t> values(1 + random.below(40));
-    const uint64_t base = random.below(INT64_MAX) * 2;
+    const uint64_t base = static_cast<uint64_t>(random.below(INT64_MAX)) * 2;
     const uint64_t step = random.one_in(2) ? 0 : random.below(INT64_MAX) - INT64_MAX / 2;
     for (size_t i = 0; i < values.size(); ++i) {
       values[i] =

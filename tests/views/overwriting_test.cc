@@ -16,7 +16,8 @@ using testing::Pair;
 
 class Overwriting : public LiveEngine {
  protected:
-  static constexpr int count = 1000;
+  // A thousand large meshes take many minutes under the sanitizers.
+  static constexpr int count = __has_feature(address_sanitizer) ? 30 : 1000;
 
   /// `make` gives the message that holds a number, and `read` the number that the cache shows.
   /// `views` are all that it uses, of which the first holds at least `answer_bytes`.
