@@ -102,10 +102,10 @@ int print_completions(const CLI::App& app, std::vector<std::string> words) {
 }
 
 int run(const CompletionArguments& arguments) {
-  const std::string& shell = arguments.shell;
-  return conclude(std::vector<Problem>(), print(shell == "bash"  ? bash_script
-                                                : shell == "zsh" ? zsh_script
-                                                                 : fish_script));
+  std::string_view script = fish_script;
+  if (arguments.shell == "bash") script = bash_script;
+  if (arguments.shell == "zsh") script = zsh_script;
+  return conclude(std::vector<Problem>(), print(script));
 }
 
 }  // namespace tailrace::cli

@@ -18,5 +18,5 @@ execute_process(COMMAND "${protoc}" -o "${CMAKE_CURRENT_BINARY_DIR}/well_known_t
                 COMMAND_ERROR_IS_FATAL ANY)
 file(READ "${CMAKE_CURRENT_BINARY_DIR}/well_known_types.bin" hex HEX)
 string(REGEX REPLACE ".." "\\\\x\\0" escaped "${hex}")
-file(CONFIGURE OUTPUT well_known_types.inc CONTENT [["@escaped@"sv]] @ONLY)
+file(CONFIGURE OUTPUT decode/well_known_types.inc CONTENT [["@escaped@"sv]] @ONLY)
 target_include_directories(tailrace_decode PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

@@ -118,7 +118,7 @@ Result<std::vector<FileDescriptor>> read_descriptors(std::string_view descriptor
 const std::vector<FileDescriptor>& well_known_files() {
   using namespace std::string_view_literals;
   static const std::vector<FileDescriptor> files = *read_descriptors(
-#include "well_known_types.inc"
+#include "decode/well_known_types.inc"
   );
   return files;
 }
