@@ -21,7 +21,8 @@ void require(const tailrace::Status& status) {
 
 tailrace::Compression compression_named(std::string_view name) {
   using enum tailrace::Compression;
-  return name == "zstd" ? zstd : name == "lz4" ? lz4 : none;
+  if (name == "zstd") return zstd;
+  return name == "lz4" ? lz4 : none;
 }
 
 std::vector<tailrace::Channel> declare(tailrace::Recording& recording, size_t count) {

@@ -48,7 +48,7 @@ TEST(Time, ParsesAsPeopleWriteIt) {
   EXPECT_EQ(*parse_time("2024-05-15T08:30:00.000000001Z"), half_past_eight + 1);
   EXPECT_EQ(*parse_time("2024-05-15 10:30+02:00"), half_past_eight);
   EXPECT_EQ(*parse_time("1h30m"), *parse_time("90min"));
-  EXPECT_EQ(*parse_time("-1d 2h"), -26 * 3600 * nanos_per_second);
+  EXPECT_EQ(*parse_time("-1d 2h"), nanos_per_second * 3600 * -26);
   EXPECT_EQ(*parse_time(format_duration(3'723'500'000'000)), 3'723'500'000'000);
   for (const char* wrong : {"", "1.5", "1h30", "1h-2m", "106751d 1d", "5 parsecs", "2024-02-30",
                             "2024-05-15T25:00", "9999-01-01"}) {
