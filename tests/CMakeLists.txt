@@ -83,8 +83,11 @@ if(TAILRACE_ENGINE)
                 USES test_support tailrace::views)
   tailrace_test(plot SOURCES views/line_test.cc views/states_test.cc
                 USES test_support tailrace::views)
+  # The first copy of an inline function wins, and under ThreadSanitizer it must be a checked one.
   tailrace_test(engine SOURCES engine/database_test.cc engine/rank_sorter_test.cc
-                engine/messages_test.cc engine/metrics_test.cc USES tailrace::engine tailrace::log)
+                engine/messages_test.cc engine/metrics_test.cc
+                USES tailrace::store tailrace::cache tailrace::sql tailrace::source tailrace::log
+                     tailrace::engine)
   tailrace_test(media SOURCES views/decoding_test.cc views/overwriting_test.cc views/reuse_test.cc
     USES tailrace::engine tailrace::log external::png)
   tailrace_test(scene SOURCES views/scene_test.cc USES tailrace::engine tailrace::log external::png)

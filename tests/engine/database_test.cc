@@ -185,6 +185,7 @@ TEST_F(LiveDatabase, ASubscriberThatIsJustBehindStillHearsTheLastRowsBeforeAClos
   });
   test::Random random(1);
   // Timed flushes would make chunks to compact, and those do count as a backlog.
+  ASSERT_TRUE(test::ok(recording.close()));
   Recording unhurried("unhurried", {.flush_interval = std::chrono::minutes(10)});
   ASSERT_TRUE(test::ok(unhurried.add_sink(db.sink())));
   for (Time time = 0; time < 700; ++time)
