@@ -113,14 +113,15 @@ class Attempt {
       request.set(http::field::sec_websocket_protocol,
                   concat(subprotocols[0], ", ", subprotocols[1]));
       request.set(http::field::user_agent, "tailrace");
-      request.set(extension_header, extension_version);
+      // Debian 12's Beast does not take a std::string_view.
+      request.set(std::string(extension_header), std::string(extension_version));
     }));
     websocket::response_type response;
     ErrorCode error;
     socket_.handshake(response, address_.authority, address_.target, error);
     if (error == websocket::error::upgrade_declined) return refusal_in(response);
     if (error) return explain(error);
-    const std::string_view chosen = response[http::field::sec_websocket_protocol];
+    const std::string chosen(response[http::field::sec_websocket_protocol]);
     if (std::ranges::count(subprotocols, chosen) == 0) {
       return unsupported("the server does not speak the Foxglove protocol");
     }
