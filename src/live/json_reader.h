@@ -46,10 +46,14 @@ auto read_operation(std::string_view text, const auto& read) -> decltype(read(""
   }
 }
 
-/// Json's own conversion would take any number, and wrap it around.
+// Json's own conversions would take any number, even one that their type cannot hold.
+
+inline uint64_t read_count(const Json& value) {
+  return (value.is_number_unsigned() ? value : Json()).get<uint64_t>();
+}
+
 inline uint32_t read_id(const Json& value) {
-  if (value.is_number_unsigned() && value.get<uint64_t>() <= UINT32_MAX)
-    return value.get<uint32_t>();
+  if (read_count(value) <= UINT32_MAX) return value.get<uint32_t>();
   return Json().get<uint32_t>();  // Throws.
 }
 

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "live/client/address.h"
+#include "live/client/conversation.h"
 #include "live/client/seen.h"
 #include "live/requests.h"
 #include "support/expect.h"
@@ -58,6 +59,23 @@ TEST(Requests, MalformedOnesAreErrors) {
     EXPECT_FALSE(parse_request(text).ok()) << text.substr(0, 80);
   }
   EXPECT_TRUE(std::holds_alternative<Unsupported>(*parse_request(R"({"op":"getParameters"})")));
+}
+
+TEST(Conversation, TakesAStatusWhoseLevelFitsNoInteger) {
+  struct Listener final : Receiver {
+    Status on_channel(const mcap::ChannelSpec& /*spec*/, const RecordingInfo& /*info*/) override {
+      return {};
+    }
+    Status on_row(const mcap::Row& /*row*/) override { return {}; }
+    bool forget(const std::string& /*recording*/) override { return false; }
+    void on_news(const News& /*news*/) override { ++notices; }
+
+    int notices = 0;
+  } listener;
+  const ClientOptions options;
+  Conversation conversation("ws://robot", options, listener);
+  EXPECT_TRUE(test::ok(conversation.hear_text(R"({"op":"status","level":1e45,"message":"hot"})")));
+  EXPECT_EQ(listener.notices, 1);
 }
 
 TEST(Requests, BracketsInTextAreNoNesting) {

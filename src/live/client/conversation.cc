@@ -159,12 +159,13 @@ Status Conversation::hear_status(const Json& message) {
   if (will_retry_after(text)) return {};
   const auto drops = message.find("tailrace.drops");
   if (drops == message.end() || !connection_.has_extension) {
-    if (message.value("level", 0) > 0) receiver_.on_news({News::Kind::notice, valid_utf8(text)});
+    if (message.value("level", 0.0) > 0) receiver_.on_news({News::Kind::notice, valid_utf8(text)});
     return {};
   }
   const ChannelOptions format = detail::drops_options();
   uint64_t total = 0;
-  for (const auto& [topic, count] : drops->get<Drops>()) {
+  for (const auto& [topic, number] : drops->get_ref<const Json::object_t&>()) {
+    const uint64_t count = read_count(number);
     total += count;
     const auto concerned = last_by_topic_.find(topic);
     if (concerned == last_by_topic_.end()) continue;
