@@ -59,9 +59,10 @@ def test_cpp(name, folder):
 def run_line(line, folder):
     """A command that would run for good is interrupted, once it shows that it works."""
     is_server = re.match(r"tailrace +(view|serve) ", line)
-    is_recorder = re.match(r"tailrace +record .* -o (\S+)", line)
+    is_recorder = re.match(r"tailrace +record ", line)
     if is_server:
         line += " --port 0" + " --no-open" * (is_server[1] == "view")
+    earlier = set(folder.rglob("*.mcap"))
     environment = {"PATH": f"{BIN}:{os.environ['PATH']}", "HOME": str(folder)}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(
@@ -70,7 +71,7 @@ def run_line(line, folder):
         if is_server:
             assert "127.0.0.1" in program.stdout.readline(), program.stderr.read()
         deadline = time.monotonic() + TIMEOUT
-        while is_recorder and not list(folder.glob(is_recorder[1] + "*.mcap")):
+        while is_recorder and set(folder.rglob("*.mcap")) == earlier:
             assert program.poll() is None, program.stderr.read()
             if time.monotonic() > deadline:
                 program.kill()
