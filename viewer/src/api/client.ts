@@ -1,4 +1,5 @@
 import { type Asker, readExact, readJson } from "./asker";
+import { readTime } from "./json";
 import type {
   Field,
   Histogram,
@@ -60,7 +61,7 @@ export function fetchHistogram(query: HistogramQuery, server: Asker): Promise<Hi
 export function fetchMessage(query: MessageQuery, server: Asker): Promise<MessageAnswer> {
   return server.ask("/api/message", query, (body) => {
     const wire = readExact<WireMessage>(body);
-    return { ...wire, time: wire.time === null ? null : BigInt(wire.time) };
+    return { ...wire, time: readTime(wire.time) };
   });
 }
 

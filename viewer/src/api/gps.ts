@@ -2,6 +2,7 @@
 
 import { type Asker, readJson } from "./asker";
 import { type PackedArray, readBundle } from "./bundle";
+import { readTime } from "./json";
 import type { Time } from "./types";
 
 /** In degrees, on WGS 84. */
@@ -82,7 +83,7 @@ export function fetchTracks(
 
 function readFix({ time, latitude, longitude, altitude, accuracy }: WireFix): Fix {
   const place = latitude === null || longitude === null ? null : { latitude, longitude };
-  return { time: time === null ? null : BigInt(time), place, altitude, accuracy };
+  return { time: readTime(time), place, altitude, accuracy };
 }
 
 /** One for each topic, which is null where no message shows. */

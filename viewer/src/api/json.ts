@@ -1,3 +1,5 @@
+import type { Time } from "./types";
+
 /** Writes JSON with each bigint as a decimal string, which is how the server takes times. */
 export function stringifyExact(value: unknown): string {
   return JSON.stringify(value, (_key, item) => (typeof item === "bigint" ? String(item) : item));
@@ -9,4 +11,9 @@ export function parseExact(text: string): unknown {
     if (typeof value !== "number" || Number.isSafeInteger(value)) return value;
     return context?.source && /^-?\d+$/.test(context.source) ? BigInt(context.source) : value;
   });
+}
+
+/** The time of a message, which has none if it is static. */
+export function readTime(text: string | null): Time | null {
+  return text === null ? null : BigInt(text);
 }

@@ -1,6 +1,7 @@
 // The route for a text log, which docs/views.md describes.
 
 import { type Asker, readJson } from "./asker";
+import { readTime } from "./json";
 import type { Time } from "./types";
 
 /** In rising order. */
@@ -64,7 +65,7 @@ export function fetchLog({ filter, ...window }: LogRequest, server: Asker): Prom
     const wire = readJson<WireWindow>(body);
     const lines = wire.lines.map((line) => ({
       ...line,
-      time: line.time === null ? null : BigInt(line.time),
+      time: readTime(line.time),
     }));
     return { ...wire, lines };
   });

@@ -2,6 +2,7 @@
 
 import { type Asker, readJson } from "./asker";
 import { type PackedArray, readBundle } from "./bundle";
+import { readTime } from "./json";
 import type { Subscription } from "./Subscription";
 import type { MessageQuery, Time } from "./types";
 
@@ -71,7 +72,7 @@ function fetchView<View extends Logged>(
 ): Promise<View | null> {
   return server.ask(path, body, (answer) => {
     const wire = (readBundle(answer) as Record<string, { time: string | null } | null>)[member];
-    return wire ? ({ ...wire, time: wire.time === null ? null : BigInt(wire.time) } as View) : null;
+    return wire ? ({ ...wire, time: readTime(wire.time) } as View) : null;
   });
 }
 

@@ -2,6 +2,7 @@
 
 import { type Asker, readJson } from "./asker";
 import { type PackedArray, readBundle } from "./bundle";
+import { readTime } from "./json";
 import type { Logged } from "./media";
 import type { MessageQuery } from "./types";
 
@@ -159,7 +160,7 @@ export function fetchScene(query: SceneQuery, server: Asker): Promise<SentItem[]
   return server.ask("/api/scene", query, (body) => {
     type Wire = { items: (Omit<SentItem, "time"> & { time: string | null })[] };
     const { items } = readBundle(body) as Wire;
-    return items.map((item) => ({ ...item, time: item.time === null ? null : BigInt(item.time) }));
+    return items.map((item) => ({ ...item, time: readTime(item.time) }));
   });
 }
 

@@ -17,7 +17,7 @@ export function isState(field: Field): boolean {
   return field.kind === "boolean" || field.kind === "string";
 }
 
-export function isStruct(value: Value | undefined): value is Struct {
+function isStruct(value: Value | undefined): value is Struct {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 

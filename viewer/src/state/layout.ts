@@ -24,7 +24,7 @@ export interface Split {
 /** A rectangle of the page. A layout is the outermost one. */
 export type Area = Tabs | Split;
 
-export const EMPTY_LAYOUT: Area = { share: 1, tabs: [], front: 0 };
+const EMPTY_LAYOUT: Area = { share: 1, tabs: [], front: 0 };
 
 let panelsMade = 0;
 

@@ -1,5 +1,5 @@
 /** The shortest time between two refreshes of anything on the page. */
-export const REFRESH_MS = 30;
+const REFRESH_MS = 30;
 
 /** The same for what seldom changes or costs much, such as a dashboard. */
 export const SLOW_REFRESH_MS = 1000;

@@ -19,7 +19,7 @@ const CLOCK_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800]
   .map((seconds) => seconds * SECOND);
 
 /** The smallest of 1, 2 or 5 times a power of ten that is not less than `least`. */
-function decimalStep(least: number): number {
+export function decimalStep(least: number): number {
   const power = 10 ** Math.floor(Math.log10(least));
   return ([1, 2, 5].find((digit) => digit * power >= least) ?? 10) * power;
 }

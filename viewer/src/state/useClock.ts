@@ -7,7 +7,7 @@ import { advance, resolveTime, seek, type TimeChoice, type TimeView } from "./ti
 import { useTimelines } from "./useTimelines";
 
 const TICK_MS = 33;
-export const SPEEDS = { least: 1e-6, most: 1e6 };
+const SPEEDS = { least: 1e-6, most: 1e6 };
 /** How far a timeline moves in a second at speed 1. */
 export const SEQUENCE_STEPS_PER_SECOND = 10;
 /** A held key repeats faster than steps are found, and must not run on long after its release. */

@@ -41,7 +41,7 @@ export type IconName = keyof typeof PATHS;
 /** Decorative: whatever holds an icon gives it a name. */
 export function Icon({ name }: { name: IconName }) {
   return (
-    <svg className={`icon icon-${name}`} viewBox="0 0 16 16" aria-hidden="true">
+    <svg className="icon" viewBox="0 0 16 16" aria-hidden="true">
       <path d={PATHS[name]} />
     </svg>
   );

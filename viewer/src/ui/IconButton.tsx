@@ -5,7 +5,7 @@ interface Props {
   label: string;
   primary?: boolean;
   disabled?: boolean;
-  onClick: () => void;
+  onClick: (() => void) | undefined;
 }
 
 export function IconButton({ icon, label, primary, disabled, onClick }: Props) {

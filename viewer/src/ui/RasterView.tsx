@@ -1,28 +1,15 @@
 import "./raster.css";
-import {
-  type KeyboardEvent,
-  type MouseEvent,
-  type PointerEvent,
-  type ReactNode,
-  useRef,
-  useState,
-} from "react";
-import { IconButton } from "./IconButton";
+import { type KeyboardEvent, type PointerEvent, type ReactNode, useRef, useState } from "react";
 import { cellAt, type Lens, type Point, panned, place, WHOLE, zoomed } from "./lens";
+import { ARROW_MOVES, pointOf } from "./panning";
 import { RasterCanvas } from "./RasterCanvas";
 import type { Raster, Shading } from "./raster";
 import { useSize } from "./useSize";
 import { useWheel } from "./useWheel";
+import { ZoomButtons } from "./ZoomButtons";
 
 /** A smaller cell would be hidden by its outline. */
 const SMALLEST_OUTLINED_CELL = 8;
-
-const ARROW_MOVES: Record<string, Point | undefined> = {
-  ArrowLeft: { x: 48, y: 0 },
-  ArrowRight: { x: -48, y: 0 },
-  ArrowUp: { x: 0, y: 48 },
-  ArrowDown: { x: 0, y: -48 },
-};
 
 interface Props {
   /** It must have a cell. */
@@ -37,11 +24,6 @@ interface Props {
   /** Kept by the caller, so that it outlasts a moment with nothing to show. */
   lens: Lens;
   onLens: (lens: Lens) => void;
-}
-
-function pointIn(element: Element, event: Pick<MouseEvent, "clientX" | "clientY">): Point {
-  const { left, top } = element.getBoundingClientRect();
-  return { x: event.clientX - left, y: event.clientY - top };
 }
 
 /** Shows a raster, to be zoomed, panned and pointed at. */
@@ -64,11 +46,11 @@ export function RasterView(props: Props) {
   function press(event: PointerEvent) {
     if (event.button !== 0) return;
     event.currentTarget.setPointerCapture(event.pointerId);
-    drag.current = { from: pointIn(event.currentTarget, event), placement };
+    drag.current = { from: pointOf(event), placement };
   }
 
   function move(event: PointerEvent) {
-    const to = pointIn(event.currentTarget, event);
+    const to = pointOf(event);
     setPointer(to);
     if (!drag.current) return;
     const { from } = drag.current;
@@ -115,25 +97,15 @@ export function RasterView(props: Props) {
         )}
       </div>
       {cell && (
-        <p className="raster-overlay raster-readout" role="tooltip">
+        <p className="raster-readout" role="tooltip">
           {readout(cell)}
         </p>
       )}
-      <div className="raster-overlay raster-zoom">
-        <IconButton
-          icon="minus"
-          label="Shrink"
-          disabled={zoom === 1}
-          onClick={() => onLens(zoomed(placement, 0.5))}
-        />
-        <IconButton
-          icon="plus"
-          label="Magnify"
-          disabled={zoom === placement.maxZoom}
-          onClick={() => onLens(zoomed(placement, 2))}
-        />
-        <IconButton icon="fit" label="Fit" disabled={zoom === 1} onClick={() => onLens(WHOLE)} />
-      </div>
+      <ZoomButtons
+        onShrink={zoom === 1 ? undefined : () => onLens(zoomed(placement, 0.5))}
+        onMagnify={zoom === placement.maxZoom ? undefined : () => onLens(zoomed(placement, 2))}
+        onFit={zoom === 1 ? undefined : () => onLens(WHOLE)}
+      />
     </div>
   );
 }

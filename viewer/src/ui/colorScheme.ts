@@ -1,6 +1,6 @@
 import { useSyncExternalStore } from "react";
 
-export const SCHEME_CHOICES = ["system", "light", "dark"] as const;
+const SCHEME_CHOICES = ["system", "light", "dark"] as const;
 export type SchemeChoice = (typeof SCHEME_CHOICES)[number];
 
 const STORAGE_KEY = "tailrace.theme";

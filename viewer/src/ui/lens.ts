@@ -1,5 +1,6 @@
 // Where a raster lies in the area that shows it, as the user zooms and pans.
 
+import { clamp } from "./clamp";
 import type { Stride } from "./raster";
 import type { Size } from "./useSize";
 
@@ -38,10 +39,6 @@ export interface Placement {
   y: Axis;
   zoom: number;
   maxZoom: number;
-}
-
-function clamp(value: number, least: number, greatest: number): number {
-  return Math.max(least, Math.min(greatest, value));
 }
 
 /** Cells are square, unless that would fit the raster into fewer than `thinnest` pixels. */

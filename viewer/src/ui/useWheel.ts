@@ -1,4 +1,5 @@
 import { type RefObject, useEffect, useEffectEvent } from "react";
+import { clamp } from "./clamp";
 
 const PIXELS_PER_DOUBLING = 300;
 const PIXELS_PER_LINE = 33;
@@ -13,7 +14,7 @@ export interface WheelHandlers {
 /** How far across `surface` the pointer is, from 0 to 1. */
 export function fractionAt(clientX: number, surface: Element): number {
   const { left, width } = surface.getBoundingClientRect();
-  return Math.min(1, Math.max(0, (clientX - left) / width));
+  return clamp((clientX - left) / width, 0, 1);
 }
 
 /** Scrolling over `surface` zooms, and scrolling sideways pans. */

@@ -1,8 +1,9 @@
 import { type KeyboardEvent, type PointerEvent, useLayoutEffect, useRef, useState } from "react";
 import type { Time } from "../../api/types";
-import { IconButton } from "../../ui/IconButton";
+import { ARROW_MOVES, pointOf } from "../../ui/panning";
 import { useCanvasTheme } from "../../ui/theme";
 import { useWheel } from "../../ui/useWheel";
+import { ZoomButtons } from "../../ui/ZoomButtons";
 import { type Camera, formatDistance, gridMetres, type Pixel, type Sight } from "./camera";
 import { draw, type Layer } from "./draw";
 import { type Leg, pointedAt } from "./trail";
@@ -10,12 +11,6 @@ import { type Leg, pointedAt } from "./trail";
 /** A press that moves less is a click. */
 const DRAG_PIXELS = 4;
 
-const ARROW_MOVES: Record<string, Pixel | undefined> = {
-  ArrowLeft: { x: 48, y: 0 },
-  ArrowRight: { x: -48, y: 0 },
-  ArrowUp: { x: 0, y: 48 },
-  ArrowDown: { x: 0, y: -48 },
-};
 const ZOOM_KEYS: Record<string, number | undefined> = { "+": 0.5, "=": 0.5, "-": 2 };
 
 interface Props {
@@ -28,11 +23,6 @@ interface Props {
   /** Left out to fit the tracks, also as they grow. */
   onCamera: (camera: Camera | undefined) => void;
   onPick: (time: Time) => void;
-}
-
-function pixelOf(event: PointerEvent): Pixel {
-  const { left, top } = event.currentTarget.getBoundingClientRect();
-  return { x: event.clientX - left, y: event.clientY - top };
 }
 
 /** Draws tracks, to be panned, zoomed and clicked. */
@@ -51,7 +41,7 @@ export function MapSurface({ sight, layers, timed, isFitted, onCamera, ...props 
   });
 
   function move(event: PointerEvent) {
-    const to = pixelOf(event);
+    const to = pointOf(event);
     setPointer(to);
     if (!press.current) return;
     const by = { x: to.x - press.current.from.x, y: to.y - press.current.from.y };
@@ -60,7 +50,7 @@ export function MapSurface({ sight, layers, timed, isFitted, onCamera, ...props 
   }
 
   function release(event: PointerEvent) {
-    const picked = press.current?.drags === false && pointedAt(timed, pixelOf(event));
+    const picked = press.current?.drags === false && pointedAt(timed, pointOf(event));
     if (picked) props.onPick(picked.time);
   }
 
@@ -91,7 +81,7 @@ export function MapSurface({ sight, layers, timed, isFitted, onCamera, ...props 
         onPointerDown={(event) => {
           if (event.button !== 0) return;
           event.currentTarget.setPointerCapture(event.pointerId);
-          press.current = { from: pixelOf(event), sight, drags: false };
+          press.current = { from: pointOf(event), sight, drags: false };
         }}
         onPointerMove={move}
         onPointerUp={release}
@@ -113,16 +103,11 @@ export function MapSurface({ sight, layers, timed, isFitted, onCamera, ...props 
       <p className="gps-scale" style={{ width: step / metresPerPixel }}>
         {formatDistance(step)}
       </p>
-      <div className="gps-zoom">
-        <IconButton icon="minus" label="Shrink" onClick={() => onCamera(sight.zoomed(2))} />
-        <IconButton icon="plus" label="Magnify" onClick={() => onCamera(sight.zoomed(0.5))} />
-        <IconButton
-          icon="fit"
-          label="Fit"
-          disabled={isFitted}
-          onClick={() => onCamera(undefined)}
-        />
-      </div>
+      <ZoomButtons
+        onShrink={() => onCamera(sight.zoomed(2))}
+        onMagnify={() => onCamera(sight.zoomed(0.5))}
+        onFit={isFitted ? undefined : () => onCamera(undefined)}
+      />
     </>
   );
 }

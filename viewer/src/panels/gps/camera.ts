@@ -1,4 +1,6 @@
 import type { Focus, Place, Track } from "../../api/gps";
+import { decimalStep } from "../../state/ticks";
+import { clamp } from "../../ui/clamp";
 import type { Size } from "../../ui/useSize";
 import { type Flat, METRES_PER_DEGREE, Projection } from "./projection";
 
@@ -22,13 +24,13 @@ export interface Pixel {
 
 function snap({ latitude, longitude }: Place, step: number): Place {
   return {
-    latitude: Math.max(-90, Math.min(90, Math.round(latitude / step) * step)),
-    longitude: Math.max(-180, Math.min(180, Math.round(longitude / step) * step)),
+    latitude: clamp(Math.round(latitude / step) * step, -90, 90),
+    longitude: clamp(Math.round(longitude / step) * step, -180, 180),
   };
 }
 
 function limitScale(metresPerPixel: number): number {
-  return Math.max(SCALES.least, Math.min(SCALES.most, metresPerPixel));
+  return clamp(metresPerPixel, SCALES.least, SCALES.most);
 }
 
 /** A camera applied to a canvas. */
@@ -121,9 +123,7 @@ export function focusOf({ centre, metresPerPixel }: Camera, { width, height }: S
 
 /** The grid's spacing: 1, 2 or 5 times a power of ten, and 40 to 100 pixels. */
 export function gridMetres(metresPerPixel: number): number {
-  const least = 40 * metresPerPixel;
-  const power = 10 ** Math.floor(Math.log10(least));
-  return power * ([1, 2, 5].find((step) => step * power >= least) ?? 10);
+  return decimalStep(40 * metresPerPixel);
 }
 
 /** Such as `20 cm`, `3.5 m` or `12 km`. */

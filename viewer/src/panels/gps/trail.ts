@@ -1,5 +1,6 @@
 import type { Track } from "../../api/gps";
 import type { Time } from "../../api/types";
+import { clamp } from "../../ui/clamp";
 import type { Size } from "../../ui/useSize";
 import { type Pixel, placeOf, type Sight } from "./camera";
 
@@ -81,7 +82,7 @@ export function pointedAt(legs: Leg[], pointer: Pixel): Waypoint | undefined {
     const [from, to] = leg;
     const [across, down] = [to.x - from.x, to.y - from.y];
     const along = (pointer.x - from.x) * across + (pointer.y - from.y) * down;
-    const point = between(leg, Math.max(0, Math.min(1, along / (across ** 2 + down ** 2) || 0)));
+    const point = between(leg, clamp(along / (across ** 2 + down ** 2) || 0, 0, 1));
     if (distanceTo(point) <= (best ? distanceTo(best.point) : REACH)) best = { leg, point };
   }
   if (!best) return undefined;

@@ -11,6 +11,7 @@ import {
 import type { LogFilter, LogLine, LogWindow } from "../../api/log";
 import { formatPosition } from "../../state/timeFormat";
 import { seek, type TimeChoice, type TimeView } from "../../state/timeView";
+import { clamp } from "../../ui/clamp";
 import { FailureNotice } from "../../ui/FailureNotice";
 import { countOf, formatCount } from "../../ui/format";
 import { Notice } from "../../ui/Notice";
@@ -21,7 +22,7 @@ import { Scrollbar } from "./Scrollbar";
 import { patternOf } from "./search";
 import { isLater, useCurrentLine } from "./useCurrentLine";
 import { LINE_HEIGHT, useLineScroll } from "./useLineScroll";
-import { clamp, useLogWindow } from "./useLogWindow";
+import { useLogWindow } from "./useLogWindow";
 
 const CHARACTER_WIDTH = 7.3;
 /** The level's column, the gaps and the scrollbar, in characters. */

@@ -1,5 +1,5 @@
 import { type PointerEvent, useRef } from "react";
-import { clamp } from "./useLogWindow";
+import { clamp } from "../../ui/clamp";
 
 const SHORTEST_THUMB = 24;
 

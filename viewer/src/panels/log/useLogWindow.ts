@@ -4,6 +4,7 @@ import type { LogFilter, LogLine, LogWindow } from "../../api/log";
 import type { Time } from "../../api/types";
 import { ridesTheEnd } from "../../state/atCursor";
 import type { TimeView } from "../../state/timeView";
+import { clamp } from "../../ui/clamp";
 import { useSearch } from "./useSearch";
 
 const END_OF_TIME = 2n ** 63n - 1n;
@@ -41,10 +42,6 @@ export interface ScrolledLog {
   /** Stays at `top` while the panel itself moves the cursor to `cursor`. */
   holdAt: (top: number, cursor: Time | null) => void;
   follow: () => void;
-}
-
-export function clamp(value: number, least: number, most: number): number {
-  return Math.max(least, Math.min(most, value));
 }
 
 /** Calls `onJump` when the view turns live, or the user moves the cursor. Pausing is neither. */

@@ -2,6 +2,7 @@ import { type PointerEvent, useRef, useState } from "react";
 import type { MetricsField } from "../../api/metrics";
 import { extentOf, heightOf, withMargin } from "../../state/extent";
 import { PIXELS_PER_DIGIT, valueTicks } from "../../state/ticks";
+import { clamp } from "../../ui/clamp";
 import { useSize } from "../../ui/useSize";
 import { Line } from "./Line";
 import { labelOf } from "./labels";
@@ -55,9 +56,7 @@ export function TimeChart({ series, measure, compare }: Props) {
   };
 
   const pointed =
-    pointerX === undefined
-      ? -1
-      : Math.round(Math.min(1, Math.max(0, (pointerX - left) / across)) * lastIndex);
+    pointerX === undefined ? -1 : Math.round(clamp((pointerX - left) / across, 0, 1) * lastIndex);
   const point = points[pointed];
   const marked = spotsOf(current)[pointed];
   const follow = (event: PointerEvent) =>

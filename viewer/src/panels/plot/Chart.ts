@@ -1,37 +1,14 @@
 import "uplot/dist/uPlot.min.css";
 import uPlot from "uplot";
-import { type Extent, heightOf } from "../../state/extent";
 import type { Series } from "../../state/series";
 import type { Tick } from "../../state/ticks";
 import type { CanvasTheme } from "../../ui/theme";
-import type { Size } from "../../ui/useSize";
 import { drawLanes } from "./drawLanes";
-import type { Lane, Line } from "./scene";
-
-/** The space around the plotted area, in CSS pixels. The left side depends on its labels. */
-export const MARGIN = { top: 10, right: 24, bottom: 26, leastLeft: 44 };
+import { type Frame, levelOf, MARGIN } from "./frame";
+import type { Line } from "./scene";
 
 /** Samples are marked with dots once they are on average this many pixels apart. */
 const DOT_SPACING = 14;
-
-export interface Frame {
-  size: Size;
-  marginLeft: number;
-  lines: Line[];
-  lanes: Lane[];
-  /** In CSS pixels. The lanes lie at the bottom of the plotted area. */
-  laneHeight: number;
-  /** How much of that area's height is theirs. The value axis has the rest. */
-  laneShare: number;
-  extent: Extent;
-  timeTicks: Tick[];
-  valueTicks: Tick[];
-}
-
-/** From 0 at the bottom of the plotted area to 1 at its top. */
-export function levelOf(value: number, { extent, laneShare }: Frame): number {
-  return laneShare + (1 - laneShare) * heightOf(value, extent);
-}
 
 /**
  * Draws frames with uPlot, for one set of series. Both of uPlot's scales run from 0 to 1, because

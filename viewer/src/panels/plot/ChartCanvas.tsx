@@ -1,7 +1,8 @@
 import { memo, useLayoutEffect, useRef } from "react";
 import type { Series } from "../../state/series";
 import { useCanvasTheme } from "../../ui/theme";
-import { Chart, type Frame } from "./Chart";
+import { Chart } from "./Chart";
+import type { Frame } from "./frame";
 
 interface Props {
   series: Series[];

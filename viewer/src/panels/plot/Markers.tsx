@@ -4,7 +4,7 @@ import { fractionOf, timeAt } from "../../state/timeRange";
 import type { TimeView } from "../../state/timeView";
 import { percent } from "../../ui/format";
 import { seriesColor } from "../../ui/theme";
-import { type Frame, levelOf } from "./Chart";
+import { type Frame, levelOf } from "./frame";
 import { nearestPoint } from "./scene";
 
 interface Props {

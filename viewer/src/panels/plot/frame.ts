@@ -1,11 +1,13 @@
-import { extentOf, withMargin } from "../../state/extent";
-import { PIXELS_PER_DIGIT, timeTicks, valueTicks } from "../../state/ticks";
+import { type Extent, extentOf, heightOf, withMargin } from "../../state/extent";
+import { PIXELS_PER_DIGIT, type Tick, timeTicks, valueTicks } from "../../state/ticks";
 import { formatPosition } from "../../state/timeFormat";
 import { formatReading } from "../../ui/format";
 import type { Size } from "../../ui/useSize";
-import { type Frame, MARGIN } from "./Chart";
 import { type Axis, isLane, type Lane, type Line } from "./scene";
 import { MANY_STATES, nameOf } from "./stateStyle";
+
+/** The space around the plotted area, in CSS pixels. The left side depends on its labels. */
+export const MARGIN = { top: 10, right: 24, bottom: 26, leastLeft: 44 };
 
 /** What the lanes may take of the plotted area's height, and each of them in CSS pixels. */
 const LANES_BELOW_LINES = { share: 0.6, height: 38 };
@@ -13,6 +15,25 @@ const LANES_ALONE = { share: 1, height: 64 };
 const ABOVE_LANES = 6;
 
 const STATES_DESCRIBED = 12;
+
+export interface Frame {
+  size: Size;
+  marginLeft: number;
+  lines: Line[];
+  lanes: Lane[];
+  /** In CSS pixels. The lanes lie at the bottom of the plotted area. */
+  laneHeight: number;
+  /** How much of that area's height is theirs. The value axis has the rest. */
+  laneShare: number;
+  extent: Extent;
+  timeTicks: Tick[];
+  valueTicks: Tick[];
+}
+
+/** From 0 at the bottom of the plotted area to 1 at its top. */
+export function levelOf(value: number, { extent, laneShare }: Frame): number {
+  return laneShare + (1 - laneShare) * heightOf(value, extent);
+}
 
 /** Fits axes to the lines, and finds room for the lanes. */
 export function composeFrame(placed: (Line | Lane)[], view: Axis, size: Size): Frame {

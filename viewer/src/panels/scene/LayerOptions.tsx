@@ -1,6 +1,7 @@
 import "../../ui/raster.css";
 import type { Shape } from "../../api/scene";
 import { ColorScale } from "../../ui/ColorScale";
+import { clamp } from "../../ui/clamp";
 import { Picker } from "../../ui/Picker";
 import type { Style } from "./drawing";
 import { measuredIn } from "./layers";
@@ -20,7 +21,7 @@ export function LayerOptions({ layer, shapes, style, onChange }: Props) {
   const automatic = layer.color_by === undefined && measured;
 
   function typeSize(text: string) {
-    const size = Math.min(Math.max(Number(text), 1), LARGEST_POINT);
+    const size = clamp(Number(text), 1, LARGEST_POINT);
     onChange({ ...layer, point_size: text === "" ? undefined : size });
   }
 

@@ -18,7 +18,7 @@ export const TOP_DOWN: Angles = { azimuth: -90, elevation: 90 };
 const LONE_SIZE = 3;
 const FRAME_REACH = 10;
 
-export function diagonalOf(box: Box3): number {
+function diagonalOf(box: Box3): number {
   return box.getSize(new Vector3()).length();
 }
 

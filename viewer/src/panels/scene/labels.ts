@@ -1,5 +1,6 @@
 import { type Camera, Object3D, Vector3 } from "three";
 import type { TextShape } from "../../api/scene";
+import { clamp } from "../../ui/clamp";
 import { truncate } from "../../ui/format";
 import { atOrigin, type Context, type Drawing, type Optics } from "./drawing";
 
@@ -76,7 +77,7 @@ export class LabelSheet {
       if (span.textContent !== lettering.text) span.textContent = lettering.text;
       span.className = lettering.look;
       span.style.color = lettering.color;
-      span.style.fontSize = `${Math.round(Math.min(Math.max(size, SMALLEST_FONT), LARGEST_FONT))}px`;
+      span.style.fontSize = `${Math.round(clamp(size, SMALLEST_FONT, LARGEST_FONT))}px`;
       span.style.translate = `${Math.round(x)}px ${Math.round(y)}px`;
     }
   }

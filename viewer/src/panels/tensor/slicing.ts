@@ -1,4 +1,5 @@
 import type { SliceChoice, Tensor } from "../../api/media";
+import { clamp } from "../../ui/clamp";
 
 function longestTwo(shape: number[]): [number, number] {
   const [first = 0, second = 0] = [...shape.keys()].sort(
@@ -13,7 +14,7 @@ export function fitChoice({ dimensions, indices }: SliceChoice, shape: number[])
   const fits = dimensions?.[0] !== dimensions?.[1] && dimensions?.every((at) => at < shape.length);
   return {
     dimensions: fits ? dimensions : longestTwo(shape),
-    indices: shape.map((size, at) => Math.max(0, Math.min(indices?.[at] ?? 0, size - 1))),
+    indices: shape.map((size, at) => clamp(indices?.[at] ?? 0, 0, size - 1)),
   };
 }
 
