@@ -14,7 +14,7 @@ using metrics::Type;
 
 Result<metrics::View> parse_view(const std::string& yaml) {
   TR_ASSIGN(const auto map, metrics::YamlMap::parse("view.yaml", yaml));
-  return metrics::parse_view("view", map);
+  return metrics::parse_view(map);
 }
 
 const Target view_yaml("view_yaml", [](Bytes input) {

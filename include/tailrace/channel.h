@@ -50,7 +50,9 @@ struct LogOptions {
   /// A static message has no time. It replaces the one before, hides the topic's other data, and is
   /// retained.
   bool is_static = false;
-  std::string_view key{};  ///< On a latched channel. By default the type's, such as a child frame.
+  /// Of a static, latched or keyed message. By default the type's, such as a child frame. It is
+  /// borrowed until the call returns.
+  std::string_view key{};
   bool is_keyframe = false;  ///< On a video channel, if the message's type cannot tell.
 };
 
@@ -61,7 +63,8 @@ struct TimeColumn {
   TimelineKind kind = TimelineKind::sequence;
 };
 
-/// When a batch's rows were. The thread's own timelines do not apply.
+/// When a batch's rows were. The thread's own timelines do not apply. The names and times are
+/// borrowed until the call returns.
 struct BatchTimes {
   std::span<const int64_t> time_ns{};  ///< By default, now.
   std::vector<TimeColumn> timelines{};
@@ -69,7 +72,8 @@ struct BatchTimes {
 
 // NOLINTEND(readability-redundant-member-init)
 
-/// A view of the names of some top-level fields, such as {"volts", "amps"}.
+/// A view of the names of some top-level fields, such as {"volts", "amps"}. One that is made from
+/// braces lasts only for its statement.
 struct FieldList : std::span<const std::string_view> {
   FieldList(std::initializer_list<std::string_view> names) : span(names.begin(), names.size()) {}
   FieldList(const std::vector<std::string_view>& names) : span(names) {}
@@ -127,7 +131,8 @@ class Channel {
     return inlet_->log(message, options, &fields);
   }
 
-  /// Logs a row for each index of the columns. A batch waits for room, and is never dropped.
+  /// Logs a row for each index of the columns. A batch always waits for room, as WhenFull::wait
+  /// does.
   Status send_columns(const BatchTimes& times, const std::vector<FieldColumn>& columns) const;
   /// Likewise, a row for each message.
   template <std::ranges::contiguous_range Messages>

@@ -72,6 +72,7 @@ class Database {
 
   Database(Database&&) noexcept = default;
   Database& operator=(Database&&) = delete;
+  /// Closes it. Tables, chunks and subscriptions may outlive it.
   ~Database();
 
   /// For Recording::add_sink(): what is logged then arrives here with each flush, as live data.

@@ -36,7 +36,7 @@ struct Schema {
 ///
 /// Only schema() and field_names() run off the hot path. The rest should not allocate or throw.
 /// They run inside the log call, on any number of threads at once, and the message is not kept
-/// after it.
+/// after it. size() and write() must not log to the same recording.
 template <typename T>
 struct Encoder {};
 

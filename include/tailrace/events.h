@@ -53,8 +53,9 @@ struct JsonRow {
   std::string json;
 };
 
-/// An immutable run of one topic's rows, or one static row. Holding it keeps its memory in use and
-/// its file open, so keep its id instead where that will do.
+/// An immutable run of one topic's rows, or one static row. Holding it keeps its memory in use, so
+/// keep its id instead where that will do. Any thread may use it, and references from it are valid
+/// while it lives. It may outlive its store, but reading it can then fail if its file has gone.
 class Chunk {
  public:
   /// No chunk. Its members may not be called.
@@ -205,7 +206,7 @@ struct Event {
   std::shared_ptr<const ChannelFormat> channel{};  // NOLINT(readability-redundant-member-init)
   std::shared_ptr<const Clear> clear{};            // NOLINT(readability-redundant-member-init)
 
-  /// Of its chunk, channel or clear. Otherwise empty.
+  /// Of its chunk, channel or clear, and valid while the event lives. Otherwise empty.
   std::string_view topic() const;
   /// False for compaction and unloading, which change no answer.
   bool changes_content() const { return reason != Reason::compacted && reason != Reason::unloaded; }

@@ -7,6 +7,8 @@
 #include <type_traits>
 
 // The vocabulary of descriptions. Include fields.h, which also makes described structs loggable.
+// Tables are constants, and the names and values that they view must be static. A getter runs
+// inside the log call, more than once, on any number of threads at once.
 
 namespace tailrace {
 

@@ -3,7 +3,8 @@
 #include "tailrace/recording.h"
 
 /// The process's default recording, for programs that would rather not pass one around. It is never
-/// destroyed, so static constructors and destructors may use it.
+/// destroyed, so static constructors and destructors may use it. So may any thread. One that init()
+/// has replaced is closed, but references to it stay valid.
 namespace tailrace {
 
 /// Makes a new default recording, and closes the one before.

@@ -24,6 +24,7 @@ class Subscriber {
 
   /// For statistics and error messages.
   virtual std::string name() const = 0;
+  /// `batch` is valid during the call. A copy may be kept.
   virtual void on_events(const EventBatch& batch) = 0;
 };
 
@@ -131,7 +132,7 @@ class Hub {
   /// A new one, apart from the process's default.
   Hub();
 
-  /// `subscriber` must not be null.
+  /// `subscriber` must not be null. It is kept alive until the subscription ends.
   template <std::derived_from<Subscriber> T>
   Subscription<T> subscribe(std::shared_ptr<T> subscriber,
                             const SubscribeOptions& options = {}) const {
@@ -141,7 +142,8 @@ class Hub {
   AnySubscription subscribe(std::string name, std::function<void(const EventBatch&)> on_events,
                             const SubscribeOptions& options = {}) const;
 
-  /// Gives every subscriber a batch of your own. No store changes.
+  /// Gives this hub's subscribers a batch of your own, but not those of Database::subscribe(). No
+  /// store changes.
   void feed(const EventBatch& batch) const;
 
   /// In the order that they arrived.

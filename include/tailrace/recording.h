@@ -20,6 +20,8 @@ class RecordingCore;
 
 /// What a log call does when its thread's ring has no room for the message.
 enum class WhenFull {
+  /// But it drops in the recording's own sink or on_error, and in an immediate subscriber, since
+  /// the writer may be waiting for those.
   wait,
   /// Each drop is counted, and recorded on the topic /tailrace/drops. The ring's last eighth is
   /// kept for static and latched messages and for clears.
@@ -38,8 +40,9 @@ struct RecordingOptions {
   std::chrono::milliseconds flush_interval{50};
   /// Holds every channel's last message from the start, for SinkOptions::replay_last.
   bool keep_last = false;
-  /// Hears of failed writes and refused messages, on any thread, under the rules for a Sink. An
-  /// error that goes on is told again every ten seconds. By default they go to standard error.
+  /// Hears of failed writes and refused messages, which by default go to standard error. An error
+  /// that goes on is told again every ten seconds. Several threads may call it at once, also inside
+  /// the log call that is refused. It may make only the calls that a Sink may.
   std::function<void(const Status&)> on_error{};
   /// Keeps the rings in a journal beside the first file, so that the files' readers get every
   /// message whose call returned, however the process dies. It is deleted with the last file's
@@ -138,7 +141,9 @@ class Recording {
   Status add_metadata(Metadata metadata, Retain retain = Retain::yes);
 
   /// On return, a reader of the files sees every message logged before the call. Returns the first
-  /// error since the last flush(), if there was one.
+  /// error since the last flush(), if there was one. As every call that waits for the sinks, it
+  /// fails in this recording's own sink or on_error, in an immediate subscriber or under its lock,
+  /// and in a forked child.
   Status flush();
   /// Flushes, and closes every sink. Later log calls do nothing.
   Status close();

@@ -106,7 +106,8 @@ struct Message {
 /// /tailrace/drops.
 ///
 /// One thread at a time calls it, never inside a log call; while it does, other sinks wait. It may
-/// log, but not flush or close the recording, or change its sinks. An exception counts as an error.
+/// log, but make no call that waits for the sinks: flush, close, attach, add_metadata, or a change
+/// to a sink or a server. An exception counts as an error.
 class Sink {
  public:
   virtual ~Sink() = default;

@@ -77,6 +77,8 @@ class Table {
   /// A struct with a member for each column. Null past the end.
   Value operator[](int64_t row) const;
 
+  // These two are valid while the table lives.
+
   /// Where the query met collected rows, and so is incomplete. Empty if it is whole.
   const std::vector<CollectedSpan>& collected() const;
   /// Of a range query: the times of the clears in it, ascending.

@@ -2,12 +2,11 @@
 
 #include <cmath>
 
+#include "base/time.h"
 #include "native/helpers.h"
 
 namespace tailrace::python {
 namespace {
-
-constexpr int64_t nanoseconds_per_second = 1'000'000'000;
 
 /// After a failed conversion. Any error but a TypeError is the object's own, and passes.
 [[noreturn]] void refuse_failed(nb::handle value, const Name& name, std::string_view wanted) {
@@ -20,7 +19,7 @@ int64_t to_nanoseconds(nb::handle value, const Name& name, nb::handle convert_ot
   if (!PyFloat_Check(value.ptr()) && !PyLong_Check(value.ptr())) {
     return to_int64(call(convert_other, value, to_python(name.text())), name);
   }
-  constexpr int64_t most_seconds = std::numeric_limits<int64_t>::max() / nanoseconds_per_second;
+  constexpr int64_t most_seconds = std::numeric_limits<int64_t>::max() / nanos_per_second;
   const double seconds = to_number(value, name);
   if (std::isnan(seconds) || std::abs(seconds) >= most_seconds) {
     raise_value_error(name.text(), " is in seconds, and must be within ", most_seconds,
@@ -28,8 +27,8 @@ int64_t to_nanoseconds(nb::handle value, const Name& name, nb::handle convert_ot
   }
   // In two parts, because a double cannot hold today's date in nanoseconds.
   const double whole = std::trunc(seconds);
-  return static_cast<int64_t>(whole) * nanoseconds_per_second +
-         std::llround((seconds - whole) * nanoseconds_per_second);
+  return static_cast<int64_t>(whole) * nanos_per_second +
+         std::llround((seconds - whole) * nanos_per_second);
 }
 
 }  // namespace

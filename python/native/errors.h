@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "native/gil.h"
 #include "tailrace/status.h"
 

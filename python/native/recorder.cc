@@ -146,9 +146,7 @@ void Recorder::close() {
   check(without_gil([&] { return recording_->close(); }));
 }
 
-uint64_t Recorder::dropped() const {
-  return without_gil([&] { return recording_->dropped(); }) + *lost_by_sinks_;
-}
+uint64_t Recorder::dropped() const { return recording_->dropped() + *lost_by_sinks_; }
 
 int Recorder::traverse(visitproc visit, void* arg) const {
   for (const std::shared_ptr<Callback>& callback : callbacks_) Py_VISIT(callback->target());

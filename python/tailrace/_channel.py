@@ -39,7 +39,7 @@ class Channel(Inlet):
         """Logs a batch: a row for each index of a dict of columns, or for each of some messages.
 
         A column of two dimensions gives each row a list. A timeline's kind is told by its type:
-        integers, timedelta64 or datetime64. The thread's own timelines do not apply. A batch waits
-        for room, and is never dropped.
+        integers, timedelta64 or datetime64. The thread's own timelines do not apply. A batch always
+        waits for room, as when_full="wait" does.
         """
         self._send_columns(*prepare_batch(rows, time_ns, timelines))

@@ -51,8 +51,8 @@ class Recording(Recorder):
         ring_bytes: the queue of each thread that logs. `when_full` is what a log call does then.
         flush_interval: how long a message may wait before it reaches the sinks.
         keep_last: holds every channel's last message from the start, for a sink's `replay_last`.
-        on_error: hears of failed writes, on any thread, under the rules for a Sink. By default
-            they go to standard error.
+        on_error: hears of failed writes, which by default go to standard error. Several threads may
+            call it at once. It may make only the calls that a Sink may.
         crash_safe: keeps the queues in a journal beside the first file, so that readers get every
             message whose call returned, however the process dies.
         """

@@ -36,8 +36,8 @@ bool lock_for_writing(const Descriptor& descriptor) {
 
 class PosixFile final : public ScratchFile {
  public:
-  PosixFile(Descriptor descriptor, std::string path)
-      : descriptor_(std::move(descriptor)), path_(std::move(path)) {
+  PosixFile(Descriptor descriptor, std::string path, bool is_locked = false)
+      : descriptor_(std::move(descriptor)), path_(std::move(path)), is_locked_(is_locked) {
     struct stat status{};
     has_name_ = ::fstat(descriptor_.get(), &status) == 0 && status.st_nlink > 0;
   }
@@ -87,7 +87,8 @@ class PosixFile final : public ScratchFile {
   }
 
   Status close() override {
-    ::flock(descriptor_.get(), LOCK_UN);  // Or else a forked child would keep the lock.
+    // Or else a forked child would keep the lock.
+    if (is_locked_) ::flock(descriptor_.get(), LOCK_UN);
     // An interrupted call has closed it all the same.
     if (::close(descriptor_.release()) != 0 && errno != EINTR)
       return os_error("cannot close", path_);
@@ -97,6 +98,7 @@ class PosixFile final : public ScratchFile {
  private:
   Descriptor descriptor_;
   std::string path_;
+  bool is_locked_;
   bool has_name_ = false;  ///< When it was opened.
   std::atomic<int> sync_error_ = 0;
 };
@@ -151,7 +153,7 @@ Result<std::unique_ptr<OutputFile>> create_output(const std::string& path, IfExi
       ::lseek(descriptor.get(), 0, SEEK_SET);
     }
   }
-  return std::make_unique<PosixFile>(std::move(descriptor), path);
+  return std::make_unique<PosixFile>(std::move(descriptor), path, /*is_locked=*/is_regular);
 }
 
 Result<bool> is_being_written(const std::string& path) {
@@ -161,9 +163,13 @@ Result<bool> is_being_written(const std::string& path) {
   return os_error("cannot open", path);
 }
 
+std::unique_ptr<OutputFile> shared_output(int descriptor, std::string name) {
+  return std::make_unique<PosixFile>(Descriptor(::fcntl(descriptor, F_DUPFD_CLOEXEC, 0)),
+                                     std::move(name));
+}
+
 std::unique_ptr<OutputFile> standard_output() {
-  return std::make_unique<PosixFile>(Descriptor(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)),
-                                     "standard output");
+  return shared_output(STDOUT_FILENO, "standard output");
 }
 
 std::string scratch_folder() {

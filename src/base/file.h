@@ -80,6 +80,9 @@ Result<std::unique_ptr<OutputFile>> create_output(const std::string& path, IfExi
 /// Whether some program has that lock. An error means that it is unknown.
 Result<bool> is_being_written(const std::string& path);
 
+/// Writes to a descriptor from where it stands. Closing it leaves that one open, and any lock on
+/// it.
+std::unique_ptr<OutputFile> shared_output(int descriptor, std::string name);
 std::unique_ptr<OutputFile> standard_output();
 
 /// Where large temporary files go: $TMPDIR, or else /var/tmp, since /tmp is often held in memory.

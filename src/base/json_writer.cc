@@ -4,6 +4,7 @@
 
 #include "base/base64.h"
 #include "base/steering.h"
+#include "base/utf8.h"
 
 namespace tailrace {
 namespace {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -34,6 +35,16 @@ class JsonWriter {
     }
     append(raw("").out_, number);
     return *this;
+  }
+  template <typename T>
+  JsonWriter& value(const std::optional<T>& content) {
+    return content ? value(*content) : null();
+  }
+  template <typename List = std::initializer_list<double>>
+  JsonWriter& array(const List& items) {
+    begin_array();
+    for (const auto& item : items) value(item);
+    return end_array();
   }
   /// A value that is JSON already.
   JsonWriter& raw(std::string_view json) {

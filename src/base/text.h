@@ -54,14 +54,11 @@ std::string enclose(std::string_view text, char mark);
 /// Sixteen lower-case digits.
 std::string to_hex(uint64_t value);
 
+/// With zeros in front, up to `width`.
+std::string zero_padded(std::string digits, size_t width);
+
 /// "1 message", "2 messages".
 std::string count_of(uint64_t count, std::string_view noun);
-
-/// The length of the UTF-8 character at the start of non-empty `text`; 0 if it is not valid.
-size_t utf8_length(std::string_view text);
-
-/// `text` with U+FFFD in place of each byte that is not valid UTF-8.
-std::string valid_utf8(std::string_view text);
 
 /// `text` with control characters escaped, so that it stays one line and cannot steer a terminal.
 std::string printable(std::string_view text);

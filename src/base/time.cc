@@ -11,10 +11,7 @@ namespace {
 
 namespace chrono = std::chrono;
 
-std::string padded(int64_t number, size_t width) {
-  const std::string digits = concat(number);
-  return std::string(width - std::min(width, digits.size()), '0') + digits;
-}
+std::string padded(int64_t number, size_t width) { return zero_padded(concat(number), width); }
 
 std::string fraction(uint32_t nanos) {
   if (nanos == 0) return "";

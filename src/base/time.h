@@ -28,6 +28,12 @@ inline bool is_built_in_timeline(std::string_view name) {
   return std::ranges::count(built_in_timelines, name) > 0;
 }
 
+// The two parts of a stamp or a duration, as ROS 2, ROS 1, their JSON bridges and protobuf name
+// them.
+inline constexpr auto seconds_names = std::to_array<std::string_view>({"sec", "secs", "seconds"});
+inline constexpr auto nanos_names =
+    std::to_array<std::string_view>({"nanosec", "nsec", "nsecs", "nanos"});
+
 /// Widens the named timeline's entry in `bounds`, adding one if there is none.
 void widen(std::vector<TimelineBounds>& bounds, std::string_view name, TimelineKind kind,
            TimeRange range);

@@ -73,15 +73,11 @@ class EffectFinder {
     touched_.emplace(chunk->topic(), cause);
     effect.target = Target::rows_in_time;
     effect.chunk = chunk;
-    const auto add_on = [&](std::string_view timeline) {
+    store::for_each_timeline(*chunk, [&](const std::string& timeline, TimelineKind /*kind*/) {
       effect.timeline = timeline;
       effect.times = chunk->bounds(timeline);
       effects_.push_back(effect);
-    };
-    std::ranges::for_each(built_in_timelines, add_on);
-    for (const TimelineBounds& bounds : chunk->info().timelines) {
-      if (!is_built_in_timeline(bounds.name)) add_on(bounds.name);
-    }
+    });
   }
 
   void add_clear(const Clear& clear, Cause cause) {

@@ -95,9 +95,7 @@ class Readers::Search {
     const store::ChunkPtr chunk = effect_.chunk.lock();
     if (effect_.times != TimeRange::all() || !chunk || !chunk->is_at_hand()) return effect_.times;
     const auto order = chunk->order(effect_.timeline);
-    if (!order.ok()) return effect_.times;
-    const std::span<const Time> times = (*order)->times();
-    return times.empty() ? TimeRange() : TimeRange{times.front(), times.back()};
+    return order.ok() ? (*order)->bounds() : effect_.times;
   }
 
   void search(const Classes& classes) {

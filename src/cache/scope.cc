@@ -1,5 +1,6 @@
 #include "cache/scope.h"
 
+#include "base/stop.h"
 #include "cache/resolver.h"
 #include "store/topic_schema.h"
 
@@ -17,9 +18,7 @@ Scope::~Scope() {
   if (flight_ == nullptr) resolver_.close(*moment_);
 }
 
-Status Scope::check_running() const {
-  return stop_.stop_requested() ? cancelled("interrupted") : Status();
-}
+Status Scope::check_running() const { return tailrace::check_running(stop_); }
 
 const store::Snapshot& Scope::snapshot(StoreId store) const {
   static const store::Snapshot none;
@@ -73,8 +72,7 @@ bool Scope::has_topic(StoreId store, std::string_view topic) {
 Result<Fields> Scope::fields(StoreId store, std::string_view topic) {
   record({Kind::schema, store, std::string(topic)});
   store::TopicSchema schema;
-  const Status status =
-      schema.include(snapshot(store).topic(topic), [this] { return check_running(); });
+  const Status status = schema.include(snapshot(store).topic(topic), stop_);
   if (schema.is_inferred)
     record({Kind::range, store, std::string(topic), "", std::string(log_time_timeline),
             TimeRange::all()});

@@ -83,6 +83,7 @@ class Scope {
   [[nodiscard]] Watch watch(std::function<void()> on_change) const;
   /// Fails once the caller has cancelled. For long loops.
   Status check_running() const;
+  const std::stop_token& stop() const { return stop_; }
 
   /// As store::find_holder(), which also checks the timeline's name.
   Result<StoreId> find_store(std::string_view recording, std::string_view topic,

@@ -123,6 +123,16 @@ void add_export(Program& program) {
   add_labels(command, arguments.sources);
 }
 
+void add_result_options(CLI::App& command, ResultArguments& result) {
+  add_choice(command, "--format", result.format,
+             "By default table, or what the output's name ends in",
+             {"table", "csv", "json", "jsonl", "parquet"});
+  command.add_option("-o,--output", result.output, "Write the result to this file")
+      ->type_name("FILE");
+  command.add_flag("--raw-csv", result.raw_csv,
+                   "Put no ' before text that a spreadsheet would run");
+}
+
 void add_query(Program& program) {
   auto [command, arguments] = program.add<QueryArguments>(
       "query", "Run SQL, with each topic as a table",
@@ -145,13 +155,7 @@ void add_query(Program& program) {
       ->type_name("")
       ->required();
   add_reader_options(command, arguments.sources.readers);
-  add_choice(command, "--format", arguments.format,
-             "By default table, or what the output's name ends in",
-             {"table", "csv", "json", "jsonl", "parquet"});
-  command.add_option("-o,--output", arguments.output, "Write the result to this file")
-      ->type_name("FILE");
-  command.add_flag("--raw-csv", arguments.raw_csv,
-                   "Put no ' before text that a spreadsheet would run");
+  add_result_options(command, arguments.result);
   add_memory_limit(command, arguments.sources,
                    "For the whole process: sorts and joins spill to disk (default: 90%)");
   add_labels(command, arguments.sources);
@@ -193,12 +197,8 @@ void add_metrics(Program& program) {
       .add_flag("--time-range", arguments.prints_time_range,
                 "Print the view's first and last time and its watermark instead")
       ->excludes("--sql");
-  add_choice(command, "--format", arguments.format,
-             "By default table, or what the output's name ends in",
-             {"table", "csv", "json", "jsonl", "parquet"});
-  add("-o,--output", arguments.output, "FILE", "Write the result to this file")->excludes("--sql");
-  command.add_flag("--raw-csv", arguments.raw_csv,
-                   "Put no ' before text that a spreadsheet would run");
+  add_result_options(command, arguments.result);
+  command.get_option("--output")->excludes("--sql");
   add_memory_limit(command, arguments.sources, "For the whole process (default: 90%)");
   add_labels(command, arguments.sources);
 }

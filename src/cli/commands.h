@@ -59,12 +59,16 @@ struct GetArguments {
   std::optional<engine::Moment> at;
 };
 
-struct QueryArguments {
-  SourceArguments sources;
-  std::string sql;
+struct ResultArguments {
   std::string format;  ///< Empty for the one that the output's name suggests.
   std::string output;
   bool raw_csv = false;
+};
+
+struct QueryArguments {
+  SourceArguments sources;
+  std::string sql;
+  ResultArguments result;
 };
 
 struct MergeArguments {
@@ -96,9 +100,7 @@ struct MetricsArguments {
   std::string compare;
   bool prints_sql = false;
   bool prints_time_range = false;
-  std::string format;  ///< As for a query.
-  std::string output;
-  bool raw_csv = false;
+  ResultArguments result;
 };
 
 struct ExportArguments {

@@ -1,6 +1,7 @@
 #include "cli/flags.h"
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "engine/memory_limit.h"
 
 namespace tailrace::cli {

@@ -1,8 +1,7 @@
-#include "cli/metrics.h"
-
 #include <filesystem>
 
 #include "cli/outcome.h"
+#include "cli/output.h"
 #include "cli/result_writers.h"
 #include "cli/terminal.h"
 #include "engine/memory_limit.h"
@@ -74,8 +73,7 @@ Result<MetricsRange> parse_comparison(const std::string& text) {
 }
 
 Result<MetricsQuery> query_of(const MetricsArguments& arguments) {
-  if (arguments.format == "parquet" && arguments.output.empty())
-    return invalid_argument("--format parquet needs a file: add -o FILE");
+  TR_TRY(check(arguments.result));
   const auto is_yaml = [](const std::string& path) {
     return path.ends_with(".yaml") || path.ends_with(".yml");
   };
@@ -130,19 +128,10 @@ Result<metrics::Columns> answer(metrics::Service& views, const MetricsArguments&
   return metrics::to_columns(rows);
 }
 
-Status write(const metrics::Columns& result, const MetricsArguments& arguments, Output output) {
-  const auto writer =
-      text_writer(choose_format(arguments.format, arguments.output), output, arguments.raw_csv);
-  TR_TRY(writer->begin(result.fields));
-  TR_TRY(writer->write(result.columns, result.row_count));
-  TR_TRY(writer->end());
-  return output.close();
-}
-
 Status ask(engine::Engine& engine, const MetricsArguments& arguments, MetricsQuery query) {
-  if (!arguments.output.empty()) {
-    TR_TRY(engine::check_not_a_source(arguments.output, {&arguments.view, 1}));
-    TR_TRY(engine::check_not_in_sources(arguments.output, arguments.sources.paths));
+  if (!arguments.result.output.empty()) {
+    TR_TRY(engine::check_not_a_source(arguments.result.output, {&arguments.view, 1}));
+    TR_TRY(engine::check_not_in_sources(arguments.result.output, arguments.sources.paths));
   }
   const ProgressLine progress(engine.progress());
   TR_TRY(engine.open_project(arguments.view));
@@ -156,12 +145,13 @@ Status ask(engine::Engine& engine, const MetricsArguments& arguments, MetricsQue
     return print(sql + '\n');
   }
   TR_ASSIGN(const metrics::Columns result, answer(*views, arguments, query, stop));
-  if (arguments.output.empty()) return write(result, arguments, Output());
-  return engine::replace_file(arguments.output, [&](const std::string& path) -> Status {
-    if (choose_format(arguments.format, arguments.output) == "parquet")
-      return sql::ParquetWriter().write(result.fields, {&result.columns, 1}, path);
-    TR_ASSIGN(auto file, create_output(path, IfExists::replace));
-    return write(result, arguments, Output(std::move(file)));
+  const auto as_text = [&](sql::ResultSink& sink) {
+    TR_TRY(sink.begin(result.fields));
+    TR_TRY(sink.write(result.columns, result.row_count));
+    return sink.end();
+  };
+  return write_result(arguments.result, as_text, [&](const std::string& path) {
+    return sql::ParquetWriter().write(result.fields, {&result.columns, 1}, path);
   });
 }
 
@@ -177,19 +167,6 @@ int run(const MetricsArguments& arguments) {
   if (!options.memory_limit) options.memory_limit = engine::allowed_memory() / 10 * 9;
   engine::Engine engine(std::move(options));
   return conclude(engine, ask(engine, arguments, *query));
-}
-
-void note_faults_of_views(engine::Engine& engine, const std::stop_token& stop) {
-  const auto service = engine.metrics();
-  if (!service.ok()) return;
-  engine.wait_until_read(stop);
-  const auto views = (*service)->views(stop);
-  if (!views.ok()) return;
-  if (views->empty()) print_note("the project has no metrics view yet");
-  for (const MetricsView& view : *views) {
-    if (!view.error.empty()) print_note(view.error);
-    for (const std::string& warning : view.warnings) print_note(warning);
-  }
 }
 
 }  // namespace tailrace::cli

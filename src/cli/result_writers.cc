@@ -6,10 +6,12 @@
 #include <algorithm>
 #include <array>
 
+#include "cli/output.h"
 #include "cli/text_table.h"
 #include "columns/format.h"
 #include "columns/numbers.h"
 #include "engine/json_output.h"
+#include "engine/replace_file.h"
 
 namespace tailrace::cli {
 namespace {
@@ -118,6 +120,7 @@ bool is_formula(std::string_view text) {
          std::ranges::any_of(signs, [&](const char* sign) { return text.starts_with(sign); });
 }
 
+/// Unless `raw`, text that a spreadsheet would run as a formula gets a ' before it.
 class CsvWriter final : public sql::ResultSink {
  public:
   CsvWriter(Output& output, bool raw) : output_(output), raw_(raw) {}
@@ -163,6 +166,7 @@ class CsvWriter final : public sql::ResultSink {
   std::string line_;
 };
 
+/// An array of objects, or with `lines` an object on each line.
 class JsonRowsWriter final : public sql::ResultSink {
  public:
   JsonRowsWriter(Output& output, bool lines) : output_(output), lines_(lines) {}
@@ -192,33 +196,42 @@ class JsonRowsWriter final : public sql::ResultSink {
   Fields fields_;
 };
 
-}  // namespace
-
-std::unique_ptr<sql::ResultSink> table_writer(Output& output) {
-  return std::make_unique<TableWriter>(output);
-}
-
-std::unique_ptr<sql::ResultSink> csv_writer(Output& output, bool raw) {
-  return std::make_unique<CsvWriter>(output, raw);
-}
-
-std::unique_ptr<sql::ResultSink> json_writer(Output& output, bool lines) {
-  return std::make_unique<JsonRowsWriter>(output, lines);
-}
-
-std::string choose_format(const std::string& format, const std::string& file) {
-  if (!format.empty()) return format;
-  const std::string name = ascii_lower(file);
+std::string choose_format(const ResultArguments& arguments) {
+  if (!arguments.format.empty()) return arguments.format;
+  const std::string name = ascii_lower(arguments.output);
   for (const auto* ending : {"csv", "json", "jsonl", "parquet"}) {
     if (name.ends_with(concat(".", ending))) return ending;
   }
   return "table";
 }
 
-std::unique_ptr<sql::ResultSink> text_writer(const std::string& format, Output& output,
-                                             bool raw_csv) {
-  if (format == "table") return table_writer(output);
-  return format == "csv" ? csv_writer(output, raw_csv) : json_writer(output, format == "jsonl");
+std::unique_ptr<sql::ResultSink> text_writer(const ResultArguments& arguments, Output& output) {
+  const std::string format = choose_format(arguments);
+  if (format == "table") return std::make_unique<TableWriter>(output);
+  if (format == "csv") return std::make_unique<CsvWriter>(output, arguments.raw_csv);
+  return std::make_unique<JsonRowsWriter>(output, /*lines=*/format == "jsonl");
+}
+
+}  // namespace
+
+Status check(const ResultArguments& arguments) {
+  if (arguments.format != "parquet" || !arguments.output.empty()) return {};
+  return invalid_argument("--format parquet needs a file: add -o FILE");
+}
+
+Status write_result(const ResultArguments& arguments,
+                    const std::function<Status(sql::ResultSink&)>& as_text,
+                    const std::function<Status(const std::string& path)>& as_parquet) {
+  const auto write_text = [&](Output output) {
+    TR_TRY(as_text(*text_writer(arguments, output)));
+    return output.close();
+  };
+  if (arguments.output.empty()) return write_text(Output());
+  return engine::replace_file(arguments.output, [&](const std::string& path) -> Status {
+    if (choose_format(arguments) == "parquet") return as_parquet(path);
+    TR_ASSIGN(auto file, create_output(path, IfExists::replace));
+    return write_text(Output(std::move(file)));
+  });
 }
 
 }  // namespace tailrace::cli

@@ -1,24 +1,19 @@
 #pragma once
 
-#include <memory>
+#include <functional>
 
-#include "cli/output.h"
+#include "cli/commands.h"
 #include "sql/query.h"
 
-/// The text formats of `tailrace query`. In a table and in CSV, each member of a struct is a column
+/// The outputs of `query` and `metrics`. In a table and in CSV, each member of a struct is a column
 /// of its own, with a dotted name.
 namespace tailrace::cli {
 
-std::unique_ptr<sql::ResultSink> table_writer(Output& output);
-/// Unless `raw`, text that a spreadsheet would run as a formula gets a ' before it.
-std::unique_ptr<sql::ResultSink> csv_writer(Output& output, bool raw);
-/// An array of objects, or with `lines` an object on each line.
-std::unique_ptr<sql::ResultSink> json_writer(Output& output, bool lines);
+Status check(const ResultArguments& arguments);
 
-/// `format` unless it is empty, else the one that the file's name ends in, else "table".
-std::string choose_format(const std::string& format, const std::string& file);
-/// For any of those but "parquet".
-std::unique_ptr<sql::ResultSink> text_writer(const std::string& format, Output& output,
-                                             bool raw_csv);
+/// Calls one of the two, for the place and the format that the arguments choose.
+Status write_result(const ResultArguments& arguments,
+                    const std::function<Status(sql::ResultSink&)>& as_text,
+                    const std::function<Status(const std::string& path)>& as_parquet);
 
 }  // namespace tailrace::cli

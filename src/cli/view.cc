@@ -1,14 +1,28 @@
 #include <algorithm>
 
 #include "base/sleep.h"
-#include "cli/metrics.h"
 #include "cli/outcome.h"
 #include "cli/terminal.h"
 #include "cli/viewer.h"
+#include "metrics/service.h"
 #include "views/robot/packages.h"
 
 namespace tailrace::cli {
 namespace {
+
+/// Loads the project's views once the followed sources are read, and prints what is wrong.
+void note_faults_of_views(engine::Engine& engine, const std::stop_token& stop) {
+  const auto service = engine.metrics();
+  if (!service.ok()) return;
+  engine.wait_until_read(stop);
+  const auto views = (*service)->views(stop);
+  if (!views.ok()) return;
+  if (views->empty()) print_note("the project has no metrics view yet");
+  for (const MetricsView& view : *views) {
+    if (!view.error.empty()) print_note(view.error);
+    for (const std::string& warning : view.warnings) print_note(warning);
+  }
+}
 
 Status view(engine::Engine& engine, const ViewArguments& arguments) {
   const std::stop_token stop = stop_on_interrupt();

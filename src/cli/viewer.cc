@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdlib>
 
+#include "base/percent_encoding.h"
 #include "cli/outcome.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
@@ -43,7 +44,7 @@ Result<std::unique_ptr<server::HttpServer>> start_viewer(engine::Engine& engine,
                                      gate.token().empty() ? "" : "?token=");
   TR_TRY(print(
       concat("Viewing at ", address, gate.token().empty() ? "" : "TOKEN", " (Ctrl-C ends it)\n")));
-  if (!arguments.no_open) open_in_browser(address + live::percent_encode(gate.token()));
+  if (!arguments.no_open) open_in_browser(address + percent_encode(gate.token()));
   return listening;
 }
 

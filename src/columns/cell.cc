@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "columns/buffer.h"
 #include "columns/format.h"
 #include "columns/numbers.h"
@@ -63,13 +64,24 @@ std::vector<Cell> Cell::items() const {
   return all;
 }
 
+Cell Cell::element(int64_t index) const {
+  const auto [values, first, count] = elements();
+  return index >= 0 && index < count ? Cell(*values, first + index) : Cell();
+}
+
 std::optional<double> Cell::number() const {
   if (is_null()) return std::nullopt;
   if (is(column_, arrow::Type::BOOL)) {
     return arrow::bit_util::GetBit(column_->buffers[1]->data(), column_->offset + row_) ? 1 : 0;
   }
   // What DuckDB gives for a sum of integers.
-  if (arrow::is_decimal(column_->type->id())) return std::stod(text());
+  if (arrow::is_decimal(column_->type->id())) {
+    const std::string digits = text();
+    double real = 0;
+    // Not std::stod, which follows the host program's locale.
+    std::from_chars(digits.data(), digits.data() + digits.size(), real);
+    return real;
+  }
   std::optional<double> value;
   visit_number_type(column_->type->id(), [&]<typename T>(T) {
     value = static_cast<double>(column_->GetValues<T>(1)[row_]);

@@ -32,6 +32,7 @@ class Cell {
   };
   Elements elements() const;
   std::vector<Cell> items() const;
+  Cell element(int64_t index) const;
 
   /// Of any number, and of a boolean as 0 or 1.
   std::optional<double> number() const;

@@ -18,16 +18,16 @@ namespace {
 using Id = arrow::Type;
 
 /// One value, found behind any dictionary, union or extension type.
-class Cell {
+class Slot {
  public:
-  Cell(const arrow::ArrayData& column, int64_t row)
+  Slot(const arrow::ArrayData& column, int64_t row)
       : column_(&column), type_(column.type.get()), index_(column.offset + row) {
     if (id() == Id::EXTENSION) type_ = type<arrow::ExtensionType>().storage_type().get();
     if (id() == Id::SPARSE_UNION) {
       *this = member(type<arrow::UnionType>().child_ids()[value<uint8_t>()]);
     } else if (id() == Id::DICTIONARY && !is_null()) {
       visit_number_type(type<arrow::DictionaryType>().index_type()->id(), [&]<typename T>(T) {
-        *this = Cell(*column.dictionary, static_cast<int64_t>(value<T>()));
+        *this = Slot(*column.dictionary, static_cast<int64_t>(value<T>()));
       });
     }
   }
@@ -40,7 +40,7 @@ class Cell {
 
   bool is_null() const { return id() == Id::NA || (column_->buffers[0] && !bit(0)); }
   bool flag() const { return bit(1); }
-  /// The value of a fixed-width type, or an offset: this cell's or a later one's.
+  /// The value of a fixed-width type, or an offset: this slot's or a later one's.
   template <typename T>
   T value(int64_t ahead = 0) const {
     return load<T>(buffer(1) + (index_ + ahead) * sizeof(T));
@@ -52,10 +52,10 @@ class Cell {
             static_cast<size_t>(end - begin)};
   }
 
-  Cell member(int field) const { return {*column_->child_data[field], index_}; }
+  Slot member(int field) const { return {*column_->child_data[field], index_}; }
   void for_each_item(const auto& visit) const {
     const auto [begin, end] = extent();
-    for (int64_t item = begin; item < end; ++item) visit(Cell(*column_->child_data[0], item));
+    for (int64_t item = begin; item < end; ++item) visit(Slot(*column_->child_data[0], item));
   }
 
  private:
@@ -64,7 +64,7 @@ class Cell {
     return arrow::bit_util::GetBit(column_->GetValues<uint8_t>(number, 0), index_);
   }
 
-  /// Where this cell's bytes or items begin and end.
+  /// Where this slot's bytes or items begin and end.
   std::pair<int64_t, int64_t> extent() const {
     const auto of_size = [&](int64_t size) {
       return std::pair(index_ * size, (index_ + 1) * size);
@@ -84,17 +84,17 @@ class Cell {
   int64_t index_;  ///< Into the buffers, so with the column's offset.
 };
 
-/// The ticks in a second of a cell of the Arrow type `T`.
+/// The ticks in a second of a slot of the Arrow type `T`.
 template <typename T>
-int64_t per_second(const Cell& cell) {
+int64_t per_second(const Slot& slot) {
   constexpr std::array<int64_t, 4> by_unit = {1, 1'000, 1'000'000, 1'000'000'000};
-  return by_unit[cell.type<T>().unit()];
+  return by_unit[slot.type<T>().unit()];
 }
 
 /// Arrow's own spelling switches to an exponent for small values.
-void append_decimal(std::string& out, const Cell& cell) {
-  const arrow::Decimal128 unscaled(cell.value<std::array<uint64_t, 2>>());
-  const int scale = cell.type<arrow::DecimalType>().scale();
+void append_decimal(std::string& out, const Slot& slot) {
+  const arrow::Decimal128 unscaled(slot.value<std::array<uint64_t, 2>>());
+  const int scale = slot.type<arrow::DecimalType>().scale();
   std::string digits = unscaled.ToIntegerString();
   if (scale > 0) {
     const int sign = unscaled.IsNegative() ? 1 : 0;
@@ -116,33 +116,33 @@ void append_number(std::string& out, Number auto number) {
   }
 }
 
-void write_cell(JsonWriter& json, const Cell& cell);
+void write_slot(JsonWriter& json, const Slot& slot);
 
-void append_cell(std::string& out, const Cell& cell) {
-  if (cell.is_null()) return;
-  if (visit_number_type(cell.id(), [&]<typename T>(T) { append_number(out, cell.value<T>()); })) {
+void append_slot(std::string& out, const Slot& slot) {
+  if (slot.is_null()) return;
+  if (visit_number_type(slot.id(), [&]<typename T>(T) { append_number(out, slot.value<T>()); })) {
     return;
   }
-  switch (cell.id()) {
-    case Id::BOOL: out += cell.flag() ? "true" : "false"; break;
+  switch (slot.id()) {
+    case Id::BOOL: out += slot.flag() ? "true" : "false"; break;
     case Id::STRING:
-    case Id::LARGE_STRING: out += to_text(cell.bytes()); break;
+    case Id::LARGE_STRING: out += to_text(slot.bytes()); break;
     case Id::BINARY:
     case Id::LARGE_BINARY:
-    case Id::FIXED_SIZE_BINARY: append_base64(out, cell.bytes()); break;
-    case Id::DECIMAL128: append_decimal(out, cell); break;
-    case Id::DATE32: append_date(out, cell.value<int32_t>()); break;
+    case Id::FIXED_SIZE_BINARY: append_base64(out, slot.bytes()); break;
+    case Id::DECIMAL128: append_decimal(out, slot); break;
+    case Id::DATE32: append_date(out, slot.value<int32_t>()); break;
     case Id::TIME64:
-      append_time_of_day(out, cell.value<int64_t>(), per_second<arrow::TimeType>(cell));
+      append_time_of_day(out, slot.value<int64_t>(), per_second<arrow::TimeType>(slot));
       break;
     case Id::TIMESTAMP:
-      append_timestamp(out, cell.value<int64_t>(), per_second<arrow::TimestampType>(cell));
+      append_timestamp(out, slot.value<int64_t>(), per_second<arrow::TimestampType>(slot));
       break;
     case Id::DURATION:
-      append_interval(out, 0, 0, cell.value<int64_t>(), per_second<arrow::DurationType>(cell));
+      append_interval(out, 0, 0, slot.value<int64_t>(), per_second<arrow::DurationType>(slot));
       break;
     case Id::INTERVAL_MONTH_DAY_NANO: {
-      const auto span = cell.value<arrow::MonthDayNanoIntervalType::MonthDayNanos>();
+      const auto span = slot.value<arrow::MonthDayNanoIntervalType::MonthDayNanos>();
       append_interval(out, span.months, span.days, span.nanoseconds, 1'000'000'000);
       break;
     }
@@ -152,66 +152,66 @@ void append_cell(std::string& out, const Cell& cell) {
     case Id::MAP:
     case Id::STRUCT: {
       JsonWriter json(out);
-      write_cell(json, cell);
+      write_slot(json, slot);
       break;
     }
-    default: append(out, '<', cell.type().name(), '>');
+    default: append(out, '<', slot.type().name(), '>');
   }
 }
 
-std::string text_of(const Cell& cell) {
+std::string text_of(const Slot& slot) {
   std::string text;
-  append_cell(text, cell);
+  append_slot(text, slot);
   return text;
 }
 
-void write_cell(JsonWriter& json, const Cell& cell) {
-  if (cell.is_null()) {
+void write_slot(JsonWriter& json, const Slot& slot) {
+  if (slot.is_null()) {
     json.null();
     return;
   }
-  if (visit_number_type(cell.id(), [&]<typename T>(T) { json.value(cell.value<T>()); })) return;
-  switch (cell.id()) {
-    case Id::BOOL: json.value(cell.flag()); break;
+  if (visit_number_type(slot.id(), [&]<typename T>(T) { json.value(slot.value<T>()); })) return;
+  switch (slot.id()) {
+    case Id::BOOL: json.value(slot.flag()); break;
     case Id::STRING:
-    case Id::LARGE_STRING: json.value(to_text(cell.bytes())); break;
+    case Id::LARGE_STRING: json.value(to_text(slot.bytes())); break;
     case Id::BINARY:
     case Id::LARGE_BINARY:
-    case Id::FIXED_SIZE_BINARY: json.value(cell.bytes()); break;
-    case Id::DECIMAL128: json.raw(text_of(cell)); break;
+    case Id::FIXED_SIZE_BINARY: json.value(slot.bytes()); break;
+    case Id::DECIMAL128: json.raw(text_of(slot)); break;
     case Id::LIST:
     case Id::LARGE_LIST:
     case Id::FIXED_SIZE_LIST:
       json.begin_array();
-      cell.for_each_item([&](const Cell& item) { write_cell(json, item); });
+      slot.for_each_item([&](const Slot& item) { write_slot(json, item); });
       json.end_array();
       break;
     case Id::MAP:
       json.begin_object();
-      cell.for_each_item([&](const Cell& entry) {
-        write_cell(json.key(text_of(entry.member(0))), entry.member(1));
+      slot.for_each_item([&](const Slot& entry) {
+        write_slot(json.key(text_of(entry.member(0))), entry.member(1));
       });
       json.end_object();
       break;
     case Id::STRUCT:
       json.begin_object();
-      for (int i = 0; i < cell.type().num_fields(); ++i) {
-        write_cell(json.key(cell.type().field(i)->name()), cell.member(i));
+      for (int i = 0; i < slot.type().num_fields(); ++i) {
+        write_slot(json.key(slot.type().field(i)->name()), slot.member(i));
       }
       json.end_object();
       break;
-    default: json.value(text_of(cell));
+    default: json.value(text_of(slot));
   }
 }
 
 }  // namespace
 
 void write_json(JsonWriter& json, const arrow::ArrayData& column, int64_t row) {
-  write_cell(json, Cell(column, row));
+  write_slot(json, Slot(column, row));
 }
 
 void append_text(std::string& out, const arrow::ArrayData& column, int64_t row) {
-  append_cell(out, Cell(column, row));
+  append_slot(out, Slot(column, row));
 }
 
 }  // namespace tailrace::columns

@@ -7,6 +7,7 @@
 #include <bit>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "columns/buffer.h"
 
 namespace tailrace::decode {
@@ -37,21 +38,6 @@ int64_t count_zeros(Bytes bitmap) {
   int64_t zeros = 0;
   for (const std::byte bits : bitmap) zeros += std::popcount(static_cast<uint8_t>(~bits));
   return zeros;
-}
-
-bool is_utf8(std::string_view text) {
-  while (!text.empty()) {
-    constexpr uint64_t high_bits = 0x8080'8080'8080'8080;
-    size_t length = 1;
-    if (text.size() >= 8 && (load<uint64_t>(to_bytes(text).data()) & high_bits) == 0) {
-      length = 8;
-    } else if (static_cast<uint8_t>(text[0]) >= 0x80) {
-      length = utf8_length(text);
-      if (length == 0) return false;
-    }
-    text.remove_prefix(length);
-  }
-  return true;
 }
 
 }  // namespace

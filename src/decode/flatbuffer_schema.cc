@@ -7,6 +7,7 @@
 #include <bit>
 
 #include "base/errors.h"
+#include "base/utf8.h"
 #include "decode/excerpt.h"
 #include "decode/flatbuffer_verifier.h"
 #include "decode/struct_type.h"

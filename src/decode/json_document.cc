@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/errors.h"
+#include "base/utf8.h"
 #include "decode/unpacker.h"
 
 namespace tailrace::decode::json {

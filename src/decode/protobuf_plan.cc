@@ -17,12 +17,8 @@ using Kind = Node::Kind;
 constexpr int max_group_depth = 100;
 
 void put_enum(const Node& node, int32_t number, Builder& out) {
-  if (node.names && node.names->contains(number)) {
-    out.values().append(to_bytes(node.names->at(number)));
-  } else {
-    out.values().append(to_bytes(concat(number)));
-  }
-  out.close_bytes();
+  static const Enumeration unknown;
+  (node.names ? *node.names : unknown).put(number, out);
 }
 
 /// Adds a row that is not a struct.

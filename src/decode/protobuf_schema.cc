@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "base/errors.h"
+#include "base/utf8.h"
 #include "decode/excerpt.h"
 #include "decode/limits.h"
 #include "decode/protobuf_descriptors.h"
@@ -24,8 +25,7 @@ using Kind = Node::Kind;
 struct Symbol {
   std::string_view full_name;
   const MessageDescriptor* message = nullptr;
-  std::shared_ptr<const EnumNames> names;
-  size_t longest_name = 0;
+  std::shared_ptr<const Enumeration> names;
 };
 
 /// The types of some files, by full name. Of two with one name, the earlier stays.
@@ -81,13 +81,11 @@ class Symbols {
   void add(std::string_view scope, const EnumDescriptor& enumeration) {
     Symbol* symbol = declare(scope, enumeration.name);
     if (!symbol) return;
-    EnumNames names;
+    Enumeration names;
     for (const auto& [number, name] : enumeration.values) {
-      if (name.size() > max_name_size) continue;
-      names.emplace(number, valid_utf8(name));
-      symbol->longest_name = std::max(symbol->longest_name, name.size());
+      if (name.size() <= max_name_size) names.add(number, valid_utf8(name));
     }
-    symbol->names = std::make_shared<const EnumNames>(std::move(names));
+    symbol->names = std::make_shared<const Enumeration>(std::move(names));
   }
 
   std::map<std::string, Symbol, std::less<>> symbols_;
@@ -208,7 +206,7 @@ class Expander {
     node.absence = absence_of(owner, field, node.kind);
     if (target && node.kind == Kind::enumeration) {
       node.names = target->names;
-      node.item_cost += target->longest_name;
+      if (node.names) node.item_cost += node.names->longest_name();
     } else if (target && node.kind == Kind::opaque && can_expand(*target, depth + lists)) {
       TR_TRY(expand(*target, depth + lists, node));
     }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -10,11 +9,10 @@
 
 #include "base/protobuf_wire.h"
 #include "columns/column.h"
+#include "decode/enumeration.h"
 #include "tailrace/status.h"
 
 namespace tailrace::decode::protobuf {
-
-using EnumNames = std::map<int32_t, std::string>;
 
 /// A field, with its type resolved all the way down. A message type that is used twice is in the
 /// tree twice.
@@ -47,7 +45,7 @@ struct Node {
   /// Of a oneof's member, the id of its first member. Otherwise 0.
   uint32_t oneof = 0;
 
-  std::shared_ptr<const EnumNames> names;  ///< Null if the schema lacks the enum.
+  std::shared_ptr<const Enumeration> names;  ///< Null if the schema lacks the enum.
   std::vector<Node> fields;
   std::vector<uint32_t> by_number;  ///< The indexes of `fields`, by ascending field number.
 

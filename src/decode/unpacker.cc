@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/errors.h"
+#include "base/utf8.h"
 #include "decode/numbers.h"
 
 namespace tailrace::decode::json {
@@ -108,7 +109,7 @@ bool Unpacker::take_key(size_t index, std::string_view& key) {
 }
 
 std::string_view Unpacker::mended(std::string_view text) {
-  if (std::ranges::all_of(text, [](char c) { return static_cast<uint8_t>(c) < 0x80; })) return text;
+  if (is_utf8(text)) return text;
   return new_text() = valid_utf8(text);
 }
 

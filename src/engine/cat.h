@@ -13,9 +13,9 @@ struct CatOptions {
   std::set<std::string> topics;  ///< All if empty.
   /// If set, follows until then, in arrival order. Otherwise reads what is there, in time order.
   std::optional<source::Until> follow_until;
-  std::stop_token stop;
+  std::stop_token stop;  ///< Ends following.
   /// Hears a line about a followed file that changed its name or content, or why nothing comes.
-  std::function<void(const std::string&)> on_notice;  ///< Ends following.
+  std::function<void(const std::string&)> on_notice;
 };
 
 class CatOutput {

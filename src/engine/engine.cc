@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/stop.h"
 #include "base/topic_path.h"
 #include "engine/memory_limit.h"
 #include "engine/query_ceiling.h"
@@ -276,6 +277,25 @@ Result<store::SnapshotPtr> Engine::snapshot(const TopicRef& topic) const {
   return store::find_holder(stores_.snapshots(), topic.recording, topic.topic);
 }
 
+Result<Time> Engine::time_of(Moment moment, const TopicRef& topic,
+                             const std::string& timeline) const {
+  if (!moment.is_offset) return moment.time;
+  TR_ASSIGN(const auto recording, snapshot(topic));
+  TimeRange span;
+  for (const auto& [name, content] : recording->topics) {
+    for (const store::ChunkPtr& chunk : content->chunks()) {
+      TimeRange bounds = chunk->bounds(timeline);
+      // The index of another program's file has only log times.
+      if (bounds == TimeRange::all()) {
+        TR_ASSIGN(const auto order, chunk->order(timeline));
+        bounds = order->bounds();
+      }
+      span.include(bounds);
+    }
+  }
+  return moment.within(span);
+}
+
 Result<std::optional<store::Latest>> Engine::latest_at(const TopicRef& topic,
                                                        const std::string& timeline, Time at) const {
   TR_ASSIGN(const auto content, snapshot(topic));
@@ -290,7 +310,7 @@ Status Engine::run_sql(bool trusted, const std::stop_token& stop,
   const bool data_may_grow = is_following_ || sink_;
   lock.unlock();
   const MemoryKeeper::SqlTurn turn(keeper_, data_may_grow, stop);
-  if (stop.stop_requested()) return cancelled("interrupted");
+  TR_TRY(check_running(stop));
   progress_.begin("Querying");
   Status status = run({trusted, turn.bytes(), &progress_, turn.stop()});
   if (status.code() != StatusCode::cancelled || stop.stop_requested()) return status;

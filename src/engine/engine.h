@@ -106,10 +106,10 @@ class Engine {
 
   /// Of the recording that has the topic.
   Result<store::SnapshotPtr> snapshot(const TopicRef& topic) const;
-  /// For calling cached functions, which all see the stores as they are now.
-  cache::Scope scope(std::stop_token stop = {}) { return cache::Scope(resolver_, std::move(stop)); }
   cache::Resolver& resolver() { return resolver_; }
 
+  /// An offset counts from the start of the recording that has the topic.
+  Result<Time> time_of(Moment moment, const TopicRef& topic, const std::string& timeline) const;
   /// Fails on a timeline that no topic of the recording is on.
   Result<std::optional<store::Latest>> latest_at(const TopicRef& topic, const std::string& timeline,
                                                  Time at) const;

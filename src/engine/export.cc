@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "base/errors.h"
+#include "base/stop.h"
 #include "engine/export/input.h"
 #include "engine/export/layout.h"
 #include "engine/export/tables.h"
@@ -79,7 +80,7 @@ class Exporter {
     TR_TRY(recognise_growth(part, history_));
     Tips tips;
     for (const store::ChunkPtr& chunk : part.chunks) {
-      if (options_.stop.stop_requested()) return cancelled("interrupted");
+      TR_TRY(check_running(options_.stop));
       ++progress_.done;
       if (!options_.topics.empty() && !options_.topics.contains(chunk->topic())) continue;
       TR_ASSIGN(const auto loaded, IdentifiedRows::load(*chunk, part.file));
@@ -134,7 +135,7 @@ class Exporter {
   }
 
   Status stage_file(Place place) {
-    if (options_.stop.stop_requested()) return cancelled("interrupted");
+    TR_TRY(check_running(options_.stop));
     const auto node = waiting_.extract(place);
     const auto& [topic, day] = node.key();
     Waiting& waiting = node.mapped();
@@ -194,7 +195,7 @@ class Exporter {
     std::error_code error;
     if (!fs::exists(folder, error) && !error) return {};
     for (fs::recursive_directory_iterator at(folder, error), end; at != end; at.increment(error)) {
-      if (options_.stop.stop_requested()) return cancelled("interrupted");
+      TR_TRY(check_running(options_.stop));
       const fs::path& path = at->path();
       if (path.extension() != ".parquet") continue;
       const bool is_file = at->is_regular_file(error);

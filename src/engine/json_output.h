@@ -27,7 +27,7 @@ void write_values(JsonWriter& json, const store::Latest& latest);
 void write_row(JsonWriter& json, const Fields& fields, std::span<const Column> columns,
                int64_t row);
 
-/// "finished", "unfinished", "following" or "failed".
+/// Such as "finished" or "reconnecting". docs/http.md lists them.
 std::string_view state_name(const source::FileStatus& file, const Overview& overview);
 /// The distinct values of one member of a topic's channels, joined by commas.
 std::string list_of(const TopicSummary& topic, const std::string ChannelFormat::* member);

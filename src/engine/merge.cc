@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "base/errors.h"
+#include "base/stop.h"
 #include "engine/merge/bag_metadata.h"
 #include "engine/merge/carry.h"
 #include "engine/merge/extras.h"

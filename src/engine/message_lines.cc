@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "base/steering.h"
+#include "base/utf8.h"
 #include "columns/format.h"
 
 namespace tailrace::engine {

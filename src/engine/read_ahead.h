@@ -9,6 +9,8 @@
 #include <thread>
 #include <vector>
 
+#include "base/thread.h"
+
 namespace tailrace::engine {
 
 /// Makes `count` items on several threads, for one thread that takes them in order. That thread
@@ -23,8 +25,7 @@ class ReadAhead {
   ReadAhead(size_t count, std::function<uint64_t(size_t)> size_of, std::function<T(size_t)> make)
       : count_(count), size_of_(std::move(size_of)), make_(std::move(make)) {
     constexpr size_t most_threads = 4;
-    const size_t threads =
-        std::min({count, most_threads, size_t{std::thread::hardware_concurrency()}});
+    const size_t threads = std::min({count, most_threads, usable_cores()});
     depth_ = 2 * threads;
     for (size_t i = 1; i < threads; ++i) {
       helpers_.emplace_back([this](const std::stop_token& stop) { help(stop); });

@@ -13,6 +13,7 @@
 #include "base/errors.h"
 #include "base/file.h"
 #include "base/random_id.h"
+#include "base/utf8.h"
 #include "engine/inherited_output.h"
 #include "live/client/address.h"
 #include "source/locate.h"

@@ -2,7 +2,7 @@
 
 #include "base/errors.h"
 #include "base/random_id.h"
-#include "log/outlet.h"
+#include "log/backlog.h"
 #include "log/topic_filter.h"
 
 namespace tailrace::live {
@@ -19,7 +19,8 @@ bool is_reserved(const mcap::ChannelSpec& spec) {
 }  // namespace
 
 Broadcast::Broadcast(const RecordingInfo& recording, uint64_t writer)
-    : owner_{recording.id, {writer}},
+    : recording_(recording.id),
+      writer_(writer),
       session_(to_hex(random_id())),
       recordings_{{recording.id, recording}} {}
 
@@ -99,8 +100,7 @@ bool Broadcast::extend(Client& client, Channel& channel) {
 }
 
 void Broadcast::describe(const Client& client, const mcap::ChannelSpec& stream) {
-  const mcap::ChannelOwner owner = stream.owner.value_or(
-      mcap::ChannelOwner{owner_.recording, {owner_.stream.writer, stream.number}});
+  const mcap::ChannelOwner owner = stream.owner_or(recording_, writer_);
   client.outbox().tell(text_packet(describe_stream(stream, owner, recordings_[owner.recording])));
 }
 
@@ -109,7 +109,7 @@ void Broadcast::describe(const Client& client, const mcap::ChannelSpec& stream) 
 void Broadcast::answer(Client& client, const Joined& request) {
   client.has_extension = request.has_extension;
   client.outbox().tell(
-      text_packet(server_info(recordings_[owner_.recording].name, session_, client.has_extension)));
+      text_packet(server_info(recordings_[recording_].name, session_, client.has_extension)));
   told_time_ = min_time;
   if (client.has_extension) return;
   std::vector<std::pair<ChannelId, const mcap::ChannelSpec*>> listed;
@@ -188,18 +188,21 @@ detail::Requests Broadcast::list_requests() {
   return requests;
 }
 
-void Broadcast::attend(std::vector<Inbox::Letter> letters, const detail::Interlude& interlude) {
-  for (Inbox::Letter& letter : letters) {
+std::optional<detail::Requests> Broadcast::hear(const std::vector<Inbox::Letter>& letters) {
+  for (const Inbox::Letter& letter : letters) {
     Client& client = clients_[letter.from.get()];
     client.peer = letter.from;
     std::visit([&](const auto& request) { this->answer(client, request); }, letter.request);
   }
-  if (std::exchange(requests_changed_, false)) interlude.set_requests(list_requests());
+  if (!std::exchange(requests_changed_, false)) return std::nullopt;
+  return list_requests();
+}
+
+void Broadcast::attend(const detail::Interlude& interlude) {
   if (!clients_.empty() && std::exchange(told_time_, interlude.clock) != interlude.clock) {
     const PacketPtr time = make_packet(encode_time(interlude.clock).bytes());
     for (auto& [peer, client] : clients_) client.outbox().tell_time(time);
   }
-  if (letters.empty()) return;
   const auto is_owed = [](const auto& entry) { return !entry.second.owed_replays.empty(); };
   if (std::ranges::any_of(clients_, is_owed)) replay(interlude);
   for (auto& [peer, client] : clients_) {

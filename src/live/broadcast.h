@@ -32,7 +32,8 @@ class Broadcast {
 
   // As detail::Audience's.
   void offer(const mcap::ChannelSpec& spec, bool is_keyed);
-  void attend(std::vector<Inbox::Letter> letters, const detail::Interlude& interlude);
+  std::optional<detail::Requests> hear(const std::vector<Inbox::Letter>& letters);
+  void attend(const detail::Interlude& interlude);
 
   /// Returns whether any client gets it.
   bool write(const mcap::Row& row);
@@ -66,7 +67,8 @@ class Broadcast {
   void replay(const detail::Interlude& interlude);
   static void welcome(const Client& client, const detail::Backlog& backlog);
 
-  const mcap::ChannelOwner owner_;
+  const std::string recording_;
+  const uint64_t writer_;
   const std::string session_;
   Catalog catalog_;
   std::map<std::string, RecordingInfo> recordings_;

@@ -27,10 +27,8 @@ Channel* Catalog::channel_of(const mcap::ChannelSpec& stream) {
 
 PacketPtr Catalog::pack(const mcap::Row& row, bool is_replayed) {
   const mcap::ChannelSpec& spec = *row.channel;
-  mcap::Row without_payload = row;
-  without_payload.payload = {};
   head_.clear();
-  encode_row(without_payload, spec.number, head_);
+  encode_row_head(row, spec.number, head_);
   std::shared_ptr<Packet> packet = make_packet(head_.bytes(), row.payload);
   packet->log_time = row.log_time;
   packet->serial = ++last_serial_;

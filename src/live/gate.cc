@@ -7,6 +7,7 @@
 #include <array>
 
 #include "base/errors.h"
+#include "base/percent_encoding.h"
 
 namespace tailrace::live {
 namespace {
@@ -133,28 +134,6 @@ std::string token_in(std::string_view authorization, std::string_view query) {
   if (at == std::string::npos) return {};
   const std::string_view rest = std::string_view(members).substr(at + key.size());
   return percent_decode(rest.substr(0, rest.find('&')));
-}
-
-std::string percent_encode(std::string_view text) {
-  std::string out;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    const bool is_plain = (byte < 128 && std::isalnum(byte) != 0) || c == '-' || c == '_';
-    is_plain ? append(out, c) : append(out, '%', to_hex(byte).substr(14));
-  }
-  return out;
-}
-
-std::string percent_decode(std::string_view text) {
-  std::string out;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const auto byte = text[i] == '%' && i + 2 < text.size()
-                          ? parse_integer<uint8_t>(text.substr(i + 1, 2), 16)
-                          : std::nullopt;
-    out += byte ? static_cast<char>(*byte) : text[i];
-    if (byte) i += 2;
-  }
-  return out;
 }
 
 }  // namespace tailrace::live

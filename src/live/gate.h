@@ -56,8 +56,4 @@ class Gate {
 /// From a bearer token in an Authorization header, or else from a query's `token`.
 std::string token_in(std::string_view authorization, std::string_view query);
 
-/// So that it can stand in a query or a cookie.
-std::string percent_encode(std::string_view text);
-std::string percent_decode(std::string_view text);
-
 }  // namespace tailrace::live

@@ -135,15 +135,7 @@ Result<Attachment> decode_attachment(Bytes message) {
   return attachment;
 }
 
-size_t encoded_size(const mcap::Row& row) {
-  size_t size = 1 + 3 * sizeof(uint32_t) + 6 * sizeof(uint64_t) + row.payload.size();
-  for (const TimelineValue& timeline : row.timelines) size += 13 + timeline.name.size();
-  if (row.fields == nullptr) return size;
-  for (const std::string& field : *row.fields) size += 4 + field.size();
-  return size;
-}
-
-void encode_row(const mcap::Row& row, uint32_t stream, Buffer& out) {
+void encode_row_head(const mcap::Row& row, uint32_t stream, Buffer& out) {
   FieldWriter write(out);
   write(Opcode::row, stream, row.sequence, row.order, row.log_time, row.publish_time,
         row.copied_at.value_or(not_a_copy), row.key, static_cast<uint32_t>(row.timelines.size()),
@@ -152,6 +144,10 @@ void encode_row(const mcap::Row& row, uint32_t stream, Buffer& out) {
   if (row.fields != nullptr) {
     for (const std::string& field : *row.fields) write(field);
   }
+}
+
+void encode_row(const mcap::Row& row, uint32_t stream, Buffer& out) {
+  encode_row_head(row, stream, out);
   out.append(row.payload);
 }
 

@@ -55,7 +55,8 @@ Result<Attachment> decode_attachment(Bytes message);
 
 /// The message that holds a row with all that the profile knows of it. Its payload comes last.
 void encode_row(const mcap::Row& row, uint32_t stream, Buffer& out);
-size_t encoded_size(const mcap::Row& row);
+/// All of that but the payload.
+void encode_row_head(const mcap::Row& row, uint32_t stream, Buffer& out);
 
 class RowDecoder {
  public:

@@ -31,8 +31,11 @@ class ServerSink final : public detail::Destination, public detail::Audience {
   void offer(const mcap::ChannelSpec& spec, bool is_keyed) override {
     broadcast_.offer(spec, is_keyed);
   }
+  std::optional<detail::Requests> hear_requests() override {
+    return broadcast_.hear(inbox_.take());
+  }
   void attend(const detail::Interlude& interlude) override {
-    broadcast_.attend(inbox_.take(), interlude);
+    broadcast_.attend(interlude);
     state_->counts.viewers = broadcast_.count_viewers();
     if (state_->counts.clients > 0) send();
   }

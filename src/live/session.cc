@@ -9,6 +9,7 @@
 #include <boost/beast/websocket/stream.hpp>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "live/frames.h"
 
 namespace tailrace::live {
@@ -299,7 +300,7 @@ class BeastSession final : public Session, public std::enable_shared_from_this<B
   void close(websocket::close_code code, std::string_view why) {
     begin_farewell(Phase::closing);
     std::string reason(why.substr(0, websocket::reason_string().max_size()));
-    if (valid_utf8(reason) != reason) reason.clear();
+    if (!is_utf8(reason)) reason.clear();
     stream_.async_close({code, reason}, [session = shared_from_this()](ErrorCode) {});
   }
 

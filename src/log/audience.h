@@ -1,7 +1,7 @@
 #pragma once
 
-#include <functional>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "mcap/row.h"
@@ -13,8 +13,8 @@ struct Backlog;
 
 /// What a server's clients have asked for.
 struct Requests {
-  std::map<std::string, bool>
-      topics;  ///< All that it has been offered, and whether each is wanted.
+  /// All that it has been offered, and whether each is wanted.
+  std::map<std::string, bool> topics;
   bool may_want_others = false;
 };
 
@@ -22,10 +22,8 @@ struct Requests {
 struct Interlude {
   Backlog& backlog;
   bool replays_last = false;  ///< As SinkOptions::replay_last.
-  /// On return, log calls heed them.
-  std::function<void(Requests)> set_requests;
-  Time stamp = 0;  ///< For copies.
-  Time clock = 0;  ///< The recording's, or else the wall's.
+  Time stamp = 0;             ///< For copies.
+  Time clock = 0;             ///< The recording's, or else the wall's.
 };
 
 /// The side of a sink whose takers come and go: a server. It gives them what is retained by itself,
@@ -37,7 +35,10 @@ class Audience {
   /// Comes before the channel's first row, and `spec` lasts as long as the recording. With the
   /// number 0, it stands for a channel that is declared and may have no message yet.
   virtual void offer(const mcap::ChannelSpec& spec, bool is_keyed) = 0;
-  /// Comes after each round of rows, and soon after RecordingCore::wake().
+  /// Comes after each round of rows, and soon after RecordingCore::wake(). Nothing if they are
+  /// unchanged.
+  virtual std::optional<Requests> hear_requests() = 0;
+  /// Comes after that, with no row between, once log calls heed the requests.
   virtual void attend(const Interlude& interlude) = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "log/checks.h"
 
 #include "base/errors.h"
+#include "base/utf8.h"
 #include "mcap/profile.h"
 #include "mcap/writer.h"
 
@@ -43,7 +44,7 @@ Status check_schema(const ChannelOptions& options) {
 
 Status check_name(std::string_view what, std::string_view name) {
   if (name.empty()) return invalid_argument("the ", what, " is empty");
-  if (valid_utf8(name) != name) {
+  if (!is_utf8(name)) {
     return invalid_argument("the ", what, " '", printable(name), "' is not valid UTF-8");
   }
   return {};

@@ -39,7 +39,6 @@ class Collector {
   void follow_journal();
   // As of the last drain().
   const Registry::View& view() const { return view_; }
-  std::span<Topic* const> topics() const { return view_.topics; }
   void release_lanes() { view_.lanes.clear(); }
 
  private:

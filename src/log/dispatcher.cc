@@ -80,7 +80,7 @@ void Dispatcher::deliver_clear(Arrival clear, Time now) {
   const uint64_t code = std::exchange(clear.row.key, 0);
   const mcap::Row& row = clear.row;
   const auto target = std::bit_cast<ClearTarget>(code);
-  const Topic& topic = *collector_.topics()[target.topic - 1];
+  const Topic& topic = *collector_.view().topics[target.topic - 1];
   bool is_lost = false;
   for (Outlet& outlet : outlets_) {
     if ((target.recursive == 0 && !outlet.accepts(topic)) || outlet.write(row, now)) continue;
@@ -112,14 +112,17 @@ void Dispatcher::offer_channels() {
 
 void Dispatcher::attend() {
   offer_channels();
-  for (Outlet& outlet : outlets_) outlet.attend(clock_, [this] { update_demand(); });
+  for (Outlet& outlet : outlets_) {
+    if (outlet.hear_requests()) update_demand();
+    outlet.attend(clock_);
+  }
 }
 
 // Drops.
 
 void Dispatcher::record_drops() {
   if (errors_.dropped() == 0) return;
-  for (Topic* topic : collector_.topics()) {
+  for (Topic* topic : collector_.view().topics) {
     const uint64_t count = topic->unrecorded_drops.exchange(0);
     if (count == 0) continue;
     std::vector<Outlet*> concerned;

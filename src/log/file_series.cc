@@ -5,7 +5,7 @@
 
 #include "base/durable.h"
 #include "base/errors.h"
-#include "log/journal/link.h"
+#include "base/utf8.h"
 #include "mcap/opening.h"
 
 namespace tailrace::detail {
@@ -121,9 +121,8 @@ Result<CreatedFile> FileSeries::create_next() {
   TR_TRY(skip_used_numbers());
   std::error_code error;
   for (uint64_t number = last_number_ + 1;; ++number) {
-    std::string digits = concat(number);
-    digits.insert(0, number_width - std::min(number_width, digits.size()), '0');
-    const fs::path path = folder_ / concat(prefix_, digits, suffix);
+    const fs::path path =
+        folder_ / concat(prefix_, zero_padded(concat(number), number_width), suffix);
     auto file = create_(path, IfExists::fail);
     if (file.ok()) {
       last_number_ = number;
@@ -132,37 +131,6 @@ Result<CreatedFile> FileSeries::create_next() {
     // Otherwise another writer took that name.
     if (!fs::exists(fs::symlink_status(path, error))) return file.status();
   }
-}
-
-Pruner::Pruner(const FileOptions& options, uint64_t open_file_bytes)
-    : has_caps_(options.keep || options.keep_bytes),
-      max_files_(options.keep.value_or(SIZE_MAX) - 1),
-      max_bytes_(options.keep_bytes.value_or(UINT64_MAX) - open_file_bytes),
-      open_file_bytes_(open_file_bytes) {}
-
-void Pruner::add(const fs::path& closed_file, bool is_whole) {
-  std::error_code error;
-  const uint64_t size = fs::file_size(closed_file, error);
-  if (error == std::errc::no_such_file_or_directory) return;  // Someone has taken it away.
-  bytes_ += files_.emplace_back(closed_file, error ? open_file_bytes_ : size).size;
-  if (is_whole || files_.size() == 1) newest_whole_ = closed_file;
-}
-
-Status Pruner::prune(OpenFile open_file) {
-  Status status;
-  for (auto file = files_.begin(); file != files_.end() && is_over_caps();) {
-    if (open_file == OpenFile::unsafe && file->path == newest_whole_) {
-      ++file;
-      continue;
-    }
-    std::error_code error;
-    const std::optional<journal::Link> link = journal::Link::of(file->path);
-    if (fs::remove(file->path, error) && link) link->discard();
-    if (error) status = os_error("cannot delete", file->path, error);
-    bytes_ -= file->size;
-    file = files_.erase(file);
-  }
-  return status;
 }
 
 }  // namespace tailrace::detail

@@ -3,6 +3,7 @@
 #include "base/durable.h"
 #include "base/errors.h"
 #include "base/random_id.h"
+#include "base/utf8.h"
 
 namespace tailrace::detail {
 namespace {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "log/file_sink.h"
+#include "log/pruner.h"
 
 namespace tailrace::detail {
 

@@ -105,13 +105,16 @@ void Outlet::offer(const Registry::View& view) {
   }
 }
 
-void Outlet::attend(const LogClock& clock, const std::function<void()>& heed_demand) {
+bool Outlet::hear_requests() {
+  std::optional<Requests> requests = audience_ ? audience_->hear_requests() : std::nullopt;
+  if (!requests) return false;
+  demand_.requests = *std::move(requests);
+  return true;
+}
+
+void Outlet::attend(const LogClock& clock) {
   if (audience_ == nullptr) return;
-  const auto set_requests = [&](Requests requests) {
-    demand_.requests = std::move(requests);
-    heed_demand();
-  };
-  audience_->attend({backlog_, demand_.content.replay_last, set_requests, clock.stamp(),
+  audience_->attend({backlog_, demand_.content.replay_last, clock.stamp(),
                      clock.as_set().value_or(wall_clock())});
 }
 

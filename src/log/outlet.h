@@ -6,25 +6,13 @@
 #include <set>
 #include <vector>
 
+#include "log/backlog.h"
 #include "log/destination.h"
 #include "log/error_log.h"
 #include "log/log_clock.h"
 #include "log/registry.h"
-#include "log/retention.h"
 
 namespace tailrace::detail {
-
-/// All that a sink or file gets before its own messages.
-struct Backlog {
-  struct DatedAttachment {
-    Attachment attachment;
-    Time log_time = 0;
-  };
-
-  Retention messages;
-  std::map<std::string, DatedAttachment> attachments;  ///< By name.
-  std::map<std::string, Metadata> metadata;
-};
 
 /// One sink of a recording: what it takes, and what it is still owed. It reports its errors.
 class Outlet {
@@ -56,8 +44,9 @@ class Outlet {
 
   /// Offers it the channels that are new to it.
   void offer(const Registry::View& view);
-  /// `heed_demand` is called if demand() changes.
-  void attend(const LogClock& clock, const std::function<void()>& heed_demand);
+  /// Returns whether demand() has changed. Log calls must heed that before attend().
+  bool hear_requests();
+  void attend(const LogClock& clock);
 
   void count_losses(const Topic& topic, uint64_t count) { losses_[&topic] += count; }
   bool has_losses() const { return !losses_.empty() || is_owed_copies_ || is_owed_documents(); }

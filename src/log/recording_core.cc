@@ -3,6 +3,7 @@
 #include "base/errors.h"
 #include "base/hold_up.h"
 #include "base/random_id.h"
+#include "base/utf8.h"
 #include "log/checks.h"
 #include "log/custom_sink.h"
 #include "log/save.h"
@@ -45,11 +46,6 @@ Result<std::unique_lock<std::mutex>> RecordingCore::hold_open(std::string_view c
   std::unique_lock lock(lifecycle_mutex_);
   if (closed_) return invalid_argument(call, ": the recording is closed");
   return lock;
-}
-
-Result<SinkId> RecordingCore::add(std::string_view call, const SinkOptions& content,
-                                  const Opener& open) {
-  return add(call, content, open, nullptr);
 }
 
 Result<SinkId> RecordingCore::add(std::string_view call, const SinkOptions& content,

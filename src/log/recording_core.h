@@ -22,9 +22,11 @@ class RecordingCore {
   Result<SinkId> save(const std::string& path, const FileOptions& options,
                       const SinkOptions& content, const FileCreator& create = create_output);
   Result<SinkId> add_sink(std::shared_ptr<Sink> sink, const SinkOptions& content);
-  /// Adds what `open` gives, which is called only if the recording can take it.
   using Opener = std::function<Result<std::unique_ptr<Destination>>()>;
-  Result<SinkId> add(std::string_view call, const SinkOptions& content, const Opener& open);
+  /// Adds what `open` gives, which is called only if the recording can take it. `journal` is read
+  /// afterwards, so `open` may set it.
+  Result<SinkId> add(std::string_view call, const SinkOptions& content, const Opener& open,
+                     const std::shared_ptr<Journal>& journal = nullptr);
   /// As Dispatcher's.
   Status visit(std::string_view call, SinkId sink, const std::function<void(Destination&)>& visit);
   /// Has the writer's thread attend to the servers. It takes no lock.
@@ -44,9 +46,6 @@ class RecordingCore {
  private:
   friend class Relay;
 
-  /// As add(), with the journal that `open` has put there.
-  Result<SinkId> add(std::string_view call, const SinkOptions& content, const Opener& open,
-                     const std::shared_ptr<Journal>& journal);
   /// Whether this thread may wait for the sinks, as `call` must.
   Status check_may_wait(std::string_view call) const;
   /// Likewise, and keeps the recording open for as long as the lock is held.

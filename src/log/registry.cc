@@ -1,6 +1,7 @@
 #include "log/registry.h"
 
 #include "base/errors.h"
+#include "base/utf8.h"
 #include "log/topic_filter.h"
 
 namespace tailrace::detail {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/errors.h"
+#include "base/utf8.h"
 
 namespace tailrace::mcap {
 namespace {

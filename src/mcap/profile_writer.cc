@@ -32,7 +32,7 @@ bool continues(const Run& run, const Row& row) {
 }
 
 ChannelOwner owner_of(const ChannelSpec& spec, const ProfileOptions& options) {
-  return spec.owner.value_or(ChannelOwner{options.recording.id, {options.writer, spec.number}});
+  return spec.owner_or(options.recording.id, options.writer);
 }
 
 }  // namespace

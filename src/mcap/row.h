@@ -27,6 +27,10 @@ struct ChannelSpec {
   KeyValues metadata;
   Carry carry;
   std::optional<ChannelOwner> owner;  ///< By default the file's own writer, under `number`.
+
+  ChannelOwner owner_or(const std::string& recording, uint64_t writer) const {
+    return owner.value_or(ChannelOwner{recording, {writer, number}});
+  }
 };
 
 /// The identity and the row id of another program's message, whose sequence number is its

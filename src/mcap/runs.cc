@@ -4,6 +4,7 @@
 
 #include "base/errors.h"
 #include "base/protobuf_wire.h"
+#include "base/utf8.h"
 #include "mcap/profile.h"
 
 namespace tailrace::mcap {

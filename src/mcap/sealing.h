@@ -76,7 +76,6 @@ class SealingQueue {
   /// Whether pop() would not wait.
   bool has_done();
 
-  size_t size() const { return size_; }
   /// Whether more would only take memory.
   bool is_full() const;
 

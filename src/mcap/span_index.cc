@@ -5,6 +5,7 @@
 
 #include "base/protobuf_wire.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "mcap/profile.h"
 
 namespace tailrace::mcap {

@@ -9,6 +9,7 @@
 #include <bit>
 
 #include "base/errors.h"
+#include "base/stop.h"
 #include "columns/buffer.h"
 #include "columns/cell.h"
 #include "metrics/calendar.h"
@@ -89,12 +90,8 @@ class RowsSink final : public sql::ResultSink {
   Status end() override {
     for (size_t i = 0; i < rows.headings.size(); ++i) {
       const auto is_real = [&](const Row& row) { return std::holds_alternative<double>(row[i]); };
-      if (rows.headings[i].type != Type::integer || std::ranges::none_of(rows.rows, is_real))
-        continue;
-      rows.headings[i].type = Type::real;
-      for (Row& row : rows.rows) {
-        if (const auto* whole = std::get_if<int64_t>(&row[i])) row[i] = static_cast<double>(*whole);
-      }
+      if (rows.headings[i].type == Type::integer && std::ranges::any_of(rows.rows, is_real))
+        rows.make_real(i);
     }
     return {};
   }
@@ -147,11 +144,11 @@ Column column_of(const Rows& rows, size_t i) {
 }  // namespace
 
 Result<Rows> fetch_rows(const sql::Database& database, const std::string& sql,
-                        const sql::Options& options) {
-  const sql::Interrupter interrupter(database, options.stop);
+                        const std::stop_token& stop) {
+  const sql::Interrupter interrupter(database, stop);
   RowsSink sink;
-  const Status status = sql::run_statements(database, sql, {.stop = options.stop}, sink);
-  if (!status.ok()) return options.stop.stop_requested() ? cancelled("interrupted") : status;
+  const Status status = sql::run_statements(database, sql, {.stop = stop}, sink);
+  if (!status.ok()) return stop.stop_requested() ? interrupted() : status;
   TR_TRY(sink.end());
   return std::move(sink.rows);
 }

@@ -13,9 +13,9 @@ class Database;
 /// Carries rows between Arrow's columns and our own types.
 namespace tailrace::metrics {
 
-/// Runs a SELECT, which the options' `stop` interrupts.
+/// Runs a SELECT, which `stop` interrupts.
 Result<Rows> fetch_rows(const sql::Database& database, const std::string& sql,
-                        const sql::Options& options);
+                        const std::stop_token& stop);
 
 struct Columns {
   Fields fields;

@@ -4,20 +4,13 @@
 #include <cstdlib>
 
 #include "metrics/file_connector.h"
+#include "metrics/servers/messages.h"
 
 namespace tailrace::metrics {
 namespace {
 
 Status without_secrets(const Status& error, const std::vector<std::string>& secrets) {
-  constexpr std::string_view blot = "***";
-  std::string message = error.message();
-  for (const std::string& secret : secrets) {
-    for (size_t at = message.find(secret); at != std::string::npos;
-         at = message.find(secret, at + blot.size())) {
-      message.replace(at, secret.size(), blot);
-    }
-  }
-  return {error.code(), std::move(message)};
+  return {error.code(), blot_out(error.message(), secrets)};
 }
 
 class Discreet final : public Connector {

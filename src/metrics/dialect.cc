@@ -11,9 +11,8 @@ class DuckDbDialect final : public Dialect {
   std::string time_literal(Time time, Type column) const override {
     if (column == Type::timestamp && time % 1000 != 0)
       return concat("TIMESTAMP_NS '", spell_timestamp(time), "'");
-    const Time rounded = saturating_subtract(time, (time % 1000 - 1000) % 1000);
     return concat(column == Type::zoned_timestamp ? "TIMESTAMPTZ '" : "TIMESTAMP '",
-                  spell_timestamp(rounded), "'");
+                  spell_timestamp(round_up_to_micros(time)), "'");
   }
 
   std::string epoch_nanos(std::string_view sql, Type /*type*/) const override {
@@ -53,6 +52,10 @@ std::string spell_timestamp(Time time) {
   text[text.find('T')] = ' ';
   text.pop_back();
   return text;
+}
+
+Time round_up_to_micros(Time time) {
+  return saturating_subtract(time, (time % 1000 - 1000) % 1000);
 }
 
 const Dialect& duckdb_dialect() {

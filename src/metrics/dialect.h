@@ -48,6 +48,9 @@ class Dialect {
 /// Such as "2024-05-15 08:30:00.25", in UTC, for a time_literal().
 std::string spell_timestamp(Time time);
 
+/// For an engine whose timestamps have microseconds.
+Time round_up_to_micros(Time time);
+
 /// For recordings and local files.
 const Dialect& duckdb_dialect();
 

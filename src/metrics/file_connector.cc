@@ -114,7 +114,7 @@ Result<Rows> FileConnector::run(const Statement& statement, const std::stop_toke
     const std::string limits = limit_spilling(options.memory_bytes.value_or(0));
     if (const Status status = database.execute(concat(limits, "; ", setup)); !status.ok())
       return {StatusCode::io_error, status.message()};
-    TR_ASSIGN(rows, fetch_rows(database, select, options));
+    TR_ASSIGN(rows, fetch_rows(database, select, options.stop));
     return {};
   }));
   return rows;

@@ -5,6 +5,7 @@
 
 #include "base/errors.h"
 #include "base/time.h"
+#include "base/utf8.h"
 
 namespace tailrace::metrics {
 namespace {
@@ -42,7 +43,7 @@ Result<Datum> read_as(const Term& field, const Datum& value) {
     return word == "true" || word == "false" ? Result<Datum>(word == "true")
                                              : refuse("true or false");
   }
-  if (text.find('\0') == std::string::npos && valid_utf8(text) == text) return Datum(text);
+  if (is_utf8_without_null(text)) return Datum(text);
   return refuse("UTF-8 text that has no null byte");
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/file.h"
+#include "base/utf8.h"
 #include "metrics/connector_file.h"
 
 namespace tailrace::metrics {
@@ -49,8 +50,7 @@ Status read_model(View& view, const fs::path& folder, FileTexts& files) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   std::string_view text = file->text;
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  if (text.find('\0') != std::string::npos || valid_utf8(text) != text)
-    return view.model.place.error("not valid UTF-8 text");
+  if (!is_utf8_without_null(text)) return view.model.place.error("not valid UTF-8 text");
   view.model_sql = without_terminator(text.substr(0, text.find_last_not_of(" \t\r\n") + 1));
   return {};
 }
@@ -110,7 +110,7 @@ Result<std::shared_ptr<Source>> Loader::load(const fs::path& path, FileTexts& fi
   TR_ASSIGN(const auto file, read_first({path}, files));
   if (!file) return not_found("no file is at ", path.native());
   TR_ASSIGN(const YamlMap map, YamlMap::parse(path, file->text));
-  TR_ASSIGN(View view, parse_view(path.stem(), map));
+  TR_ASSIGN(View view, parse_view(map));
   if (!view.model.empty()) TR_TRY(read_model(view, path.parent_path(), files));
   std::shared_ptr<Source> source;
   if (view.connector.empty() || view.connector.text == recordings_connector) {

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "base/stop.h"
+
 namespace tailrace::metrics {
 namespace {
 
@@ -94,8 +96,7 @@ Result<Project::Version> Project::find(const std::string& name, const std::stop_
   for (const uint64_t seen = slot->loads;;) {
     if (!needs_loading(*slot, *path, seen)) return slot->version;
     if (!slot->is_loading) break;
-    if (!loaded_.wait(lock, stop, [&] { return !slot->is_loading; }))
-      return cancelled("interrupted");
+    if (!loaded_.wait(lock, stop, [&] { return !slot->is_loading; })) return interrupted();
   }
 
   slot->is_loading = true;

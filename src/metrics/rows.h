@@ -41,6 +41,8 @@ struct Rows {
   std::vector<Heading> headings;
   std::vector<Row> rows;
 
+  /// For an integer column, once one of its values does not fit.
+  void make_real(size_t column);
   size_t bytes() const;
 };
 

@@ -55,8 +55,7 @@ Result<std::vector<sql::TableColumn>> TopicTables::columns_of(cache::Scope& scop
     if (!scope.has_topic(store, topic)) continue;
     is_held = true;
     // Any row may bring a timeline or a field.
-    TR_TRY(schema.include(read_topic(scope, store, topic, TimeRange::all()),
-                          [&] { return scope.check_running(); }));
+    TR_TRY(schema.include(read_topic(scope, store, topic, TimeRange::all()), scope.stop()));
   }
   if (!is_held) return unknown_name("topic", topic, scope.topic_names());
   return sql::make_columns(schema, labels, words_);

@@ -170,7 +170,7 @@ Status read_time(const YamlMap& file, View& view) {
 
 }  // namespace
 
-Result<View> parse_view(std::string name, const YamlMap& file) {
+Result<View> parse_view(const YamlMap& file) {
   TR_TRY(check_version(file));
   TR_ASSIGN(const Placed type, file.text("type"));
   if (!type.empty() && type.text != "metrics_view")
@@ -179,7 +179,7 @@ Result<View> parse_view(std::string name, const YamlMap& file) {
                           "database", "database_schema", "table", "model", "timeseries",
                           "watermark", "smallest_time_grain", "first_day_of_week", "dimensions",
                           "measures", "cache"}));
-  View view{std::move(name)};
+  View view;
   TR_TRY(read_labels(file, {{"title", &view.display_name},
                             {"display_name", &view.display_name},
                             {"description", &view.description}}));

@@ -36,7 +36,6 @@ struct CacheSettings {
 
 /// What a view's file says.
 struct View {
-  std::string name;
   std::string display_name;
   std::string description;
   Placed connector;
@@ -53,7 +52,7 @@ struct View {
 };
 
 /// Checks all that needs no data.
-Result<View> parse_view(std::string name, const YamlMap& file);
+Result<View> parse_view(const YamlMap& file);
 
 /// A SELECT from a file, fit to stand in parentheses: with no semicolon at its end.
 std::string without_terminator(std::string_view sql);

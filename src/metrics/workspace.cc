@@ -78,17 +78,8 @@ void read_rows(duckdb_function_info info, duckdb_data_chunk output) {
 }
 
 Status register_rows(const sql::Database& database, Inputs& inputs) {
-  const sql::Handle<duckdb_table_function, duckdb_destroy_table_function> function(
-      duckdb_create_table_function());
   const std::string name(given_rows.substr(0, given_rows.find('(')));
-  duckdb_table_function_set_name(function.get(), name.c_str());
-  duckdb_table_function_set_extra_info(function.get(), &inputs, nullptr);
-  duckdb_table_function_set_bind(function.get(), bind_rows);
-  duckdb_table_function_set_init(function.get(), init_rows);
-  duckdb_table_function_set_function(function.get(), read_rows);
-  if (duckdb_register_table_function(database.connection(), function.get()) == DuckDBSuccess)
-    return {};
-  return unsupported("DuckDB refuses the function ", name);
+  return database.add({name.c_str(), &inputs, bind_rows, init_rows, read_rows});
 }
 
 }  // namespace
@@ -131,7 +122,7 @@ Result<Rows> Workspace::run(const std::string& sql, const Inputs& inputs,
     const std::scoped_lock lock(mutex_);
     TR_TRY(prepare(options));
     session_->inputs = inputs;
-    Result<Rows> fetched = fetch_rows(session_->database, sql, options);
+    Result<Rows> fetched = fetch_rows(session_->database, sql, options.stop);
     // A statement that was cut short holds its chunks, and may read on, until the next one starts.
     if (!fetched.ok()) std::ignore = session_->database.execute("SELECT 1");
     session_->inputs = {};

@@ -8,6 +8,8 @@
 #include <sstream>
 #include <utility>
 
+#include "base/utf8.h"
+
 namespace tailrace::metrics {
 namespace {
 
@@ -111,8 +113,7 @@ Result<Placed> YamlMap::text(std::string_view key) const {
   if (!node.IsScalar())
     return place(key).error("expected a text; put one that starts with { or [ in quotes");
   const std::string& text = node.Scalar();
-  if (text.find('\0') != std::string::npos || valid_utf8(text) != text)
-    return place(key).error("not valid UTF-8 text");
+  if (!is_utf8_without_null(text)) return place(key).error("not valid UTF-8 text");
   return Placed{text.substr(0, text.find_last_not_of(" \t\r\n") + 1), place(key)};
 }
 

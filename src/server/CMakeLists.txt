@@ -25,8 +25,8 @@ set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/assets.cc" PROPERTIES
 
 tailrace_layer(server
   SOURCES bundle.cc guard.cc http.cc process_use.cc prometheus.cc query_limits.cc request_body.cc
-          route.cc server.cc watches.cc websocket.cc
-          gps_api.cc log_api.cc media_api.cc metrics_api.cc plot_api.cc row_source.cc scene_api.cc
-          sql_api.cc status_api.cc store_api.cc topic_api.cc transforms_api.cc
-          "${CMAKE_CURRENT_BINARY_DIR}/assets.cc"
+          route.cc server.cc status_figures.cc watches.cc websocket.cc
+          gps_api.cc log_api.cc media_api.cc metrics_api.cc plot_api.cc prometheus_api.cc
+          row_source.cc scene_api.cc sql_api.cc status_api.cc store_api.cc topic_api.cc
+          transforms_api.cc "${CMAKE_CURRENT_BINARY_DIR}/assets.cc"
   USES tailrace::engine external::boost)

@@ -16,9 +16,8 @@ Bundle::Bundle() { json_.begin_object().member("version", version); }
 
 void Bundle::add(std::string_view name, ElementType type, std::initializer_list<uint64_t> shape,
                  Bytes data) {
-  json_.key(name).begin_object().member("type", views::name_of(type)).key("shape").begin_array();
-  for (const uint64_t extent : shape) json_.value(extent);
-  json_.end_array().member("offset", data_size_).end_object();
+  json_.key(name).begin_object().member("type", views::name_of(type));
+  json_.key("shape").array(shape).member("offset", data_size_).end_object();
   arrays_.push_back(data);
   data_size_ += aligned(data.size());
 }

@@ -66,15 +66,12 @@ Result<std::string> track(const Call& call) {
 }
 
 void write_fix(JsonWriter& json, const views::Fix& fix) {
-  const auto write = [&](std::string_view name, std::optional<double> value) {
-    value ? json.member(name, *value) : json.key(name).null();
-  };
   write_when(json.begin_object(), fix.time);
-  write("latitude", fix.place ? std::optional(fix.place->latitude) : std::nullopt);
-  write("longitude",
-        fix.place ? std::optional(std::remainder(fix.place->longitude, 360)) : std::nullopt);
-  write("altitude", fix.altitude);
-  write("accuracy", fix.accuracy);
+  json.member("latitude", fix.place ? std::optional(fix.place->latitude) : std::nullopt);
+  json.member("longitude",
+              fix.place ? std::optional(std::remainder(fix.place->longitude, 360)) : std::nullopt);
+  json.member("altitude", fix.altitude);
+  json.member("accuracy", fix.accuracy);
   json.end_object();
 }
 

@@ -1,5 +1,6 @@
 #include "server/guard.h"
 
+#include "base/percent_encoding.h"
 #include "base/text.h"
 
 namespace tailrace::server {
@@ -20,7 +21,7 @@ std::string token_in_cookie(const Request& request) {
   const size_t at = cookies.find(start);
   if (at == std::string::npos) return {};
   const size_t value = at + start.size();
-  return live::percent_decode(cookies.substr(value, cookies.find(';', value) - value));
+  return percent_decode(cookies.substr(value, cookies.find(';', value) - value));
 }
 
 }  // namespace
@@ -39,7 +40,7 @@ HttpServer::Handler guard(live::Gate gate, HttpServer::Handler handler) {
     Response response = handler(request);
     const std::string given = live::token_in(request.authorization, request.query);
     if (request.path == "/" && !given.empty() && !gate.token().empty()) {
-      response.set_cookie = concat(cookie_name(request), live::percent_encode(given),
+      response.set_cookie = concat(cookie_name(request), percent_encode(given),
                                    "; Path=/; HttpOnly; SameSite=Strict");
     }
     return response;

@@ -13,13 +13,6 @@
 namespace tailrace::server {
 namespace {
 
-template <typename List = std::initializer_list<double>>
-void write_list(JsonWriter& json, std::string_view name, const List& values) {
-  json.key(name).begin_array();
-  for (const auto& value : values) json.value(value);
-  json.end_array();
-}
-
 Bytes bytes_in(const auto& list) { return std::as_bytes(std::span(list)); }
 
 /// The answer where no message shows.
@@ -44,7 +37,7 @@ Result<std::string> write_statistics(const views::View<views::Distributions>& vi
                                       {"bin_width", channel.bin_width}}) {
       channel.count > 0 ? json.member(name, value) : json.key(name).null();
     }
-    write_list(json, "histogram", channel.histogram);
+    json.key("histogram").array(channel.histogram);
     json.end_object();
   }
   json.end_array().end_object().end_object();
@@ -76,11 +69,11 @@ Result<std::string> image_stats(const Call& call) {
 void write_mesh(Bundle& bundle, const views::Mesh& mesh) {
   JsonWriter& json = bundle.head().begin_object();
   const auto write_xyz = [&](std::string_view name, const auto& v) {
-    write_list(json, name, {v.x, v.y, v.z});
+    json.key(name).array({v.x, v.y, v.z});
   };
   const Quaternion& turn = mesh.pose.orientation;
   write_xyz("position", mesh.pose.position);
-  write_list(json, "orientation", {turn.x, turn.y, turn.z, turn.w});
+  json.key("orientation").array({turn.x, turn.y, turn.z, turn.w});
   write_xyz("scale", mesh.scale);
   mesh.media_type.empty() ? json.key("media_type").null()
                           : json.member("media_type", mesh.media_type);
@@ -147,9 +140,9 @@ Result<std::string> tensor(const Call& call) {
   Bundle bundle;
   JsonWriter& json = bundle.head().key("tensor").begin_object();
   write_when(json, slice->time);
-  write_list(json, "shape", slice->shape);
-  write_list(json, "dimension_names", slice->dimension_names);
-  write_list(json, "dimensions", slice->dimensions);
+  json.key("shape").array(slice->shape);
+  json.key("dimension_names").array(slice->dimension_names);
+  json.key("dimensions").array(slice->dimensions);
   bundle.add("slice", slice->type, {slice->rows, slice->columns}, slice->data);
   json.end_object();
   return bundle.finish();
@@ -173,7 +166,7 @@ Result<std::string> video_asset(const Call& call) {
   TR_ASSIGN(const bool with_file, call.body.flag("file"));
   TR_ASSIGN(const auto index, views::video_index(call.look.scope(), message));
   if (!index) return nothing("video");
-  std::string file;
+  std::optional<store::Latest> file;
   if (with_file) {
     TR_ASSIGN(file, views::video_file(call.look.scope(), message));
   }
@@ -195,7 +188,10 @@ Result<std::string> video_asset(const Call& call) {
   bundle.add("sample_offsets", offsets);
   bundle.add("sample_sizes", sizes);
   bundle.add("sample_keyframes", ElementType::boolean, {keyframes.size()}, bytes_in(keyframes));
-  if (with_file) bundle.add("file", ElementType::uint8, {file.size()}, to_bytes(file));
+  if (file) {
+    const Bytes data = (*file)["data"].bytes();
+    bundle.add("file", ElementType::uint8, {data.size()}, data);
+  }
   json.end_object();
   return bundle.finish();
 }

@@ -24,22 +24,8 @@ Result<T> ask(const Call& call, const auto& use) {
   return answer;
 }
 
-void write_time(JsonWriter& json, std::string_view key, std::optional<Time> time) {
-  if (time) {
-    engine::write_time(json.key(key), *time, TimesAs::strings);
-  } else {
-    json.key(key).null();
-  }
-}
-
 void write_label(JsonWriter& json, std::string_view key, const std::string& text) {
   text.empty() ? json.key(key).null() : json.member(key, text);
-}
-
-void write_warnings(JsonWriter& json, const std::vector<std::string>& warnings) {
-  json.key("warnings").begin_array();
-  for (const std::string& warning : warnings) json.value(warning);
-  json.end_array();
 }
 
 void write_fields(JsonWriter& json, const std::vector<MetricsField>& fields) {
@@ -64,7 +50,7 @@ void write_view(JsonWriter& json, const MetricsView& view) {
   write_label(json, "smallest_time_grain", view.smallest_time_grain);
   write_fields(json.key("dimensions"), view.dimensions);
   write_fields(json.key("measures"), view.measures);
-  write_warnings(json, view.warnings);
+  json.key("warnings").array(view.warnings);
   write_label(json, "error", view.error);
   json.end_object();
 }
@@ -76,7 +62,7 @@ void write_report(JsonWriter& json, const MetricsReport& report) {
   json.member("enabled", report.key_age.has_value()).member("hit", report.is_hit);
   json.key("key_age_seconds");
   report.key_age ? json.value(std::chrono::duration<double>(*report.key_age).count()) : json.null();
-  write_warnings(json.end_object(), report.warnings);
+  json.end_object().key("warnings").array(report.warnings);
 }
 
 Result<std::string> metrics_rows(const Call& call) {

@@ -53,7 +53,7 @@ Result<std::string> series(const Call& call) {
   json.begin_object().key("times").begin_array();
   for (const views::Point& point : series.points) json.value(question.offset_of(point.time));
   json.end_array().key("values").begin_array();
-  for (const auto& [time, value] : series.points) value ? json.value(*value) : json.null();
+  for (const auto& [time, value] : series.points) json.value(value);
   question.write_collected(json.end_array(), series.collected);
   json.end_object();
   return out;
@@ -100,9 +100,7 @@ Result<std::string> bands(const Call& call) {
   Bundle bundle;
   JsonWriter& json = bundle.head();
   question.write_collected(json.member("static", answer.is_static), answer.collected);
-  json.key("labels").begin_array();
-  for (const std::string& label : answer.labels) json.value(label);
-  json.end_array();
+  json.key("labels").array(answer.labels);
   bundle.add("times", times);
   bundle.add("counts", counts);
   bundle.add("states", states);

@@ -8,9 +8,10 @@
 namespace tailrace::server {
 namespace {
 
-constexpr std::array route_lists = {status_routes, watch_routes, store_routes,      topic_routes,
-                                    plot_routes,   sql_routes,   metrics_routes,    media_routes,
-                                    log_routes,    gps_routes,   transforms_routes, scene_routes};
+constexpr std::array route_lists = {
+    status_routes, prometheus_routes, watch_routes,   store_routes, topic_routes,
+    plot_routes,   sql_routes,        metrics_routes, media_routes, log_routes,
+    gps_routes,    transforms_routes, scene_routes};
 
 unsigned http_status(StatusCode code) {
   switch (code) {
@@ -62,12 +63,12 @@ const Route* find_route(std::string_view path) {
   return found == routes.end() ? nullptr : &*found;
 }
 
+void write_time(JsonWriter& json, std::string_view key, std::optional<Time> time) {
+  json.member(key, time ? std::optional(concat(*time)) : std::nullopt);
+}
+
 void write_when(JsonWriter& json, const std::optional<Time>& time) {
-  if (time) {
-    engine::write_time(json.key("time"), *time, engine::TimesAs::strings);
-  } else {
-    json.key("time").null();
-  }
+  write_time(json, "time", time);
   json.member("static", !time);
 }
 

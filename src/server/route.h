@@ -59,11 +59,14 @@ std::span<const Route> all_routes();
 /// Null if the path is no route's.
 const Route* find_route(std::string_view path);
 
+/// As a string, since JavaScript's numbers would round it.
+void write_time(JsonWriter& json, std::string_view key, std::optional<Time> time);
 /// Writes a message's `time` and `static`.
 void write_when(JsonWriter& json, const std::optional<Time>& time);
 
 // Each file of routes lists its own. docs/http.md describes them.
 std::span<const Route> status_routes();
+std::span<const Route> prometheus_routes();
 std::span<const Route> watch_routes();
 std::span<const Route> store_routes();
 std::span<const Route> topic_routes();

@@ -20,11 +20,11 @@ class BundledShape : public scene::ShapeWriter {
   void flag(std::string_view name, bool value) override { json_.member(name, value); }
   void number(std::string_view name, double value) override { json_.member(name, value); }
   void numbers(std::string_view name, std::initializer_list<double> values) override {
-    list(name, values);
+    json_.key(name).array(values);
   }
   void text(std::string_view name, std::string_view value) override { json_.member(name, value); }
   void texts(std::string_view name, std::span<const std::string> values) override {
-    list(name, values);
+    json_.key(name).array(values);
   }
   void array(std::string_view name, ElementType type, std::initializer_list<uint64_t> extents,
              Bytes data) override {
@@ -32,12 +32,6 @@ class BundledShape : public scene::ShapeWriter {
   }
 
  private:
-  void list(std::string_view name, const auto& values) {
-    json_.key(name).begin_array();
-    for (const auto& value : values) json_.value(value);
-    json_.end_array();
-  }
-
   Bundle& bundle_;
   JsonWriter& json_;
 };
@@ -54,12 +48,7 @@ Revisions split_revisions(std::string_view list) {
 void write_item(Bundle& bundle, const scene::Item& item, const Revisions& known) {
   JsonWriter& json = bundle.head().begin_object().member("id", item.id);
   write_when(json, item.time);
-  json.member("frame_id", item.frame_id).key("stamp");
-  if (item.stamp) {
-    engine::write_time(json, *item.stamp, engine::TimesAs::strings);
-  } else {
-    json.null();
-  }
+  write_time(json.member("frame_id", item.frame_id), "stamp", item.stamp);
   if (!item.drawing.ok()) {
     json.member("revision", "").member("error", item.drawing.status().message());
     json.key("shapes").begin_array().end_array().end_object();

@@ -55,9 +55,7 @@ Result<std::string> histogram(const Call& call) {
   json.begin_object()
       .member("start", concat(histogram.start))
       .member("width", concat(histogram.width));
-  json.member("exact", histogram.is_exact).key("counts").begin_array();
-  for (const uint64_t count : histogram.counts) json.value(count);
-  json.end_array().end_object();
+  json.member("exact", histogram.is_exact).key("counts").array(histogram.counts).end_object();
   return out;
 }
 
@@ -67,9 +65,7 @@ Result<std::string> timelines(const Call& call) {
   TR_ASSIGN(const auto names, views::built_in_timelines_of(call.look.scope(), store));
   std::string out;
   JsonWriter json(out);
-  json.begin_object().key("built_in").begin_array();
-  for (const std::string& name : names) json.value(name);
-  json.end_array();
+  json.begin_object().key("built_in").array(names);
 
   views::TimelineEnds ends;
   if (!call.body.lacks("timeline")) {

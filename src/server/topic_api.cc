@@ -10,8 +10,6 @@
 namespace tailrace::server {
 namespace {
 
-using engine::TimesAs;
-
 std::string_view kind_of(const arrow::DataType& type) {
   if (columns::visit_number_type(type.id(), [](auto) {})) return "number";
   switch (type.id()) {
@@ -60,11 +58,7 @@ Result<std::string> message(const Call& call) {
   } else {
     json.key("message").null();
   }
-  if (latest && latest->time) {
-    engine::write_time(json.key("time"), *latest->time, TimesAs::strings);
-  } else {
-    json.key("time").null();
-  }
+  write_time(json, "time", latest ? latest->time : std::nullopt);
   json.member("static", latest && !latest->time);
   if (latest && latest->undecoded) {
     json.member("error", latest->undecoded->reason)

@@ -26,18 +26,12 @@ Result<TreeQuery> parse_query(const RequestBody& body) {
   return query;
 }
 
-void write_name(JsonWriter& json, std::string_view key, const std::optional<std::string>& name) {
-  name ? json.member(key, *name) : json.key(key).null();
-}
-
 void write_matrix(JsonWriter& json, const Result<Affine>& map) {
   if (!map.ok()) {
     json.key("matrix").null().member("error", map.status().message());
     return;
   }
-  json.key("matrix").begin_array();
-  for (const double number : map->matrix()) json.value(number);
-  json.end_array().key("error").null();
+  json.key("matrix").array(map->matrix()).key("error").null();
 }
 
 Result<std::string> transforms(const Call& call) {
@@ -45,10 +39,10 @@ Result<std::string> transforms(const Call& call) {
   TR_ASSIGN(const auto tree, views::transforms::tree(call.look.scope(), query));
   std::string out;
   JsonWriter json(out);
-  write_name(json.begin_object(), "fixed_frame", tree.fixed_frame);
+  json.begin_object().member("fixed_frame", tree.fixed_frame);
   json.key("frames").begin_array();
   for (const views::transforms::Frame& frame : tree.frames) {
-    write_name(json.begin_object().member("name", frame.name), "parent", frame.parent);
+    json.begin_object().member("name", frame.name).member("parent", frame.parent);
     write_matrix(json.member("static", frame.is_static), frame.fixed_from_frame);
     json.end_object();
   }

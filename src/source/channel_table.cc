@@ -1,6 +1,7 @@
 #include "source/channel_table.h"
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "source/ros/qos.h"
 #include "store/keys.h"
 

@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "columns/unify.h"
+#include "store/derived.h"
 #include "store/field_path.h"
 
 namespace tailrace::source {
@@ -51,17 +52,17 @@ std::optional<Time> to_stamp(std::optional<double> seconds, std::optional<double
 class EncodedChunk::EncodedRows final : public store::Rows {
  public:
   EncodedRows(std::shared_ptr<const EncodedChunk> chunk, Content content)
-      : chunk_(std::move(chunk)), content_(std::move(content)), rows_(content_.rows) {}
+      : chunk_(std::move(chunk)), content_(std::move(content)) {}
 
-  std::span<const store::Row> rows() const override { return rows_; }
+  std::span<const store::Row> rows() const override { return content_.rows; }
 
   Result<Times> times(std::string_view timeline) const override {
-    Times times(rows_.size());
+    Times times(content_.rows.size());
     if (chunk_->is_static()) return times;
     if (timeline == log_time_timeline) {
-      std::ranges::transform(rows_, times.begin(), &store::Row::log_time);
+      std::ranges::transform(content_.rows, times.begin(), &store::Row::log_time);
     } else if (timeline == publish_time_timeline) {
-      std::ranges::transform(rows_, times.begin(), &store::Row::publish_time);
+      std::ranges::transform(content_.rows, times.begin(), &store::Row::publish_time);
     } else if (timeline == header_stamp_timeline) {
       TR_TRY(read_header_stamps(times));
     } else {
@@ -79,10 +80,10 @@ class EncodedChunk::EncodedRows final : public store::Rows {
     store::Decoded out;
     if (!plan()) {
       const std::string& reason = channel().plan().status().message();
-      for (size_t row = 0; row < rows_.size(); ++row) out.failures.push_back({row, reason});
+      for (size_t row = 0; row < content_.rows.size(); ++row) out.failures.push_back({row, reason});
       return out;
     }
-    TR_ASSIGN(decode::Decoded decoded, plan()->decode(payloads_of(rows_), wanted));
+    TR_ASSIGN(decode::Decoded decoded, plan()->decode(payloads_of(content_.rows), wanted));
     out.columns = std::move(decoded.columns);
     for (auto& [row, reason] : decoded.failures) out.failures.push_back({row, std::move(reason)});
     if (!out.failures.empty()) report(out.failures.size(), out.failures.front().reason);
@@ -98,7 +99,7 @@ class EncodedChunk::EncodedRows final : public store::Rows {
       return out;
     }
     // Inferring from this row alone makes the answer the same however the file is chunked.
-    const std::span<const Bytes> payload(&rows_[row].payload, 1);
+    const std::span<const Bytes> payload(&content_.rows[row].payload, 1);
     PlanPtr own = *channel().plan();
     if (own->needs_inference()) own = own->infer(payload);
     std::vector<int> all(own->fields().size());
@@ -122,10 +123,10 @@ class EncodedChunk::EncodedRows final : public store::Rows {
   }
 
   Status mask_partial(std::span<const int> wanted, store::Decoded& out) const {
-    if (std::ranges::none_of(rows_, &store::Row::written)) return {};
+    if (std::ranges::none_of(content_.rows, &store::Row::written)) return {};
     for (size_t i = 0; i < wanted.size(); ++i) {
       TR_ASSIGN(out.columns[i],
-                null_where_unwritten(out.columns[i], fields()[wanted[i]]->name(), rows_));
+                null_where_unwritten(out.columns[i], fields()[wanted[i]]->name(), content_.rows));
     }
     return {};
   }
@@ -146,13 +147,12 @@ class EncodedChunk::EncodedRows final : public store::Rows {
 
   /// Null if the channel cannot be decoded.
   const PlanPtr& plan() const {
-    std::call_once(planned_, [this] { plan_ = chunk_->plan_for(rows_); });
+    std::call_once(planned_, [this] { plan_ = chunk_->plan_for(content_.rows); });
     return plan_;
   }
 
   std::shared_ptr<const EncodedChunk> chunk_;
   Content content_;
-  std::span<const store::Row> rows_;
   mutable std::once_flag planned_;
   mutable PlanPtr plan_;
 };
@@ -166,8 +166,8 @@ PlanPtr EncodedChunk::plan_for(std::span<const store::Row> rows) const {
   const Result<PlanPtr>& plan = channel().plan();
   if (!plan.ok()) return nullptr;
   if (!(*plan)->needs_inference()) return *plan;
-  const auto inferred = resident().get<InferredPlan>(
-      {store::Residency::Slot::plan}, store::Keep::yes,
+  const auto inferred = store::Derived(*this).get<InferredPlan>(
+      "plan",
       [&]() -> Result<InferredPlan> { return InferredPlan{(*plan)->infer(payloads_of(rows))}; });
   return (*inferred)->plan;
 }

@@ -74,11 +74,10 @@ void Ledger::forget(const InputFile& file) {
 
 void Ledger::verify(const mcap::IdentityRange& range) {
   open_bundles(range);
-  const mcap::Identity last{range.stream, range.last};
-  for (auto entry =
-           mcap::first_reaching(listed_, {range.stream, range.first}, std::mem_fn(&Listing::last));
-       entry != listed_.end() && entry->first <= last; entry = listed_.erase(entry)) {
+  for (auto entry = first_overlapping(listed_, range); entry != listed_.end();
+       entry = first_overlapping(listed_, range)) {
     const std::shared_ptr<const Block> block = std::exchange(*entry->second.block, nullptr);
+    listed_.erase(entry);
     if (!block) continue;
     // A block that cannot be read holds nothing, and fails whoever asks for its rows.
     if (const auto unpacked = block->load(store::Keep::no); unpacked.ok()) {

@@ -31,7 +31,7 @@ Status McapFile::read_new(const Emit& emit, const Pass& pass) {
     scanner_ = mcap::Scanner(setup().file, summary ? summary->file_size : 0);
     if (summary) TR_TRY(read_indexed(*summary, emit, pass));
   }
-  return scan(scanner_, emit, pass);
+  return scan(emit, pass);
 }
 
 Status McapFile::read_indexed(mcap::Summary& summary, const Emit& emit, const Pass& pass) {
@@ -53,33 +53,33 @@ Status McapFile::read_indexed(mcap::Summary& summary, const Emit& emit, const Pa
   return {};
 }
 
-Status McapFile::scan(mcap::Scanner& scanner, const Emit& emit, const Pass& pass) {
+Status McapFile::scan(const Emit& emit, const Pass& pass) {
   pass.progress.begin("Reading", status().bytes);
   Status outcome;
-  scanner.set_may_grow(pass.following && !pass.has_ended);
+  scanner_.set_may_grow(pass.following && !pass.has_ended);
   while (!pass.stop.stop_requested()) {
-    const bool at_end = scanner.between_files() && scanner.offset() > 0;
+    const bool at_end = scanner_.between_files() && scanner_.offset() > 0;
     edit_status().state = at_end ? State::finished : State::unfinished;
-    pass.progress.done = edit_status().bytes_read = scanner.offset();
+    pass.progress.done = edit_status().bytes_read = scanner_.offset();
     if (at_end && pass.stop_at_first_end) break;
-    const auto next = scanner.next();
+    const auto next = scanner_.next();
     if (!next.ok()) {
-      const std::optional<mcap::Scanner::Skip> skip = scanner.skip_damage();
+      const std::optional<mcap::Scanner::Skip> skip = scanner_.skip_damage();
       if (skip && pass_over(*skip, emit)) continue;
       if (!skip) outcome = next.status();
       break;
     }
     const std::optional<mcap::Record>& record = *next;
     if (!record) break;
-    if (const Status taken = take(*record, scanner, emit); !taken.ok()) {
+    if (const Status taken = take(*record, emit); !taken.ok()) {
       seen_.is_damaged = true;
       segment().report_damage(concat("at byte ", record->offset, ", ", taken.message()));
     }
-    if (record->opcode == Opcode::data_end && scanner.skip_damaged_summary()) {
-      begin_at(scanner.offset());
+    if (record->opcode == Opcode::data_end && scanner_.skip_damaged_summary()) {
+      begin_at(scanner_.offset());
     }
   }
-  scanner.release();
+  scanner_.release();
   end_block(emit);
   if (outcome.code() != StatusCode::damaged) return outcome;
   give_up(outcome);
@@ -120,7 +120,7 @@ Status McapFile::check_footer(const mcap::Footer& footer) const {
                  count_of(seen_.chunks_in_summary - seen_.chunks, "chunk"), " are missing");
 }
 
-Status McapFile::take(const mcap::Record& record, const mcap::Scanner& scanner, const Emit& emit) {
+Status McapFile::take(const mcap::Record& record, const Emit& emit) {
   switch (record.opcode) {
     case Opcode::schema:
     case Opcode::channel:
@@ -148,14 +148,14 @@ Status McapFile::take(const mcap::Record& record, const mcap::Scanner& scanner, 
         mcap::AttachmentIndex::of(attachment, record.offset, record.end() - record.offset));
   } else if (record.opcode == Opcode::data_end) {
     seen_.summary_start = record.end() - seen_.start;
-    if (!seen_.is_damaged) TR_TRY(scanner.check_data_end(record));
+    if (!seen_.is_damaged) TR_TRY(scanner_.check_data_end(record));
   } else if (record.opcode == Opcode::statistics) {
     const auto statistics = mcap::parse<mcap::Statistics>(record.body);
     if (statistics.ok()) seen_.chunks_in_summary = statistics->chunk_count;
   } else if (record.opcode == Opcode::footer) {
     const auto footer = mcap::parse<mcap::Footer>(record.body);
     const Status checked = footer.ok() ? check_footer(*footer) : footer.status();
-    begin_at(scanner.offset());
+    begin_at(scanner_.offset());
     if (!checked.ok()) segment().report_damage(checked.message());
   }
   return {};

@@ -17,8 +17,8 @@ class McapFile final : public MessageFile {
   void begin_at(uint64_t offset);
   Status read_new(const Emit& emit, const Pass& pass) override;
   Status read_indexed(mcap::Summary& summary, const Emit& emit, const Pass& pass);
-  Status scan(mcap::Scanner& scanner, const Emit& emit, const Pass& pass);
-  Status take(const mcap::Record& record, const mcap::Scanner& scanner, const Emit& emit);
+  Status scan(const Emit& emit, const Pass& pass);
+  Status take(const mcap::Record& record, const Emit& emit);
   /// Returns whether the scan can go on.
   bool pass_over(const mcap::Scanner::Skip& skip, const Emit& emit);
   Status check_footer(const mcap::Footer& footer) const;

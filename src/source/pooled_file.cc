@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -45,10 +44,7 @@ Result<std::shared_ptr<PooledFile>> PooledFile::open(const std::string& path) {
   TR_ASSIGN(std::shared_ptr<InputFile> file, open_input(path));
   auto pooled = std::make_shared<PooledFile>();
   pooled->path_ = absolute(path);
-  if (struct stat facts{}; ::stat(path.c_str(), &facts) == 0) {
-    pooled->device_ = facts.st_dev;
-    pooled->inode_ = facts.st_ino;
-  }
+  pooled->facts_ = FileFacts::of(path).value_or(FileFacts());
   const std::scoped_lock lock(pool().mutex);
   pooled->enter(std::move(file));
   return pooled;
@@ -72,8 +68,8 @@ void PooledFile::enter(std::shared_ptr<InputFile> file) const {
 }
 
 bool PooledFile::is_at_path() const {
-  struct stat facts{};
-  return ::stat(path_.c_str(), &facts) == 0 && facts.st_dev == device_ && facts.st_ino == inode_;
+  const std::optional<FileFacts> now = FileFacts::of(path_);
+  return now && now->is_same_file(facts_);
 }
 
 Result<std::shared_ptr<InputFile>> PooledFile::hold() const {

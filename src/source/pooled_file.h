@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/file.h"
+#include "source/file_facts.h"
 
 namespace tailrace::source {
 
@@ -35,8 +36,7 @@ class PooledFile final : public InputFile {
   void enter(std::shared_ptr<InputFile> file) const;
   bool is_at_path() const;
 
-  uint64_t device_ = 0;
-  uint64_t inode_ = 0;
+  FileFacts facts_;  ///< As of its opening.
 
   // Under the pool's lock.
   std::string path_;                         ///< Absolute.

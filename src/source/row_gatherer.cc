@@ -37,6 +37,8 @@ void RowGatherer::add(Stream& stream, const mcap::Row& row) {
   if (stream.role == mcap::Role::clears) {
     if (auto clear = read_clear(stored, row.timelines)) {
       update_of(stream).clears.push_back(*std::move(clear));
+    } else {
+      stream.channel->report_bad_messages(1, "a clear names no topic");
     }
   }
   if (stream.pending.empty()) waiting_.push_back(&stream);

@@ -1,7 +1,5 @@
 #include "source/source_file.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 
 #include "base/errors.h"
@@ -14,22 +12,7 @@ namespace {
 
 using State = FileStatus::State;
 
-bool is_closed(const SpooledPipe* pipe) { return pipe != nullptr && pipe->has_ended(); }
-
-/// What a file holds when it is first read may be of any age.
-bool has_news(const Updates& updates, const SpooledPipe* pipe, bool is_first) {
-  const auto has_rows = [](const auto& update) { return !update.second.chunks.empty(); };
-  return (pipe != nullptr || !is_first) && std::ranges::any_of(updates, has_rows);
-}
-
 }  // namespace
-
-std::optional<FileFacts> FileFacts::of(const std::string& path) {
-  struct stat facts{};
-  if (::stat(path.c_str(), &facts) != 0) return std::nullopt;
-  return FileFacts{facts.st_dev, facts.st_ino, static_cast<uint64_t>(facts.st_size),
-                   facts.st_mtim.tv_sec * nanos_per_second + facts.st_mtim.tv_nsec};
-}
 
 Result<std::unique_ptr<SourceFile>> SourceFile::open(FileReader::Setup setup, bool is_followed) {
   auto file = std::make_unique<SourceFile>();
@@ -142,34 +125,44 @@ bool SourceFile::may_be_repaired() const {
 Status SourceFile::poll(const FileReader::Emit& emit, const Pass& pass) {
   if (is_given_up_) return {};
   Status status = pipe_ ? pipe_->pump() : Status();
-  const bool has_ended = is_closed(pipe_.get());
+  const bool has_ended = pipe_ && pipe_->has_ended();
   if (status.ok() && !reader_)
     status = open_reader_if_possible(!pass.following || (has_ended && *setup_.file->size() > 0));
   if (!status.ok()) give_up();
   if (!reader_ || is_given_up_) return status;
 
-  const bool is_first = !has_been_read();
-  const uint64_t bytes_before = reader_->status().bytes;
   Pass own_pass = pass;
   own_pass.has_ended = is_copy_ || has_ended;
   own_pass.is_cut = is_cut_;
-  status = reader_->poll(
+  return read_news(emit, own_pass);
+}
+
+Status SourceFile::read_news(const FileReader::Emit& emit, const Pass& pass) {
+  const bool is_first = !has_been_read();
+  const uint64_t bytes_before = reader_->status().bytes;
+  // What a file holds when it is first read may be of any age.
+  const bool is_fresh = pipe_ || !is_first;
+  const auto has_rows = [](const auto& update) { return !update.second.chunks.empty(); };
+  Status status = reader_->poll(
       [&](Updates updates) {
-        if (has_news(updates, pipe_.get(), is_first)) last_rows_at_ = wall_clock();
+        if (is_fresh && std::ranges::any_of(updates, has_rows)) last_rows_at_ = wall_clock();
         emit(std::move(updates));
       },
-      own_pass);
+      pass);
   const bool has_grown = !is_first && reader_->status().bytes > bytes_before;
-  if (status.ok() && !has_grown) status = finish_if_abandoned(emit, own_pass);
+  if (status.ok() && !has_grown) status = finish_if_abandoned(emit, pass);
   if (is_cut_ && is_first) report_cut();
-  if (!pass.following) return status;
+  if (pass.following) remember_state(has_grown);
+  return status;
+}
+
+void SourceFile::remember_state(bool has_grown) {
   if (!pipe_) sample_ = sample();
   const bool is_finished = !pipe_ && reader_->status().state == State::finished;
   facts_when_finished_ = is_finished ? FileFacts::of(path_) : std::nullopt;
   // Growth tells of a writer where no notification does.
   if (has_grown) has_writer_ = true;
   if (!has_writer_ && may_grow()) has_writer_ = has_writer(path_);
-  return status;
 }
 
 void SourceFile::report_cut() {

@@ -5,27 +5,12 @@
 #include <string>
 
 #include "source/crash_journal.h"
+#include "source/file_facts.h"
 #include "source/file_reader.h"
 #include "source/pooled_file.h"
 #include "source/spooled_pipe.h"
 
 namespace tailrace::source {
-
-/// What a path leads to at one moment.
-struct FileFacts {
-  uint64_t device = 0;
-  uint64_t inode = 0;
-  uint64_t size = 0;
-  Time modified = 0;
-
-  /// Nothing if there is no such file.
-  static std::optional<FileFacts> of(const std::string& path);
-
-  bool is_same_file(const FileFacts& other) const {
-    return device == other.device && inode == other.inode;
-  }
-  bool operator==(const FileFacts&) const = default;
-};
 
 /// One file or pipe among the sources, with its reader. For one thread.
 class SourceFile {
@@ -69,6 +54,9 @@ class SourceFile {
  private:
   Status unpack_if_compressed();
   Status open_reader_if_possible(bool is_whole);
+  Status read_news(const FileReader::Emit& emit, const Pass& pass);
+  /// For status(), and for find_rewriting() to compare with.
+  void remember_state(bool has_grown);
   /// Reads the file's last bytes and its journal, if its writer has died.
   Status finish_if_abandoned(const FileReader::Emit& emit, const Pass& pass);
   void report_cut();

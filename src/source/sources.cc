@@ -5,6 +5,8 @@
 #include <future>
 
 #include "base/errors.h"
+#include "base/stop.h"
+#include "base/utf8.h"
 #include "source/ledger.h"
 #include "source/locate.h"
 #include "source/message_channel.h"
@@ -97,18 +99,21 @@ Status Sources::connect(bool outlasts_servers) {
     connections_.push_back(std::make_unique<Connection>(std::move(server), options, context_));
   }
   for (const auto& connection : connections_) TR_TRY(connection->await_first_try());
+  publish_connections();
+  return {};
+}
+
+void Sources::publish_connections() {
   const std::scoped_lock lock(mutex_);
   connection_statuses_.clear();
-  for (const auto& each : connections_) connection_statuses_[each.get()] = each->status();
-  return {};
+  for (const auto& each : connections_) connection_statuses_.push_back(each->status());
 }
 
 Status Sources::poll(Connection& connection, const Sink& sink, const NewsDesk::Tell& tell) {
   // Alone it has no repeats, and the ledger would grow with each drop.
   const bool is_alone = paths_.empty() && connections_.size() == 1;
   Status status = connection.poll(emit_to(sink), is_alone ? nullptr : ledger_.get(), tell);
-  const std::scoped_lock lock(mutex_);
-  connection_statuses_[&connection] = connection.status();
+  publish_connections();
   return status;
 }
 
@@ -184,7 +189,7 @@ Status Sources::read(const Sink& sink, const std::stop_token& stop) {
   if (files_.empty()) return not_found("no recording is in ", join(paths_, " or "));
   for (const auto& file : files_) {
     TR_TRY(poll(*file, sink, {progress_, stop}));
-    if (stop.stop_requested()) return cancelled("interrupted");
+    TR_TRY(check_running(stop));
     const FileStatus status = file->status();
     if (status.bytes == 0 && was_named(status.path))
       return damaged(status.path, ": the file is empty");
@@ -220,7 +225,7 @@ std::vector<FileStatus> Sources::statuses() const {
   all.reserve(statuses_.size() + awaited_.size());
   for (const auto& [origin, status] : statuses_) all.push_back(status);
   for (const std::string& path : awaited_) all.push_back({.path = path, .has_writer = true});
-  for (const auto& [connection, status] : connection_statuses_) all.push_back(status);
+  all.insert(all.end(), connection_statuses_.begin(), connection_statuses_.end());
   return all;
 }
 

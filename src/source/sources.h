@@ -50,6 +50,7 @@ class Sources {
   std::vector<const FileReader*> files() const;
 
  private:
+  void publish_connections();
   friend class Follower;
 
   bool was_named(const std::string& path) const;
@@ -97,7 +98,7 @@ class Sources {
   mutable std::mutex mutex_;
   std::map<size_t, FileStatus> statuses_;  ///< By the file's origin.
   std::vector<std::string> awaited_;
-  std::map<const Connection*, FileStatus> connection_statuses_;
+  std::vector<FileStatus> connection_statuses_;
 };
 
 }  // namespace tailrace::source

@@ -20,7 +20,6 @@ Result<std::unique_ptr<SpooledPipe>> SpooledPipe::open(const std::string& path) 
   auto pipe = std::make_unique<SpooledPipe>();
   pipe->path_ = path;
   TR_ASSIGN(pipe->spool_, create_scratch(scratch_folder()));
-  pipe->file_ = pipe->spool_;
   if (path == "-") pipe->pipe_ = Descriptor(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0));
   TR_TRY(pipe->reopen());
   return pipe;

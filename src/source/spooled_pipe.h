@@ -16,7 +16,7 @@ class SpooledPipe {
  public:
   static Result<std::unique_ptr<SpooledPipe>> open(const std::string& path);
 
-  const std::shared_ptr<const InputFile>& file() const { return file_; }
+  std::shared_ptr<const InputFile> file() const { return spool_; }
   /// To wait on.
   int descriptor() const { return pipe_.get(); }
   /// Whether its last writer has gone.
@@ -33,7 +33,6 @@ class SpooledPipe {
   std::string path_;
   Descriptor pipe_;
   std::shared_ptr<ScratchFile> spool_;
-  std::shared_ptr<const InputFile> file_;
 };
 
 }  // namespace tailrace::source

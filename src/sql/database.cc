@@ -73,6 +73,30 @@ Result<std::optional<std::string>> Database::fetch_text(const std::string& sql) 
   return std::string(duckdb_string_t_data(text), duckdb_string_t_length(*text));
 }
 
+Result<std::string> Database::parse(const std::string& sql) const {
+  TR_ASSIGN(std::optional<std::string> tree,
+            fetch_text(concat("SELECT json_serialize_sql(", quote_text(sql), ")")));
+  return std::move(tree).value_or("");
+}
+
+Status Database::copy_to_parquet(const std::string& select, const std::string& path) const {
+  return execute(concat("COPY (", select, ") TO ", quote_text(path),
+                        " (FORMAT parquet, COMPRESSION zstd, USE_TMP_FILE false)"));
+}
+
+Status Database::add(const TableFunction& function) const {
+  const Handle<duckdb_table_function, duckdb_destroy_table_function> made(
+      duckdb_create_table_function());
+  duckdb_table_function_set_name(made.get(), function.name);
+  duckdb_table_function_set_extra_info(made.get(), function.extra, nullptr);
+  duckdb_table_function_set_bind(made.get(), function.bind);
+  duckdb_table_function_set_init(made.get(), function.init);
+  duckdb_table_function_set_function(made.get(), function.read);
+  if (function.set_more != nullptr) function.set_more(made.get());
+  if (duckdb_register_table_function(connection(), made.get()) == DuckDBSuccess) return {};
+  return unsupported("DuckDB refuses the function ", function.name);
+}
+
 Status sql_error(const char* message) {
   std::string_view text = message ? message : "the query failed";
   for (const auto* appendix : {"\n\nLINE ", "\nLINE ", "\n\tCandidate functions:"}) {

@@ -21,6 +21,21 @@ class Database {
   Status execute(const std::string& sql) const;
   /// The first value that `sql`, which we composed, gives. Nothing for null.
   Result<std::optional<std::string>> fetch_text(const std::string& sql) const;
+  /// The syntax tree of anyone's SQL, or else DuckDB's complaint, as JSON. It binds nothing.
+  Result<std::string> parse(const std::string& sql) const;
+  /// Writes the result of a SELECT that we composed.
+  Status copy_to_parquet(const std::string& select, const std::string& path) const;
+
+  /// A table function. `extra` is what its calls get, and must outlive the database.
+  struct TableFunction {
+    const char* name;
+    void* extra;
+    duckdb_table_function_bind_t bind;
+    duckdb_table_function_init_t init;
+    duckdb_table_function_t read;
+    void (*set_more)(duckdb_table_function) = nullptr;
+  };
+  Status add(const TableFunction& function) const;
 
  private:
   Handle<duckdb_database, duckdb_close> database_;

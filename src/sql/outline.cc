@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/errors.h"
+#include "base/stop.h"
 #include "base/text.h"
 
 namespace tailrace::sql {
@@ -109,7 +110,7 @@ class TreeReader {
 
   Result<Outline> read(const Node& root) && {
     visit(root);
-    if (stop_.stop_requested()) return cancelled("interrupted");
+    TR_TRY(check_running(stop_));
     if (may_scan_unseen_ || items(root["statements"]).size() != 1) outline_.conditions.clear();
     std::erase_if(outline_.conditions,
                   [&](const auto& entry) { return uses_[ascii_lower(entry.first)] != 1; });
@@ -170,13 +171,10 @@ class TreeReader {
 
 }  // namespace
 
-Result<Outline> outline(const Database& database, const std::string& sql,
+Result<Outline> outline(const Database& database, const std::string& tree,
                         const std::stop_token& stop) {
-  const auto tree = database.fetch_text(concat("SELECT json_serialize_sql(", quote_text(sql), ")"));
-  if (stop.stop_requested()) return cancelled("interrupted");
-  if (!tree.ok()) return Outline();
   simdjson::dom::parser parser;
-  return TreeReader(database, stop).read(parser.parse(tree->value_or("")));
+  return TreeReader(database, stop).read(parser.parse(tree));
 }
 
 }  // namespace tailrace::sql

@@ -29,9 +29,9 @@ struct Outline {
   std::map<std::string, std::vector<Condition>> conditions;
 };
 
-/// Reads the syntax tree that DuckDB makes of `sql`, since its C API pushes down no filters.
+/// Reads the JSON of Database::parse(), since DuckDB's C API pushes down no filters.
 /// Fails only on `stop`.
-Result<Outline> outline(const Database& database, const std::string& sql,
+Result<Outline> outline(const Database& database, const std::string& tree,
                         const std::stop_token& stop);
 
 }  // namespace tailrace::sql

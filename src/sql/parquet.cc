@@ -47,16 +47,7 @@ void read_feed(duckdb_function_info info, duckdb_data_chunk output) {
 }
 
 Status register_feed(const Database& database, Feed& feed) {
-  const Handle<duckdb_table_function, duckdb_destroy_table_function> function(
-      duckdb_create_table_function());
-  duckdb_table_function_set_name(function.get(), feed_function);
-  duckdb_table_function_set_extra_info(function.get(), &feed, nullptr);
-  duckdb_table_function_set_bind(function.get(), bind_feed);
-  duckdb_table_function_set_init(function.get(), [](duckdb_init_info) {});
-  duckdb_table_function_set_function(function.get(), read_feed);
-  return duckdb_register_table_function(database.connection(), function.get()) == DuckDBSuccess
-             ? Status()
-             : unsupported("DuckDB refuses the function ", feed_function);
+  return database.add({feed_function, &feed, bind_feed, [](duckdb_init_info) {}, read_feed});
 }
 
 const char* stored_scalar(Type::type id) {
@@ -126,24 +117,20 @@ Status ParquetWriter::write(const Fields& fields, std::span<const Batch> batches
                             const std::string& path) {
   TR_TRY(open());
   state_->feed = {fields, batches};
-  return copy(concat("SELECT ", casts(fields), " FROM ", feed_function, "()"), path);
+  return state_->database.copy_to_parquet(
+      concat("SELECT ", casts(fields), " FROM ", feed_function, "()"), path);
 }
 
 Status ParquetWriter::convert(const std::string& from, const Fields& fields,
                               const std::string& path) {
   TR_TRY(open());
   const auto as_null = [](const std::string& name, const auto&) { return "NULL AS " + name; };
-  return copy(concat("SELECT * REPLACE (", casts(fields), ") FROM (FROM read_parquet(",
-                     quote_text(escape_glob(from)),
-                     ", hive_partitioning = false) UNION ALL BY NAME SELECT ",
-                     spell_each(fields, as_null), " WHERE false)"),
-              path);
-}
-
-Status ParquetWriter::copy(const std::string& select, const std::string& path) {
-  return state_->database.execute(
-      concat("COPY (", select, ") TO ", quote_text(path),
-             " (FORMAT parquet, COMPRESSION zstd, USE_TMP_FILE false)"));
+  return state_->database.copy_to_parquet(
+      concat("SELECT * REPLACE (", casts(fields), ") FROM (FROM read_parquet(",
+             quote_text(escape_glob(from)),
+             ", hive_partitioning = false) UNION ALL BY NAME SELECT ", spell_each(fields, as_null),
+             " WHERE false)"),
+      path);
 }
 
 }  // namespace tailrace::sql

@@ -31,7 +31,6 @@ class ParquetWriter {
   struct State;
 
   Status open();
-  Status copy(const std::string& select, const std::string& path);
 
   std::shared_ptr<State> state_;  ///< Null until the first file.
 };

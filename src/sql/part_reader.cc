@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/utf8.h"
 #include "columns/unify.h"
 #include "sql/vectors.h"
 #include "store/subset.h"

@@ -5,6 +5,8 @@
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 
+#include "base/stop.h"
+#include "base/utf8.h"
 #include "sql/interrupter.h"
 #include "sql/session.h"
 #include "sql/untrusted.h"
@@ -67,22 +69,24 @@ Status find_lost_error(const Database& database, const Statement& statement) {
     while (DataChunk(duckdb_fetch_chunk(result.get())).get() != nullptr) {
     }
   }
-  return sql_error(duckdb_result_error(result.address()));
+  Status error = sql_error(duckdb_result_error(result.address()));
+  std::ignore = database.execute("RESET threads");  // A metrics view's database stays open.
+  return error;
 }
 
 Status with_session(const store::StoreSet& stores, const std::string& sql, const Options& options,
                     const std::function<Status(const Session&)>& run) {
-  if (sql.find('\0') != std::string::npos || valid_utf8(sql) != sql) {
-    return invalid_argument("the query is not valid UTF-8 text");
-  }
+  if (!is_utf8_without_null(sql)) return invalid_argument("the query is not valid UTF-8 text");
   TR_ASSIGN(Database database, Database::open(options));
   Session session(stores, std::move(database), options.progress, options.stop);
   const Interrupter interrupter(session.database(), options.stop);
-  Status status = options.trusted ? Status() : check_untrusted(session.database(), sql);
-  if (status.ok()) status = session.admit(sql);
+  const Result<std::string> tree = session.database().parse(sql);
+  Status status;
+  if (!options.trusted) status = tree.ok() ? check_untrusted(*tree) : tree.status();
+  if (status.ok()) status = session.admit(sql, tree.ok() ? *tree : std::string());
   if (status.ok()) status = run(session);
   if (status.ok()) return status;
-  return options.stop.stop_requested() ? cancelled("interrupted") : session.explain(status);
+  return options.stop.stop_requested() ? interrupted() : session.explain(status);
 }
 
 }  // namespace
@@ -106,7 +110,7 @@ Status run_statements(const Database& database, const std::string& sql, const Op
         duckdb_prepared_statement_type(statement.get()) == DUCKDB_STATEMENT_TYPE_SELECT;
     if (!options.trusted && !is_select) return invalid_argument("only SELECT is allowed here");
     // An interrupt reaches only a statement that is running.
-    if (options.stop.stop_requested()) return cancelled("interrupted");
+    TR_TRY(check_running(options.stop));
     const bool is_last = i + 1 == count;
     QueryResult result;
     const auto execute = is_last ? duckdb_execute_prepared_streaming : duckdb_execute_prepared;
@@ -134,9 +138,7 @@ Status query(const store::StoreSet& stores, const std::string& sql, const Option
 Status query_to_parquet(const store::StoreSet& stores, const std::string& sql,
                         const Options& options, const std::string& path) {
   return with_session(stores, sql, options, [&](const Session& session) {
-    return session.database().execute(
-        concat("COPY (FROM query(", quote_text(sql), ")) TO ", quote_text(path),
-               " (FORMAT parquet, COMPRESSION zstd, USE_TMP_FILE false)"));
+    return session.database().copy_to_parquet(concat("FROM query(", quote_text(sql), ")"), path);
   });
 }
 

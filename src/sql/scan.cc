@@ -98,21 +98,13 @@ void replace_table(duckdb_replacement_scan_info info, const char* name, void* /*
 }  // namespace
 
 Status register_scan(const Database& database, Catalog& catalog) {
-  const Handle<duckdb_table_function, duckdb_destroy_table_function> owner(
-      duckdb_create_table_function());
-  duckdb_table_function function = owner.get();
-  duckdb_table_function_set_name(function, scan_function);
-  duckdb_table_function_add_parameter(
-      function, LogicalType(duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR)).get());
-  duckdb_table_function_set_extra_info(function, &catalog, nullptr);
-  duckdb_table_function_supports_projection_pushdown(function, true);
-  duckdb_table_function_set_bind(function, bind);
-  duckdb_table_function_set_init(function, init_scan);
-  duckdb_table_function_set_local_init(function, init_thread);
-  duckdb_table_function_set_function(function, read_rows);
-  if (duckdb_register_table_function(database.connection(), function) != DuckDBSuccess) {
-    return unsupported("DuckDB refuses the function ", scan_function);
-  }
+  const auto set_more = [](duckdb_table_function function) {
+    duckdb_table_function_add_parameter(
+        function, LogicalType(duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR)).get());
+    duckdb_table_function_supports_projection_pushdown(function, true);
+    duckdb_table_function_set_local_init(function, init_thread);
+  };
+  TR_TRY(database.add({scan_function, &catalog, bind, init_scan, read_rows, set_more}));
   duckdb_add_replacement_scan(database.raw(), replace_table, nullptr, nullptr);
   return {};
 }

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/stop.h"
+
 namespace tailrace::sql {
 
 Session::Session(const store::StoreSet& stores, Database database, Progress* progress,
@@ -13,11 +15,11 @@ Session::Session(const store::StoreSet& stores, Database database, Progress* pro
       catalog_{[this](const std::string& topic) { return find_table(topic); }, progress},
       database_(std::move(database)) {}
 
-Status Session::admit(const std::string& sql) {
-  TR_TRY(check_running());
+Status Session::admit(const std::string& sql, const std::string& tree) {
+  TR_TRY(check_running(stop_));
   TR_TRY(register_scan(database_, catalog_));
   mentioned_ = underscored_words(sql);
-  TR_ASSIGN(const Outline found, outline(database_, sql, stop_));
+  TR_ASSIGN(const Outline found, outline(database_, tree, stop_));
   snapshots_ = stores_.snapshots();
   TR_TRY(create_views(found, store::topic_names(*snapshots_)));
   snapshots_.reset();
@@ -26,7 +28,7 @@ Status Session::admit(const std::string& sql) {
     if (const auto conditions = found.conditions.find(topic);
         conditions != found.conditions.end()) {
       for (const Condition& condition : conditions->second) {
-        TR_TRY(check_running());
+        TR_TRY(check_running(stop_));
         if (auto limit = limit_of(*table, condition)) limits.push_back(*std::move(limit));
       }
     }
@@ -34,11 +36,7 @@ Status Session::admit(const std::string& sql) {
     table->open_bundles();
     for (const auto& [timeline, range] : limits) table->prune(timeline, range);
   }
-  return check_running();
-}
-
-Status Session::check_running() const {
-  return stop_.stop_requested() ? cancelled("interrupted") : Status();
+  return check_running(stop_);
 }
 
 // Without a view, DuckDB would take a topic called "scan.json" for a file, and list no topics.
@@ -48,7 +46,7 @@ Status Session::create_views(const Outline& outline, const std::vector<std::stri
   for (const std::string& topic : topics) ++spellings[ascii_lower(topic)];
   for (const std::string& topic : topics) {
     if (!outline.lists_tables && !outline.tables.contains(topic)) continue;
-    TR_TRY(check_running());
+    TR_TRY(check_running(stop_));
     TR_TRY(find_table(topic).status());
     if (spellings[ascii_lower(topic)] > 1 || topic.empty() ||
         topic.find('\0') != std::string::npos) {

@@ -18,7 +18,8 @@ class Session {
           std::stop_token stop);
 
   /// Prepares the tables for running `sql`, and no other query: they may lack rows that it skips.
-  Status admit(const std::string& sql);
+  /// `tree` is from Database::parse(), or empty.
+  Status admit(const std::string& sql, const std::string& tree);
 
   const Database& database() const { return database_; }
   /// Where the tables that it has used lack rows.
@@ -33,7 +34,6 @@ class Session {
     TimeRange range;
   };
 
-  Status check_running() const;
   Result<std::shared_ptr<const Table>> find_table(const std::string& topic);
   std::optional<Limit> limit_of(const Table& table, const Condition& condition) const;
   Status create_views(const Outline& outline, const std::vector<std::string>& topics);

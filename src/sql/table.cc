@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/utf8.h"
 #include "store/bundle.h"
 
 namespace tailrace::sql {
@@ -77,9 +78,6 @@ void Table::open_bundles() {
 
 Result<Table> make_table(std::span<const store::SnapshotPtr> snapshots, std::string_view topic,
                          const std::set<std::string>& mentioned, const std::stop_token& stop) {
-  const auto check_running = [&] {
-    return stop.stop_requested() ? cancelled("interrupted") : Status();
-  };
   Table table;
   store::TopicSchema schema;
   std::set<std::string> labels;
@@ -87,7 +85,7 @@ Result<Table> make_table(std::span<const store::SnapshotPtr> snapshots, std::str
     for (const auto& [label, value] : snapshot->info.labels) labels.insert(label);
     if (!snapshot->has_topic(topic)) continue;
     const store::Topic& content = snapshot->topic(topic);
-    TR_TRY(schema.include(content, check_running));
+    TR_TRY(schema.include(content, stop));
     for (const auto& chunks : {content.statics.chunks(), content.chunks()}) {
       for (const auto& chunk : chunks) table.parts.push_back({chunk, table.recordings.size()});
     }

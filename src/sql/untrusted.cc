@@ -59,10 +59,7 @@ Status check_tree(Json json) {
 
 }  // namespace
 
-Status check_untrusted(const Database& database, const std::string& sql) {
-  TR_ASSIGN(const std::optional<std::string> spelled,
-            database.fetch_text(concat("SELECT json_serialize_sql(", quote_text(sql), ")")));
-  const std::string json = spelled.value_or("");
+Status check_untrusted(const std::string& json) {
   simdjson::dom::parser parser;
   Json tree;
   if (parser.allocate(json.size(), max_depth) != simdjson::SUCCESS ||

@@ -102,6 +102,14 @@ class Chunk : public std::enable_shared_from_this<Chunk> {
   const Budget::Charge charge_;
 };
 
+/// Calls `visit` with the name and the kind of each timeline that the chunk's rows may be on.
+void for_each_timeline(const Chunk& chunk, const auto& visit) {
+  for (const auto name : built_in_timelines) visit(std::string(name), TimelineKind::timestamp);
+  for (const TimelineBounds& timeline : chunk.info().timelines) {
+    if (!is_built_in_timeline(timeline.name)) visit(timeline.name, timeline.kind);
+  }
+}
+
 inline Status file_changed() { return damaged("a file changed while it was open"); }
 
 }  // namespace tailrace::store

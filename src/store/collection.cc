@@ -175,7 +175,7 @@ class Collection {
     for (size_t place = 1; place < times.size(); ++place) {
       if (const RowId& id = all[order.row(place)].id; *newest < id) newest = &id;
     }
-    return {{times.front(), times.back()}, *newest};
+    return {order.bounds(), *newest};
   }
 
   Status sift(const Chunk& chunk) {

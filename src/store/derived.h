@@ -20,7 +20,7 @@ class Derived {
   /// As Residency::Owner::get().
   template <typename T>
   Result<std::shared_ptr<const T>> get(std::string_view name, const auto& make) const {
-    return owner_.get<T>({Residency::Slot::plan, name}, Keep::yes, make);
+    return owner_.get<T>({Residency::Slot::derived, name}, Keep::yes, make);
   }
 
  private:

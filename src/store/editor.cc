@@ -5,17 +5,6 @@
 #include "store/handles.h"
 
 namespace tailrace::store {
-namespace {
-
-/// Calls `visit` with the name and the kind of each timeline that the chunk's rows may be on.
-void for_each_timeline(const Chunk& chunk, const auto& visit) {
-  for (const auto name : built_in_timelines) visit(std::string(name), TimelineKind::timestamp);
-  for (const TimelineBounds& timeline : chunk.info().timelines) {
-    if (!is_built_in_timeline(timeline.name)) visit(timeline.name, timeline.kind);
-  }
-}
-
-}  // namespace
 
 void Editor::emit(Event event) {
   event.number = next_.next_event++;

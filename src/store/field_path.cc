@@ -10,11 +10,11 @@ namespace tailrace::store {
 namespace {
 
 std::optional<std::string> find_number(const arrow::DataType& parent,
-                                       std::initializer_list<const char*> spellings) {
-  for (const char* name : spellings) {
+                                       std::span<const std::string_view> spellings) {
+  for (const std::string_view name : spellings) {
     const std::optional<int> index = find_field(parent.fields(), name);
     if (index && columns::visit_number_type(parent.field(*index)->type()->id(), [](auto) {})) {
-      return name;
+      return std::string(name);
     }
   }
   return std::nullopt;
@@ -68,10 +68,9 @@ std::optional<double> NumberReader::at(int64_t row) const {
 std::optional<StampPaths> find_stamp(const arrow::DataType& type) {
   const std::optional<int> index = find_field(type.fields(), "stamp");
   if (!index) return std::nullopt;
-  // As ROS 2, ROS 1, their JSON bridges and protobuf's Timestamp spell them.
   const arrow::DataType& stamp = *type.field(*index)->type();
-  const auto seconds = find_number(stamp, {"sec", "secs", "seconds"});
-  const auto nanos = find_number(stamp, {"nanosec", "nsec", "nsecs", "nanos"});
+  const auto seconds = find_number(stamp, seconds_names);
+  const auto nanos = find_number(stamp, nanos_names);
   if (!seconds || !nanos) return std::nullopt;
   return StampPaths{{"stamp", *seconds}, {"stamp", *nanos}};
 }

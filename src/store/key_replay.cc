@@ -59,8 +59,7 @@ class Replayer {
     if (bounds == TimeRange::all()) bounds = LearnedBounds::of(chunk, filter_.timeline);
     if (bounds == TimeRange::all()) {
       TR_ASSIGN(const auto order, chunk.order(filter_.timeline));
-      if (order->times().empty()) return {};
-      bounds = {order->times().front(), order->times().back()};
+      bounds = order->bounds();
     }
     if (!bounds.overlaps({floor, at_})) return {};
     steps_.push_back({&chunk, bounds});

@@ -84,25 +84,26 @@ std::vector<Change> read_message(KnownType type, const Cell& message, bool is_ro
 
 Time to_nanos(const Cell& duration) {
   // Of each list of spellings, a duration has one.
-  const auto sum = [&](std::initializer_list<const char*> spellings) {
+  const auto sum = [&](std::span<const std::string_view> spellings) {
     Time total = 0;
-    for (const char* name : spellings) {
+    for (const std::string_view name : spellings) {
       const Cell part = duration[name];
       if (!part.is_null()) total += parse_integer<int32_t>(part.text()).value_or(0);
     }
     return total;
   };
-  return sum({"sec", "secs", "seconds"}) * nanos_per_second +
-         sum({"nanosec", "nsec", "nsecs", "nanos"});
+  return sum(seconds_names) * nanos_per_second + sum(nanos_names);
+}
+
+TypeName split_type_name(std::string_view schema_name) {
+  std::string_view package = schema_name.substr(0, schema_name.find_first_of("./:"));
+  if (package.ends_with("_msgs")) package.remove_suffix(5);
+  return {package, schema_name.substr(schema_name.find_last_of("./:") + 1)};
 }
 
 KnownType known_type(std::string_view schema_name) {
-  // One type is foxglove.T in protobuf and JSON, foxglove_msgs/T in ROS 1, and has /msg in ROS 2.
-  std::string_view package = schema_name.substr(0, schema_name.find_first_of("./:"));
-  if (package.ends_with("_msgs")) package.remove_suffix(5);
-  const std::string_view type = schema_name.substr(schema_name.find_last_of("./:") + 1);
   using enum KnownType;
-  static const std::map<std::pair<std::string_view, std::string_view>, KnownType> types = {
+  static const std::map<TypeName, KnownType> types = {
       {{"tf", "tfMessage"}, transform},
       {{"tf2", "TFMessage"}, transform},
       {{"geometry", "TransformStamped"}, transform},
@@ -113,7 +114,7 @@ KnownType known_type(std::string_view schema_name) {
       {{"foxglove", "SceneUpdate"}, scene},
       {{"foxglove", "CompressedVideo"}, video},
   };
-  const auto found = types.find({package, type});
+  const auto found = types.find(split_type_name(schema_name));
   return found == types.end() ? other : found->second;
 }
 

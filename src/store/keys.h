@@ -9,6 +9,11 @@
 /// Reads the ROS and Foxglove types whose last message is not their whole state.
 namespace tailrace::store {
 
+/// A package without its _msgs, and a type. One type is foxglove.T in protobuf and JSON,
+/// foxglove_msgs/T in ROS 1, and has /msg in ROS 2.
+using TypeName = std::pair<std::string_view, std::string_view>;
+TypeName split_type_name(std::string_view schema_name);
+
 enum class KnownType { other, transform, marker, scene, video };
 
 KnownType known_type(std::string_view schema_name);

@@ -15,8 +15,7 @@ void LearnedBounds::note(const Chunk& chunk, std::string_view timeline, const Ti
   if (order.chunk_rows() != chunk.info().row_count) return;
   Ends* ends = find(chunk, timeline);
   if (ends == nullptr) return;
-  const std::span<const Time> times = order.times();
-  const TimeRange bounds = times.empty() ? TimeRange() : TimeRange{times.front(), times.back()};
+  const TimeRange bounds = order.bounds();
   ends->min = bounds.min;
   ends->max = bounds.max;
 }

@@ -157,7 +157,10 @@ void Mailbox::report(const std::string& what) {
   }
   try {
     options_.on_error(error);
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): nobody is left to tell.
+  } catch (const __cxxabiv1::__forced_unwind&) {
+    resume();
+    throw;         // As in deliver(), which does not get to resume.
+  } catch (...) {  // NOLINT(bugprone-empty-catch): nobody is left to tell.
   }
 }
 

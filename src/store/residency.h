@@ -42,7 +42,7 @@ class Residency {
 
   /// What an entry is to its owner: a kind, which also decides its type, and a name.
   struct Slot {
-    enum Kind : uint8_t { rows, order, column, plan } kind;
+    enum Kind : uint8_t { rows, order, column, derived } kind;
     std::string_view name;
   };
 

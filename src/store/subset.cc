@@ -104,14 +104,8 @@ Result<ChunkPtr> make_subset(const ChunkPtr& chunk, const std::vector<uint32_t>&
 
 std::vector<uint32_t> complement(const std::vector<uint32_t>& indexes, size_t count) {
   std::vector<uint32_t> others;
-  auto next = indexes.begin();
-  for (uint32_t index = 0; index < count; ++index) {
-    if (next != indexes.end() && *next == index) {
-      ++next;
-    } else {
-      others.push_back(index);
-    }
-  }
+  std::ranges::set_difference(std::views::iota(0U, static_cast<uint32_t>(count)), indexes,
+                              std::back_inserter(others));
   return others;
 }
 

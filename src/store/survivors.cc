@@ -110,11 +110,6 @@ std::vector<KeyedRows::Alive> KeyedRows::state(Time time) const {
   return alive;
 }
 
-std::optional<Rank> KeyedRows::last_wipe() const {
-  const auto wipe = wipes_.find("");
-  return wipe == wipes_.end() ? std::nullopt : std::optional(wipe->second.message->row.rank);
-}
-
 KeyedRows::Kept KeyedRows::rows_for_later(Time time, size_t ended_keys) const {
   std::vector<const Event*> alive;
   std::vector<const Event*> ended;

@@ -64,8 +64,6 @@ class KeyedRows {
   };
   /// By scope and key.
   std::vector<Alive> state(Time time) const;
-  /// Nothing that ranks below it is part of the state.
-  std::optional<Rank> last_wipe() const;
 
   struct Kept {
     std::vector<Candidate> rows;

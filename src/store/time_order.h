@@ -15,6 +15,10 @@ class TimeOrder {
   static Result<TimeOrder> of(const Rows& rows, std::string_view timeline);
 
   std::span<const Time> times() const { return times_; }
+  /// Empty if no row is on the timeline.
+  TimeRange bounds() const {
+    return times_.empty() ? TimeRange() : TimeRange{times_.front(), times_.back()};
+  }
   /// Its index in the chunk.
   uint32_t row(size_t place) const { return static_cast<uint32_t>(rows_[place]); }
   Rank rank(size_t place) const {

@@ -5,13 +5,14 @@
 #include <algorithm>
 #include <set>
 
+#include "base/stop.h"
 #include "columns/unify.h"
 #include "store/bundle.h"
 #include "store/field_path.h"
 
 namespace tailrace::store {
 
-Status TopicSchema::include(const Topic& topic, const std::function<Status()>& check_running) {
+Status TopicSchema::include(const Topic& topic, const std::stop_token& stop) {
   for (const auto& [name, timeline] : topic.timelines) {
     if (!is_built_in_timeline(name)) user_timelines.emplace(name, timeline.kind);
   }
@@ -35,7 +36,7 @@ Status TopicSchema::include(const Topic& topic, const std::function<Status()>& c
   for (const auto& chunks : {topic.statics.chunks(), temporal}) {
     for (const ChunkPtr& chunk : chunks) {
       if (!schemaless.contains(chunk->info().channel.get())) continue;
-      if (check_running) TR_TRY(check_running());
+      TR_TRY(check_running(stop));
       TR_ASSIGN(const Fields inferred, chunk->fields());
       fields = columns::unite(fields, inferred);
     }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <functional>
 #include <map>
+#include <stop_token>
 #include <string>
 
 #include "store/snapshot.h"
@@ -16,8 +16,8 @@ struct TopicSchema {
   bool is_inferred = false;  ///< Some channel has no schema, so new rows may bring new fields.
 
   /// Adds a recording's share. Where a channel has no schema, this reads its chunks, and gives up
-  /// once `check_running` fails.
-  Status include(const Topic& topic, const std::function<Status()>& check_running = {});
+  /// on `stop`.
+  Status include(const Topic& topic, const std::stop_token& stop = {});
 
   bool has_header_stamp() const;
   /// The built-in ones first.

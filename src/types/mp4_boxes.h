@@ -7,6 +7,7 @@
 
 #include "base/bytes.h"
 #include "base/errors.h"
+#include "base/utf8.h"
 
 // The framing of ISO base media files: a tree of boxes, whose fields are big-endian.
 

@@ -2,15 +2,17 @@
 
 #include "types/mp4_codec.h"
 
+#include "base/text.h"
+#include "base/utf8.h"
+
 namespace tailrace::mp4 {
 namespace {
 
 /// With zeros in front, up to `width`.
 std::string digits(uint32_t value, int base, size_t width = 1) {
   std::array<char, 32> text;
-  const char* end = std::to_chars(text.begin(), text.end(), value, base).ptr;
-  const size_t size = end - text.data();
-  return std::string(width - std::min(width, size), '0').append(text.data(), size);
+  char* end = std::to_chars(text.begin(), text.end(), value, base).ptr;
+  return zero_padded(std::string(text.data(), end), width);
 }
 
 std::string h264_parameters(BoxReader& avcc) { return digits(avcc.u32() & 0xFF'FFFF, 16, 6); }

@@ -11,6 +11,7 @@
 
 #include "base/errors.h"
 #include "base/shared_library.h"
+#include "base/utf8.h"
 
 namespace tailrace::views {
 namespace {

@@ -3,6 +3,7 @@
 #include <arrow/array/data.h>
 #include <arrow/type.h>
 
+#include "base/time.h"
 #include "columns/numbers.h"
 #include "views/mesh.h"
 
@@ -48,6 +49,22 @@ Result<std::vector<Item>> read_structs(
 }
 
 }  // namespace
+
+std::optional<Time> read_stamp(const Cell& stamp) {
+  if (stamp.is_null() || stamp.integer()) return stamp.integer();
+  const auto part = [&](std::span<const std::string_view> spellings) {
+    for (const std::string_view name : spellings) {
+      if (const std::optional<double> value = stamp[name].number()) return *value;
+    }
+    return 0.0;
+  };
+  const double seconds = part(seconds_names);
+  const double nanos = part(nanos_names);
+  constexpr double most = 9e9;  // So that the sum cannot overflow.
+  const bool fits = std::abs(seconds) < most && std::abs(nanos) < most;
+  if (!fits) return std::nullopt;
+  return static_cast<Time>(seconds) * nanos_per_second + static_cast<Time>(nanos);
+}
 
 Vector3 read_vector(const Cell& vector) {
   return {number(vector["x"]), number(vector["y"]), number(vector["z"])};

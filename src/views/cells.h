@@ -5,6 +5,7 @@
 
 #include "columns/cell.h"
 #include "tailrace/status.h"
+#include "tailrace/time_range.h"
 #include "tailrace/types/geometry.h"
 
 // The parts that ROS's and Foxglove's spatial messages share. A number that is null, as where JSON
@@ -15,6 +16,8 @@ namespace tailrace::views {
 inline double number(const columns::Cell& cell) { return cell.number().value_or(0); }
 inline bool is_set(const columns::Cell& flag) { return number(flag) != 0; }
 
+/// Of an integer, or of two parts however its encoding names them. Nothing if it is out of range.
+std::optional<Time> read_stamp(const columns::Cell& stamp);
 Vector3 read_vector(const columns::Cell& vector);
 /// An orientation of zeros is none.
 Pose read_pose(const columns::Cell& pose);

@@ -14,19 +14,14 @@ std::optional<double> finite(const Cell& cell) {
   return value && std::isfinite(*value) ? value : std::nullopt;
 }
 
-Cell element(const Cell& list, size_t index) {
-  const auto [column, first, count] = list.elements();
-  return std::cmp_less(index, count) ? Cell(*column, first + static_cast<int64_t>(index)) : Cell();
-}
-
 std::optional<double> accuracy_of(const store::Latest& message) {
   // The root of the 95th percentile of chi-squared with two degrees of freedom.
   constexpr double deviations = 2.4477;
   const Cell type = message["position_covariance_type"];
   const Cell covariance = message["position_covariance"];
-  const double east = finite(element(covariance, 0)).value_or(0);
-  const double mixed = finite(element(covariance, 1)).value_or(0);
-  const double north = finite(element(covariance, 4)).value_or(0);
+  const double east = finite(covariance.element(0)).value_or(0);
+  const double mixed = finite(covariance.element(1)).value_or(0);
+  const double north = finite(covariance.element(4)).value_or(0);
   const double greatest = (east + north) / 2 + std::hypot((east - north) / 2, mixed);
   const bool is_known = type.number() != 0.0 && type.text() != "UNKNOWN";
   if (is_known && greatest > 0 && std::isfinite(greatest)) return deviations * std::sqrt(greatest);
@@ -47,9 +42,9 @@ size_t FixCells::size() const {
 std::optional<Place> FixCells::place(size_t index) const {
   if (status["status"].number().value_or(0) < 0) return std::nullopt;
   const bool is_rerun = !rerun_positions.is_null();
-  const Cell pair = element(rerun_positions, index);
-  const std::optional<double> north = (is_rerun ? element(pair, 0) : latitude).number();
-  const std::optional<double> east = (is_rerun ? element(pair, 1) : longitude).number();
+  const Cell pair = rerun_positions.element(index);
+  const std::optional<double> north = (is_rerun ? pair.element(0) : latitude).number();
+  const std::optional<double> east = (is_rerun ? pair.element(1) : longitude).number();
   if (!north || !east || !Place{*north, *east}.is_valid()) return std::nullopt;
   return Place{*north, *east};
 }

@@ -16,6 +16,11 @@ struct KeyListing {
   Time listed_at = 0;
   std::vector<Entry> entries;  ///< By key.
 
+  /// At the end of time, it goes by the last message: whoever asks for the newest would otherwise
+  /// never see anything that has a lifetime.
+  bool is_alive(const Entry& entry, Time at) const {
+    return (at == max_time ? listed_at : at) <= entry.last_alive;
+  }
   size_t bytes() const;
 };
 

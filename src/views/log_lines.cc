@@ -1,16 +1,11 @@
 #include "views/log_lines.h"
 
+#include "base/utf8.h"
+
 namespace tailrace::views {
 namespace {
 
 constexpr size_t most_name_bytes = 512;
-
-/// Moves `at` back to the start of a character.
-size_t character_start(std::string_view text, size_t at) {
-  if (at >= text.size()) return text.size();
-  while (at > 0 && (static_cast<uint8_t>(text[at]) & 0xC0) == 0x80) --at;
-  return at;
-}
 
 std::string start_of(std::string_view text, size_t most_bytes) {
   return std::string(text.substr(0, character_start(text, most_bytes)));

@@ -25,16 +25,10 @@ std::optional<Float3> to_unit(const Vector3& v) {
   return Float3{part(v.x), part(v.y), part(v.z)};
 }
 
-Status check_indices(const Mesh& mesh) {
-  if (mesh.indices.size() % 3 != 0) {
-    return damaged("it has ", count_of(mesh.indices.size(), "corner"),
-                   ", which is not a multiple of 3");
-  }
-  const size_t count = mesh.positions.size();
-  const auto wrong = std::ranges::find_if(mesh.indices, [count](uint32_t i) { return i >= count; });
-  if (wrong == mesh.indices.end()) return {};
-  return damaged("indices[", wrong - mesh.indices.begin(), "] is out of range for ",
-                 count_of(count, "point"));
+Status check_triangles(const Mesh& mesh) {
+  if (mesh.indices.size() % 3 == 0) return check_indices(mesh.indices, mesh.positions.size());
+  return damaged("it has ", count_of(mesh.indices.size(), "corner"),
+                 ", which is not a multiple of 3");
 }
 
 std::optional<Bounds> find_bounds(std::span<const Float3> positions) {
@@ -71,8 +65,15 @@ void add_normals(Mesh& mesh) {
 
 }  // namespace
 
+Status check_indices(std::span<const uint32_t> indices, size_t points) {
+  const auto wrong = std::ranges::find_if(indices, [points](uint32_t i) { return i >= points; });
+  if (wrong == indices.end()) return {};
+  return damaged("indices[", wrong - indices.begin(), "] is out of range for ",
+                 count_of(points, "point"));
+}
+
 Status complete(Mesh& mesh) {
-  TR_TRY(check_indices(mesh));
+  TR_TRY(check_triangles(mesh));
   mesh.bounds = find_bounds(mesh.positions);
   add_normals(mesh);
   return {};

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -38,6 +39,9 @@ struct Mesh {
     return heap_bytes(positions, normals, colors, indices, media_type, uvs, texture.data);
   }
 };
+
+/// Fails unless each names one of that many points.
+Status check_indices(std::span<const uint32_t> indices, size_t points);
 
 /// Checks the indices, finds the bounds, and gives each vertex that has no usable normal that of
 /// its triangles, weighted by their areas.

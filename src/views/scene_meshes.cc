@@ -86,7 +86,7 @@ Result<std::vector<MeshEntity>> scene_meshes(cache::Scope& scope, const MessageQ
   if (!listing) return entities;
   size_t room = query.room;
   for (const KeyListing::Entry& entity : listing->entries) {
-    if (query.at > entity.last_alive || (only && entity.key != *only)) continue;
+    if (!listing->is_alive(entity, query.at) || (only && entity.key != *only)) continue;
     View<EntityMeshes> content = topic.resolve<EntityMeshes>(
         scope, "mesh", *listing, entity,
         [&](cache::Scope& inner, const Cell& value) { return read_entity(inner, value, room); });

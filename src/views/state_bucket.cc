@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "columns/cell.h"
 #include "columns/format.h"
 #include "store/learned_bounds.h"
@@ -37,9 +38,7 @@ class TextReader {
  private:
   static columns::Cell descend(const columns::Cell& parent, const store::PathStep& step) {
     if (const auto* name = std::get_if<std::string>(&step)) return parent[*name];
-    const int64_t index = std::get<int64_t>(step);
-    const auto [values, first, count] = parent.elements();
-    return index >= 0 && index < count ? columns::Cell(*values, first + index) : columns::Cell();
+    return parent.element(std::get<int64_t>(step));
   }
 
   const arrow::ArrayData* column_;
@@ -49,10 +48,7 @@ class TextReader {
 
 std::string label_of(std::string_view text) {
   if (text.size() <= max_label_bytes) return std::string(text);
-  const auto continues_character = [](char byte) { return (byte & 0xc0) == 0x80; };
-  size_t size = max_label_bytes;
-  while (size > 0 && continues_character(text[size])) --size;
-  return concat(text.substr(0, size), "…");
+  return concat(text.substr(0, character_start(text, max_label_bytes)), "…");
 }
 
 void add_rows(const TileRows& rows, const store::Slice& slice, TileBuilder<StateBucket>& builder) {

@@ -25,12 +25,11 @@ View<VideoIndex> video_index(cache::Scope& scope, const MessageQuery& query) {
       [&](cache::Scope&, const store::Latest& message) { return read_index(message, query.room); });
 }
 
-Result<std::string> video_file(cache::Scope& scope, const MessageQuery& query) {
+Result<store::Latest> video_file(cache::Scope& scope, const MessageQuery& query) {
   TR_ASSIGN(const auto message,
             scope.latest_at(query.store, {query.topic, query.timeline, query.at}));
-  if (!message) return std::string();
-  TR_ASSIGN(const store::Latest converted, archetypes::convert(*message, Kind::video_asset));
-  return std::string(to_text(converted["data"].bytes()));
+  if (!message) return not_found("no video shows at that time");
+  return archetypes::convert(*message, Kind::video_asset);
 }
 
 }  // namespace tailrace::views

@@ -19,7 +19,7 @@ struct VideoIndex {
 /// Of an AssetVideo. It does not hold the file, which the store does.
 View<VideoIndex> video_index(cache::Scope& scope, const MessageQuery& query);
 
-/// The file that video_index() describes, if called on the same scope. Empty if no row shows.
-Result<std::string> video_file(cache::Scope& scope, const MessageQuery& query);
+/// The AssetVideo that video_index() describes, if called on the same scope.
+Result<store::Latest> video_file(cache::Scope& scope, const MessageQuery& query);
 
 }  // namespace tailrace::views

@@ -7,6 +7,7 @@
 #include <cwctype>
 
 #include "base/text.h"
+#include "base/utf8.h"
 
 namespace tailrace::views {
 namespace {

@@ -39,6 +39,17 @@ def test_an_offset_on_a_timeline_that_the_index_lacks(path):
     assert get(path, "/n", "--timeline", "publish_time", "--at", "+90s") == {"n": 90}
 
 
+def test_an_offset_counts_from_the_topic_s_own_recording(path, tmp_path):
+    (tmp_path / "other").mkdir()
+    with record(earlier := tmp_path / "other/earlier.mcap") as recorder:
+        recorder.log(recorder.channel("/earlier"), START - 30 * 10**9, {})
+    for timeline in ("log_time", "publish_time"):
+        outcome = succeed(
+            "get", path, earlier, "--topic", "/n", "--timeline", timeline, "--at", "+90s"
+        )
+        assert outcome.objects == [{"n": 90}]
+
+
 def test_an_end_that_lacks_its_plus(path, tmp_path):
     outcome = run("merge", path, "-o", tmp_path / "clip.mcap", "--start", "+10s", "--end", "20s")
     assert "and 1970-01-01T00:00:20Z; only +90s counts from the start" in outcome.one_line(1)

@@ -74,6 +74,11 @@ def test_entities_live_until_replaced_or_expired(tmp_path):
         assert [entity["time"] for entity in ask("mesh", at=20, entity="b")] == ["10"]
 
 
+def test_the_newest_includes_an_entity_with_a_lifetime(tmp_path):
+    with logged(tmp_path, tr.Mesh3D(CORNERS, id="a", lifetime_ns=15)) as ask:
+        assert [entity["id"] for entity in ask("mesh")] == ["a"]
+
+
 def test_a_damaged_entity_spares_the_others(tmp_path):
     points = [foxglove.Point3(x=x, y=y, z=z) for x, y, z in CORNERS]
     shapes = {

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "base/percent_encoding.h"
 #include "support/expect.h"
 
 namespace tailrace::live {

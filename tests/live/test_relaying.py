@@ -161,6 +161,26 @@ def text(data):
     return bytes(ROS.serialize_cdr(ros("std_msgs/String", data=data), "std_msgs/msg/String"))
 
 
+def test_a_bag_lists_another_program_s_file_whose_channel_has_no_count(tmp_path):
+    with (tmp_path / "earlier.mcap").open("wb") as file:
+        writer = Writer(file)
+        writer.start(profile="ros2")
+        schema = writer.register_schema("std_msgs/msg/String", "ros2msg", b"string data")
+        said, _ = (writer.register_channel(topic, "cdr", schema) for topic in ("/said", "/silent"))
+        writer.add_message(said, SECOND, text("early"), SECOND)
+        writer.finish()
+    with Bridge() as bridge:
+        bridge.advertise("/chatter", "std_msgs/msg/String", "string data")
+        with running("record", bridge.url, "-o", tmp_path, "--until", "end") as recorder:
+            wait_until(lambda: bridge.subscribes)
+            bridge.publish("/chatter", 2 * SECOND, text("late"))
+            bridge.close_clients()
+            assert recorder.end() == ""
+    with AnyReader([tmp_path]) as bag:
+        counts = {connection.topic: connection.msgcount for connection in bag.connections}
+    assert counts == {"/said": 1, "/silent": 0, "/chatter": 1}
+
+
 @pytest.mark.parametrize("latch", [[], ["--latch", "/mo*"]], ids=["default", "chosen"])
 def test_a_bridge_becomes_a_bag_whose_files_stand_alone(tmp_path, latch):
     with Bridge() as bridge:

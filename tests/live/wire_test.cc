@@ -37,7 +37,6 @@ TEST(Rows, KeepTheirLayout) {
   Buffer encoded;
   encode_row(row, stream, encoded);
   EXPECT_EQ(to_text(encoded.bytes()), row_of_version_1);
-  EXPECT_EQ(encoded_size(row), encoded.size());
 }
 
 TEST(Rows, OneThatIsCutBeforeItsPayloadIsRefused) {

@@ -141,11 +141,11 @@ TEST_F(ScanTest, OnlyTheFirstHundredConditionsPrune) {
 TEST(OutlineTest, AStopEndsIt) {
   const auto database = Database::open({});
   ASSERT_TRUE(test::ok(database.status()));
+  const std::string tree = *database->parse("FROM t WHERE frame > 1");
   std::stop_source stop;
-  EXPECT_TRUE(outline(*database, "FROM t WHERE frame > 1", stop.get_token()).ok());
+  EXPECT_TRUE(outline(*database, tree, stop.get_token()).ok());
   stop.request_stop();
-  EXPECT_EQ(outline(*database, "FROM t WHERE frame > 1", stop.get_token()).status().code(),
-            StatusCode::cancelled);
+  EXPECT_EQ(outline(*database, tree, stop.get_token()).status().code(), StatusCode::cancelled);
 }
 
 TEST_F(ScanTest, AStaticFieldHidesItsTemporalValuesOnly) {

@@ -137,6 +137,36 @@ TEST(Hub, OneThatThrowsIsReportedAndHarmsNoOther) {
   }
 }
 
+TEST(Hub, AnOnErrorThatThrowsHarmsNothingEither) {
+  struct Oddity {};
+  for (const Delivery delivery : {Delivery::queued, Delivery::immediate}) {
+    LiveStore live;
+    const auto thrower = live.stores.hub().subscribe(
+        "thrower", [](const EventBatch&) { throw std::runtime_error("no luck"); },
+        // NOLINTNEXTLINE(bugprone-std-exception-baseclass)
+        {.delivery = delivery, .on_error = [](const Status&) { throw Oddity(); }});
+    live.log("/a", 1, 1);
+    live.log("/a", 2, 2);
+    thrower.wait();
+    EXPECT_EQ(live.stores.hub().subscribers().at(0).errors, 2);
+  }
+}
+
+TEST(TopicTree, GivesNoVersionTwiceAcrossAReset) {
+  LiveStore live;
+  live.log("/a", 1, 1);
+  EventBatch content;
+  const auto copier = live.stores.hub().subscribe(
+      "copier", [&](const EventBatch& batch) { content = batch; }, {true, Delivery::immediate});
+  TopicTree tree;
+  const auto version = [&] { return tree.recordings().at(0).topics.at("/a").version; };
+  tree.on_events(content);
+  const uint64_t before = version();
+  tree.on_events({.events = {{.kind = EventKind::reset, .reason = Reason::replayed}}});
+  tree.on_events(content);
+  EXPECT_GT(version(), before);
+}
+
 TEST(Hub, AnImmediateOneSeesTheStoreAsTheBatchLeftItAndCannotChangeIt) {
   LiveStore live;
   std::vector<std::string> seen;

@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "base/time.h"
+
 namespace tailrace::python {
 namespace {
 
@@ -21,10 +23,7 @@ std::pair<Struct*, nb::capsule> make_capsule(const char* name) {
 
 }  // namespace
 
-nb::object plain(TimelineKind kind) {
-  constexpr std::array names = {"sequence", "duration", "timestamp"};
-  return to_python(names.at(static_cast<size_t>(kind)));
-}
+nb::object plain(TimelineKind kind) { return to_python(name_of(kind)); }
 
 nb::object plain(const TimelineBounds& bounds) {
   return tuple_of(bounds.name, bounds.kind, bounds.range.min, bounds.range.max);

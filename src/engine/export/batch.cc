@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "base/errors.h"
+#include "base/utf8.h"
 #include "store/topic_schema.h"
 
 namespace tailrace::engine::exporting {

@@ -11,6 +11,7 @@
 #include "base/durable.h"
 #include "base/errors.h"
 #include "base/sleep.h"
+#include "base/stop.h"
 #include "engine/export/layout.h"
 #include "engine/export/state_file.h"
 
@@ -55,7 +56,7 @@ Result<Descriptor> take_lock(const fs::path& path, const std::stop_token& stop,
     if (errno != EWOULDBLOCK) return os_error("cannot lock", path.string());
     if (is_first) on_wait();
     sleep_unless_stopped(std::chrono::milliseconds(50), stop);
-    if (stop.stop_requested()) return cancelled("interrupted");
+    TR_TRY(check_running(stop));
   }
   return lock;
 }
@@ -105,11 +106,8 @@ Status Lake::commit() {
   if (staged_.empty()) return {};
   const std::vector<std::string> names = std::exchange(staged_, {});
   const fs::path journal = staged_path(names.size());
-  TR_TRY(write_text(journal, write_state([&](JsonWriter& json) {
-                      json.key("files").begin_array();
-                      for (const std::string& name : names) json.value(name);
-                      json.end_array();
-                    })));
+  TR_TRY(
+      write_text(journal, write_state([&](JsonWriter& json) { json.key("files").array(names); })));
   for (size_t i = 0; i <= names.size(); ++i) TR_TRY(sync_file(staged_path(i)));
   TR_TRY(sync_folder(root_ / staging_folder));
   if (std::rename(journal.c_str(), (root_ / journal_name).c_str()) != 0)

@@ -2,6 +2,7 @@
 
 #include "base/errors.h"
 #include "base/time.h"
+#include "base/utf8.h"
 #include "mcap/profile.h"
 
 namespace tailrace::engine::exporting {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/utf8.h"
 #include "columns/unify.h"
 #include "engine/export/layout.h"
 #include "engine/export/state_file.h"

@@ -54,7 +54,11 @@ class Bag {
     const mcap::Statistics& own = summary.statistics;
     // A topic's originals and its copies are two channels, and one entry.
     for (const mcap::Channel& channel : summary.channels) {
-      counts_[describe_topic(summary, channel)] += own.channel_message_counts.at(channel.id);
+      uint64_t& count = counts_[describe_topic(summary, channel)];
+      // Another program may leave out a channel that has no message.
+      if (const auto own_count = own.channel_message_counts.find(channel.id);
+          own_count != own.channel_message_counts.end())
+        count += own_count->second;
     }
     if (own.message_count > 0) {
       const uint64_t start = all_.message_count > 0 ? all_.message_start_time : UINT64_MAX;

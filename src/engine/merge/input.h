@@ -82,8 +82,4 @@ inline mcap::Identity identity_of(const source::StoredMessage& message) {
   return message.identity().value_or(mcap::Identity());
 }
 
-inline Status check_running(const std::stop_token& stop) {
-  return stop.stop_requested() ? cancelled("interrupted") : Status();
-}
-
 }  // namespace tailrace::engine::merging

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/stop.h"
 #include "engine/time_merge.h"
 #include "source/ros/qos.h"
 

@@ -1,4 +1,5 @@
 #include "base/sleep.h"
+#include "base/stop.h"
 #include "engine/relay/stage.h"
 #include "engine/time_merge.h"
 #include "live/server_state.h"
@@ -91,7 +92,7 @@ Status play(Stage& stage, const Programme& programme) {
   const PlaybackOptions& options = stage.options;
   Pacer pacer(stage);
   const auto take = [&](Bytes packed) -> Status {
-    if (options.stop.stop_requested()) return cancelled("interrupted");
+    TR_TRY(check_running(options.stop));
     TR_ASSIGN(const ChunkFeed::Item item, stage.feed.unpack(packed));
     const Time time = item.row.log_time;
     if ((item.is_timely || pacer.has_begun()) && time >= programme.start) {

@@ -7,6 +7,7 @@
 
 #include "base/random_id.h"
 #include "base/sleep.h"
+#include "base/utf8.h"
 #include "live/blot_tokens.h"
 #include "live/client/conversation.h"
 #include "live/client/link.h"

@@ -2,6 +2,7 @@
 
 #include "base/base64.h"
 #include "base/random_id.h"
+#include "base/utf8.h"
 #include "log/reserved_channels.h"
 #include "log/topic_filter.h"
 

@@ -12,6 +12,7 @@
 
 #include "base/certificates.h"
 #include "base/errors.h"
+#include "base/stop.h"
 
 namespace tailrace::live {
 namespace {
@@ -37,7 +38,7 @@ Result<bool> Link::wait(Deadline deadline) {
   std::array waits = {pollfd{socket_.get(), awaited_, 0}, pollfd{interruption_.get(), POLLIN, 0}};
   const int ready = ::poll(waits.data(), waits.size(),
                            static_cast<int>(std::clamp<int64_t>(left.count(), 0, INT_MAX)));
-  if (stop_.stop_requested()) return cancelled("interrupted");
+  TR_TRY(check_running(stop_));
   return ready != 0;
 }
 
@@ -131,7 +132,7 @@ Result<size_t> Link::outcome_of(ssize_t result, short events) {
 }
 
 Result<size_t> Link::read_some(std::span<std::byte> out) {
-  if (stop_.stop_requested()) return cancelled("interrupted");
+  TR_TRY(check_running(stop_));
   if (!tls_) return outcome_of(::recv(socket_.get(), out.data(), out.size(), 0), POLLIN);
   ::ERR_clear_error();
   return outcome_of(::SSL_read(tls_.get(), out.data(), capped(out.size())), POLLIN);

@@ -6,6 +6,7 @@
 
 #include "base/certificates.h"
 #include "base/shared_library.h"
+#include "base/stop.h"
 #include "metrics/servers/messages.h"
 
 namespace tailrace::metrics {
@@ -99,7 +100,7 @@ Result<HttpReply> HttpClient::send(const HttpRequest& request, const std::stop_t
   if (request.method == "POST") set(CURLOPT_POSTFIELDS, request.body.c_str());
 
   if (const CURLcode code = transfer(transfers_.get(), handle.get(), stop); code != CURLE_OK) {
-    if (stop.stop_requested()) return cancelled("interrupted");
+    TR_TRY(check_running(stop));
     return unavailable(detail[0] == '\0' ? curl().describe(code) : detail.data());
   }
   long status = 0;

@@ -2,6 +2,7 @@
 #include <mutex>
 
 #include "base/errors.h"
+#include "base/stop.h"
 #include "metrics/servers/drivers.h"
 #include "metrics/servers/postgres_session.h"
 
@@ -14,9 +15,7 @@ constexpr size_t max_sessions = 8;
 class PostgresDialect final : public Dialect {
  public:
   std::string time_literal(Time time, Type column) const override {
-    const Time past_micros = time % 1000;
-    const Time room = std::min<Time>(1000, max_time - std::max<Time>(time - past_micros, 0));
-    const std::string text = spell_timestamp(time - past_micros + (past_micros > 0 ? room : 0));
+    const std::string text = spell_timestamp(round_up_to_micros(time));
     return column == Type::zoned_timestamp ? concat("TIMESTAMPTZ '", text, "+00'")
                                            : concat("TIMESTAMP '", text, "'");
   }
@@ -43,8 +42,7 @@ class PostgresConnector final : public Connector {
 
   Result<Rows> run(const Statement& statement, const std::stop_token& stop) override {
     std::unique_lock lock(mutex_);
-    if (!freed_.wait(lock, stop, [this] { return in_use_ < max_sessions; }))
-      return cancelled("interrupted");
+    if (!freed_.wait(lock, stop, [this] { return in_use_ < max_sessions; })) return interrupted();
     ++in_use_;
     std::optional<PostgresSession> idle;
     if (!idle_.empty()) {

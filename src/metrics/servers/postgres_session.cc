@@ -8,6 +8,7 @@
 
 #include "base/certificates.h"
 #include "base/shared_library.h"
+#include "base/stop.h"
 #include "metrics/servers/messages.h"
 #include "metrics/servers/text_rows.h"
 
@@ -66,7 +67,7 @@ Status wait_for(int socket, int16_t events, const std::stop_token& stop,
     if (socket < 0 || ::poll(&watched, 1, stop_check_millis) > 0) return {};
     if (Clock::now() > deadline) return unavailable("PostgreSQL does not answer");
   }
-  return cancelled("interrupted");
+  return interrupted();
 }
 
 /// Steps one of libpq's connections until it is made or has failed.

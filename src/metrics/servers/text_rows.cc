@@ -1,10 +1,11 @@
 #include "metrics/servers/text_rows.h"
 
 #include <charconv>
-#include <chrono>
 
 #include "base/errors.h"
 #include "base/time.h"
+#include "base/utf8.h"
+#include "metrics/calendar.h"
 
 namespace tailrace::metrics {
 namespace {
@@ -25,17 +26,6 @@ Result<Datum> read_real(std::string_view text) {
   return value;
 }
 
-/// How far ahead of UTC the zone is when its clocks show `local`; the first time, if they do twice.
-Result<Time> offset_in(std::string_view zone, Time local) {
-  using namespace std::chrono;
-  try {
-    const auto shown = floor<seconds>(local_time<nanoseconds>(nanoseconds(local)));
-    return locate_zone(zone)->get_info(shown).first.offset.count() * nanos_per_second;
-  } catch (const std::runtime_error&) {
-    return unsupported("its zone is unknown here");
-  }
-}
-
 /// A date, then perhaps a time of day, then perhaps "+00", " +05:30" or " Europe/Berlin".
 Result<Datum> read_time(std::string_view text) {
   constexpr size_t date_size = std::string_view("2024-05-15").size();
@@ -50,8 +40,9 @@ Result<Datum> read_time(std::string_view text) {
   const Result<Time> time = parse_time(iso);
   if (!time.ok() || zone == "BC") return unsupported("times must lie between 1678 and 2262");
   if (is_offset || zone.empty() || zone == "UTC") return *time;
-  TR_ASSIGN(const Time offset, offset_in(zone, *time));
-  return *time - offset;
+  const Result<Calendar> calendar = Calendar::make(zone, 1);
+  if (!calendar.ok()) return unsupported("its zone is unknown here");
+  return calendar->from_wall(*time);
 }
 
 }  // namespace
@@ -79,17 +70,13 @@ Status TextRows::add_row(std::span<const Cell> cells) {
 }
 
 Result<Datum> TextRows::read(size_t column, std::string_view text) {
-  Type& type = rows_.headings[column].type;
+  const Type type = rows_.headings[column].type;
   if (type == Type::boolean) return text.starts_with('t');
   if (is_time(type)) return read_time(text);
   if (!is_number(type)) return valid_utf8(text);
   if (type == Type::integer) {
     if (const std::optional<int64_t> whole = read_whole(text)) return *whole;
-    type = Type::real;
-    for (Row& row : rows_.rows) {
-      if (const auto* earlier = std::get_if<int64_t>(&row[column]))
-        row[column] = static_cast<double>(*earlier);
-    }
+    rows_.make_real(column);
   }
   return read_real(text);
 }

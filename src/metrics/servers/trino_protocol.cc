@@ -7,6 +7,7 @@
 #include "base/base64.h"
 #include "base/json_writer.h"
 #include "base/sleep.h"
+#include "base/stop.h"
 #include "metrics/servers/http_client.h"
 #include "metrics/servers/messages.h"
 #include "metrics/servers/text_rows.h"
@@ -88,7 +89,7 @@ class Query {
       if (reply.ok()) pause = std::max<std::chrono::milliseconds>(pause, reply->retry_after);
       if (!may_pass || Clock::now() + pause > deadline) return reply;
       sleep_unless_stopped(pause, stop_);
-      if (stop_.stop_requested()) return cancelled("interrupted");
+      TR_TRY(check_running(stop_));
     }
   }
 

@@ -2,6 +2,7 @@
 
 #include <sys/eventfd.h>
 
+#include "mcap/codec.h"
 #include "source/ledger.h"
 
 namespace tailrace::source {
@@ -58,8 +59,8 @@ Status Connection::on_row(const mcap::Row& row) {
     signal();
     changed_.wait(lock, stop_, has_room);
   }
-  batch_.rows.put(live::encoded_size(row));
-  live::encode_row(row, row.channel->number, batch_.rows);
+  mcap::detail::put_prefixed<size_t>(
+      batch_.rows, [&] { live::encode_row(row, row.channel->number, batch_.rows); });
   return {};
 }
 

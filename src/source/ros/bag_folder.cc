@@ -7,6 +7,7 @@
 
 #include "base/errors.h"
 #include "base/file.h"
+#include "base/utf8.h"
 #include "source/text/encoding.h"
 
 namespace tailrace::source::ros {

@@ -1,6 +1,7 @@
 #include "source/ros/bag_record.h"
 
 #include "base/time.h"
+#include "base/utf8.h"
 
 namespace tailrace::source::ros {
 namespace {

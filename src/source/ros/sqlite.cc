@@ -8,6 +8,7 @@
 
 #include "base/errors.h"
 #include "base/random_id.h"
+#include "base/utf8.h"
 
 namespace tailrace::source::ros {
 namespace {

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/utf8.h"
 #include "columns/buffer.h"
 #include "mcap/profile.h"
 #include "source/rrd/budget.h"

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "base/utf8.h"
 
 namespace tailrace::source::rrd {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "base/errors.h"
 #include "base/protobuf_wire.h"
+#include "base/utf8.h"
 #include "mcap/expansion.h"
 
 namespace tailrace::source::rrd {

@@ -10,6 +10,7 @@
 #include <optional>
 
 #include "base/errors.h"
+#include "base/utf8.h"
 #include "columns/buffer.h"
 #include "columns/cell.h"
 #include "columns/numbers.h"

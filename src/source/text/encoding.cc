@@ -1,6 +1,7 @@
 #include "source/text/encoding.h"
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "decode/wide_text.h"
 
 namespace tailrace::source::text {
@@ -10,15 +11,6 @@ namespace {
 constexpr std::u16string_view windows_extras =
     u"€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008DŽ\u008F\u0090‘’“”•–—˜™š›œ\u009DžŸ";
 static_assert(windows_extras.size() == 32);
-
-bool is_utf8(std::string_view text) {
-  while (!text.empty()) {
-    const size_t length = static_cast<unsigned char>(text[0]) < 0x80 ? 1 : utf8_length(text);
-    if (length == 0) return false;
-    text.remove_prefix(length);
-  }
-  return true;
-}
 
 std::string from_utf16(Bytes units, std::endian order) {
   Buffer out;

@@ -24,8 +24,8 @@ std::optional<std::string> spell_stamp(std::span<const JsonScalar> members,
   for (const JsonScalar& member : members) {
     const std::string_view key = std::string_view(member.path).substr(prefix.size());
     const auto value = parse_integer<uint32_t>(member.text);
-    if (key == "sec" || key == "secs" || key == "seconds") seconds = value;
-    if (key == "nanosec" || key == "nsec" || key == "nsecs" || key == "nanos") nanos = value;
+    if (std::ranges::count(seconds_names, key) > 0) seconds = value;
+    if (std::ranges::count(nanos_names, key) > 0) nanos = value;
   }
   if (!seconds || !nanos) return std::nullopt;
   return concat(*seconds * nanos_per_second + *nanos, "e-9");

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/errors.h"
+#include "base/utf8.h"
 #include "decode/limits.h"
 #include "source/text/json_line.h"
 #include "source/text/lines.h"

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "base/errors.h"
+#include "base/utf8.h"
 #include "source/text/lines.h"
 #include "source/text/time_column.h"
 

@@ -4,6 +4,7 @@
 
 #include "base/errors.h"
 #include "base/json_writer.h"
+#include "base/utf8.h"
 #include "source/text/json_line.h"
 #include "source/text/numbers.h"
 #include "source/text/times.h"

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/stop.h"
 #include "base/topic_path.h"
 #include "store/chunk.h"
 #include "store/handles.h"
@@ -27,9 +28,9 @@ class Counter {
       if (const TimeRange bounds = chunk.bounds(options_.timeline); bounds != TimeRange::all()) {
         range.include(bounds);
       } else if (may_read(chunk)) {
-        TR_TRY(check_running());
+        TR_TRY(check_running(stop_));
         TR_ASSIGN(const auto order, chunk.order(options_.timeline));
-        if (!order->times().empty()) range.include({order->times().front(), order->times().back()});
+        range.include(order->bounds());
       }
     }
     return range;
@@ -56,10 +57,6 @@ class Counter {
     return {start, is_last ? range_.max : static_cast<Time>(start + histogram_.width - 1)};
   }
 
-  Status check_running() const {
-    return stop_.stop_requested() ? cancelled("interrupted") : Status();
-  }
-
   bool may_read(const store::Chunk& chunk) {
     return options_.exact || chunk.is_at_hand() || reads_++ < file_reads_for_an_estimate;
   }
@@ -76,7 +73,7 @@ class Counter {
     if (has_every_row && first == last && shared == bounds) {
       histogram_.counts[first] += chunk.info().row_count;
     } else if (may_read(chunk)) {
-      TR_TRY(check_running());
+      TR_TRY(check_running(stop_));
       TR_ASSIGN(const auto order, chunk.order(options_.timeline));
       for (auto [place, end] = order->within(range_); place < end;) {
         const size_t bucket = bucket_of(order->times()[place]);

@@ -68,6 +68,14 @@ struct TopicTree::State {
   /// Of the topics that have gone, so that one which comes back has a new version.
   uint64_t last_version = 0;
 
+  void reset() {
+    for (const auto& [key, recording] : recordings) {
+      for (const auto& [name, topic] : recording.topics)
+        last_version = std::max(last_version, topic.version());
+    }
+    recordings.clear();
+  }
+
   void apply(Recording& recording, const Event& event) {
     if (event.clear) {
       for (auto& [name, topic] : recording.topics) {
@@ -92,7 +100,7 @@ void TopicTree::on_events(const EventBatch& batch) {
   const std::pair key(batch.recording.id, batch.store.id());
   for (const Event& event : batch.events) {
     if (event.kind == EventKind::reset) {
-      state_->recordings.clear();
+      state_->reset();
     } else if (event.kind == EventKind::recording_removed) {
       state_->recordings.erase(key);
     } else {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/file.h"
+#include "base/utf8.h"
 #include "views/model.h"
 #include "views/robot/packages.h"
 #include "views/scene/parts.h"

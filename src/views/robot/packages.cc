@@ -8,6 +8,7 @@
 
 #include "base/errors.h"
 #include "base/file.h"
+#include "base/percent_encoding.h"
 #include "views/robot/xml.h"
 
 namespace tailrace::views::robot {
@@ -100,18 +101,6 @@ Result<fs::path> find_package(cache::Scope& scope, std::span<const fs::path> roo
   }
   return not_found("the package \"", printable(name),
                    "\" is not found; give its folder with --package-path");
-}
-
-std::string percent_decode(std::string_view text) {
-  std::string plain;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const bool may_be_code = text[i] == '%' && i + 2 < text.size();
-    const auto code =
-        may_be_code ? parse_integer<uint8_t>(text.substr(i + 1, 2), 16) : std::nullopt;
-    plain += code ? static_cast<char>(*code) : text[i];
-    if (code) i += 2;
-  }
-  return plain;
 }
 
 bool leaves_folder(const fs::path& relative) {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "base/utf8.h"
 #include "views/mesh.h"
 #include "views/robot/xml.h"
 #include "views/transforms/affine.h"

@@ -1,10 +1,8 @@
 #include "views/scene/geometry.h"
 
-#include "archetypes/components.h"
+#include "views/transforms/affine.h"
 
 namespace tailrace::views::scene {
-
-using archetypes::multiply;
 
 Quaternion to_unit(const Quaternion& q) {
   const double norm = std::sqrt(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w);
@@ -13,10 +11,7 @@ Quaternion to_unit(const Quaternion& q) {
 }
 
 Pose compose(const Pose& outer, const Pose& inner) {
-  const Quaternion turn = to_unit(outer.orientation);
-  const auto& [x, y, z] = inner.position;
-  const Quaternion moved = multiply(multiply(turn, {x, y, z, 0}), archetypes::conjugate(turn));
-  return {sum(outer.position, {moved.x, moved.y, moved.z}), multiply(turn, inner.orientation)};
+  return transforms::compose({outer.position, to_unit(outer.orientation)}, inner);
 }
 
 Quaternion aim(const Vector3& direction) {

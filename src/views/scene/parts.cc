@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "views/cells.h"
+#include "views/mesh.h"
 #include "views/model.h"
 #include "views/primitives.h"
 #include "views/scene/geometry.h"
@@ -59,11 +60,7 @@ Result<Segments> read_segments(const columns::Cell& line, LineType type, size_t 
   TR_ASSIGN(const std::vector<Float3> points, read_points(line["points"], "points"));
   TR_ASSIGN(const std::vector<Color> colors, read_vertex_colors(line, count));
   TR_ASSIGN(std::vector<uint32_t> order, read_vertex_order(line, count));
-  const auto wrong = std::ranges::find_if(order, [count](uint32_t i) { return i >= count; });
-  if (wrong != order.end()) {
-    return damaged("indices[", wrong - order.begin(), "] is out of range for ",
-                   count_of(count, "point"));
-  }
+  TR_TRY(check_indices(order, count));
   if (type == LineType::list && order.size() % 2 != 0) {
     return damaged("it lists ", count_of(order.size(), "end"), " of lines, which is an odd number");
   }

@@ -17,11 +17,7 @@ using columns::Cell;
 
 /// Null unless each message of that type stands alone.
 MessageReader* find_reader(std::string_view schema_name) {
-  // One type is foxglove.T in protobuf and JSON, foxglove_msgs/T in ROS 1, and has /msg in ROS 2.
-  std::string_view package = schema_name.substr(0, schema_name.find_first_of("./:"));
-  if (package.ends_with("_msgs")) package.remove_suffix(5);
-  const std::string_view type = schema_name.substr(schema_name.find_last_of("./:") + 1);
-  static const std::map<std::pair<std::string_view, std::string_view>, MessageReader*> readers = {
+  static const std::map<store::TypeName, MessageReader*> readers = {
       {{"sensor", "PointCloud2"}, read_point_cloud2},
       {{"sensor", "PointCloud"}, read_point_cloud1},
       {{"sensor", "LaserScan"}, read_ros_scan},
@@ -41,7 +37,7 @@ MessageReader* find_reader(std::string_view schema_name) {
       {{"foxglove", "Grid"}, read_foxglove_grid},
       {{"foxglove", "CameraCalibration"}, read_camera},
   };
-  const auto found = readers.find({package, type});
+  const auto found = readers.find(store::split_type_name(schema_name));
   return found == readers.end() ? nullptr : found->second;
 }
 
@@ -54,22 +50,6 @@ bool stands_alone(const store::ChannelPtr& channel) {
   return find_reader(channel->schema_name) != nullptr;
 }
 
-/// However its encoding names the two parts. Nothing for zero, which ROS takes as "the latest".
-std::optional<Time> read_stamp(const Cell& stamp) {
-  const auto part = [&](std::initializer_list<std::string_view> spellings) -> Time {
-    for (const std::string_view name : spellings) {
-      if (const std::optional<int64_t> value = stamp[name].integer()) return *value;
-    }
-    return 0;
-  };
-  Time nanos = 0;
-  if (__builtin_mul_overflow(part({"sec", "seconds", "secs"}), nanos_per_second, &nanos) ||
-      __builtin_add_overflow(nanos, part({"nanosec", "nanos", "nsec", "nsecs"}), &nanos)) {
-    return std::nullopt;
-  }
-  return nanos == 0 ? std::nullopt : std::optional(nanos);
-}
-
 /// With the frame and stamp of a message, a marker or an entity.
 Item locate(const auto& source, std::string id, std::optional<Time> time) {
   const Cell header = source["header"];
@@ -78,6 +58,7 @@ Item locate(const auto& source, std::string id, std::optional<Time> time) {
   if (item.frame_id.starts_with('/')) item.frame_id.erase(0, 1);
   if (time && !is_set(source["frame_locked"])) {
     item.stamp = read_stamp(header.is_null() ? source["timestamp"] : header["stamp"]);
+    if (item.stamp == 0) item.stamp.reset();  // ROS takes it as "the latest".
   }
   return item;
 }
@@ -110,11 +91,9 @@ Status add_keyed(cache::Scope& scope, const SceneQuery& query, Items& items) {
                            [](const Cell& value) { return !value["id"].is_null(); }});
   TR_ASSIGN(const auto listing, topic.list(scope));
   if (!listing) return {};
-  // Whoever asks for the newest would otherwise never see anything that has a lifetime.
-  const Time now = query.at == max_time ? listing->listed_at : query.at;
   size_t room = query.room;
   for (const KeyListing::Entry& entry : listing->entries) {
-    if (now > entry.last_alive) continue;
+    if (!listing->is_alive(entry, query.at)) continue;
     const auto read = [&](cache::Scope& inner, const Cell& value) -> Result<KeptItem> {
       const auto reader = value["ns"].is_null() ? read_scene_entity : read_marker;
       KeptItem kept{locate(value, entry.key, entry.time)};

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "archetypes/components.h"
+
 namespace tailrace::views::transforms {
 namespace {
 
@@ -18,11 +20,10 @@ Vector3 apply_linear(const Affine& map, const Vector3& v) {
 }
 
 Vector3 axis_of(const Quaternion& q) { return {q.x, q.y, q.z}; }
-Quaternion conjugate(const Quaternion& q) { return {-q.x, -q.y, -q.z, q.w}; }
 
+using archetypes::conjugate;
 Quaternion operator*(const Quaternion& a, const Quaternion& b) {
-  const Vector3 axis = axis_of(b) * a.w + axis_of(a) * b.w + cross(axis_of(a), axis_of(b));
-  return {axis.x, axis.y, axis.z, a.w * b.w - dot(axis_of(a), axis_of(b))};
+  return archetypes::multiply(a, b);
 }
 
 Vector3 rotate(const Quaternion& q, const Vector3& v) {

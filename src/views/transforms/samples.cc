@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "store/keys.h"
+#include "views/cells.h"
 
 namespace tailrace::views::transforms {
 namespace {
@@ -27,30 +28,11 @@ constexpr auto rerun_fields = std::to_array<std::string_view>(
 constexpr Sample::Fault bad_rotation = "a rotation that is zero or not finite";
 constexpr Sample::Fault bad_number = "a number that is not finite";
 
-Cell element(const Cell& list, int64_t index) {
-  const auto [column, first, count] = list.elements();
-  return index < count ? Cell(*column, first + index) : Cell();
-}
-
 /// Null unless `column` holds structs with that member.
 const arrow::ArrayData* member_column(const arrow::ArrayData& column, std::string_view member) {
   if (column.type->id() != arrow::Type::STRUCT) return nullptr;
   const std::optional<int> index = columns::find_field(column.type->fields(), member);
   return index ? column.child_data[*index].get() : nullptr;
-}
-
-std::optional<Time> read_stamp(const Cell& stamp) {
-  if (stamp.is_null() || stamp.integer()) return stamp.integer();
-  const auto part = [&](std::initializer_list<std::string_view> spellings) -> Time {
-    for (const std::string_view name : spellings) {
-      // So that the sum cannot overflow.
-      const std::optional<double> number = stamp[name].number();
-      if (number && std::abs(*number) < 9e9) return static_cast<Time>(*number);
-    }
-    return 0;
-  };
-  return part({"sec", "secs", "seconds"}) * nanos_per_second +
-         part({"nanosec", "nsec", "nsecs", "nanos"});
 }
 
 Value read_pose(const Cell& translation, const Cell& rotation) {
@@ -76,7 +58,7 @@ Sample read_transform(const Cell& message) {
 }
 
 Vector3 read_triple(const Cell& list, int64_t first = 0) {
-  const auto part = [&](int64_t i) { return element(list, first + i).number().value_or(0); };
+  const auto part = [&](int64_t i) { return list.element(first + i).number().value_or(0); };
   return {part(0), part(1), part(2)};
 }
 
@@ -224,11 +206,11 @@ Sample SampleReader::read(RowRef row, const Position& position) const {
     sample = read_rerun(row.index);
   } else if (format_ == Format::joint_state) {
     // A message may give only velocities or efforts.
-    const double number = element(message["position"], position.item).number().value_or(0);
+    const double number = message["position"].element(position.item).number().value_or(0);
     sample.value = std::isfinite(number) ? Value(number) : bad_number;
     sample.stamp = read_stamp(message["header"]["stamp"]);
   } else {
-    sample = read_transform(lists_ ? element({*lists_, row.index}, position.item) : message);
+    sample = read_transform(lists_ ? Cell(*lists_, row.index).element(position.item) : message);
   }
   sample.name = name(row.index, position.item);
   sample.position = position;
