@@ -54,7 +54,7 @@ function(tailrace_load_on_use target name source)
   string(REGEX REPLACE "^.*/(.*\\.so\\.[0-9]+)[.0-9]*$" "\\1" file "${path}")
   cmake_path(GET TAILRACE_${name}_LIBRARY PARENT_PATH folder)
   target_link_options(${target} INTERFACE "$<BUILD_INTERFACE:LINKER:-rpath,${folder}>")
-  set_property(GLOBAL APPEND PROPERTY TAILRACE_LOADED_ON_USE "${folder}/${file}")
+  set_property(GLOBAL APPEND PROPERTY TAILRACE_LOADED_ON_USE "${file}")
   set_source_files_properties(${source} PROPERTIES
     COMPILE_DEFINITIONS TAILRACE_${name}_FILE="${file}")
 endfunction()

@@ -4,6 +4,7 @@
 #include "base/json_writer.h"
 #include "base/problems.h"
 #include "base/time.h"
+#include "base/utf8.h"
 
 namespace tailrace {
 namespace {

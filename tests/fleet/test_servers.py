@@ -369,6 +369,18 @@ def test_postgres_over_tls_with_a_dsn(project, postgres):
     assert_needs_secret(project, connector, right, [dsn.format("hunter%zz")], "dsn: it is neither")
 
 
+def test_postgres_checked_by_the_system_s_authorities(project, postgres, monkeypatch):
+    address = {"host": "127.0.0.1", "port": postgres.port, "dbname": "postgres", "user": USER}
+    connector = project.connector(
+        "system", "postgres", password=SECRET, sslrootcert="system", **address
+    )
+    view = project.listing("system", connector, "SELECT current_user AS who", "who")
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    assert "certificate" in metrics(view).one_line(1)
+    monkeypatch.setenv("SSL_CERT_FILE", str(postgres.certificate))
+    assert metrics(view, *by("who")).objects == [{"who": USER, "total": 1}]
+
+
 @pytest.mark.parametrize("key", ["password", "token"])
 def test_trino_over_tls_with_a_secret(project, trino, key):
     settings = {"url": trino.tls_url, key: SECRET} | ({"user": USER} if key == "password" else {})

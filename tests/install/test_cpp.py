@@ -9,9 +9,12 @@ from pathlib import Path
 import pytest
 
 from command import BIN, ROOT
+from doc_samples import samples
 from installing import CLEAN, call, check_log_follow_and_query, clone
 
 PROGRAMS = Path(__file__).with_name("programs")
+FIND_THE_ARCHIVE, FETCH = (sample.text for sample in samples("cmake"))
+LINK_THE_SDK = "target_link_libraries(my_robot PRIVATE tailrace::log tailrace::live)"
 GLIBC = {"linux-vdso", "ld-linux-x86-64", "libgcc_s", "statically"}
 GLIBC |= {"libc", "libdl", "libm", "libpthread", "libresolv", "librt"}
 CONNECTORS = {
@@ -29,10 +32,20 @@ def build(source, folder, *options, env=CLEAN):
     return folder
 
 
+def build_a_project(folder, option, *lines):
+    """A user's, which logs with my_robot."""
+    source = shutil.copytree(PROGRAMS, folder / "source")
+    head = ["cmake_minimum_required(VERSION 3.25)", "project(robot LANGUAGES CXX)"]
+    head.append("add_executable(my_robot count.cc)")
+    (source / "CMakeLists.txt").write_text("\n".join([*head, *lines]))
+    return build(source, folder / "build", option)
+
+
 def test_the_archive(archive, tmp_path):
-    built = build(PROGRAMS, tmp_path / "build", f"-DCMAKE_PREFIX_PATH={archive}")
-    check_log_follow_and_query([built / "count"], archive / "bin/tailrace", tmp_path)
-    assert call(built / "sum", tmp_path / "run") == "45"
+    lines = ["add_executable(my_tool sum.cc)", FIND_THE_ARCHIVE, LINK_THE_SDK]
+    built = build_a_project(tmp_path, f"-DCMAKE_PREFIX_PATH={archive}", *lines)
+    check_log_follow_and_query([built / "my_robot"], archive / "bin/tailrace", tmp_path)
+    assert call(built / "my_tool", tmp_path / "run") == "45"
 
 
 def test_the_archive_needs_nothing_outside_it_but_glibc(archive):
@@ -71,11 +84,16 @@ def test_find_package_after_installing_the_sdk(tmp_path):
     options.append("-DCMAKE_CXX_FLAGS=-Wall -Wextra -Werror")
     sdk = build(ROOT, ROOT / "build/installed", *options, env=environment)
     call("cmake", "--install", sdk, "--prefix", tmp_path / "prefix")
-    built = build(PROGRAMS, tmp_path / "build", f"-DCMAKE_PREFIX_PATH={tmp_path / 'prefix'}")
-    check_log_follow_and_query([built / "count"], BIN / "tailrace", tmp_path)
+    built = build_a_project(
+        tmp_path,
+        f"-DCMAKE_PREFIX_PATH={tmp_path / 'prefix'}",
+        "find_package(tailrace 0.1 REQUIRED COMPONENTS log live)",
+        LINK_THE_SDK,
+    )
+    check_log_follow_and_query([built / "my_robot"], BIN / "tailrace", tmp_path)
 
 
 @pytest.mark.slow
 def test_fetch_content(tmp_path):
-    built = build(PROGRAMS, tmp_path / "build", f"-DREPOSITORY={clone(tmp_path)}")
-    check_log_follow_and_query([built / "count"], BIN / "tailrace", tmp_path)
+    built = build_a_project(tmp_path, f"-DTAILRACE_REPOSITORY={clone(tmp_path)}", FETCH)
+    check_log_follow_and_query([built / "my_robot"], BIN / "tailrace", tmp_path)

@@ -37,7 +37,8 @@ def check_whole_package(programs, folder):
 
 @pytest.fixture(scope="module")
 def installed(packages, tmp_path_factory):
-    others = ["duckdb", "protobuf", "rerun-sdk", "pandas", "polars", "ipython"]
+    others = ["duckdb==2.0.1", "protobuf==7.37.1", "rerun-sdk==0.47.0"]
+    others += ["pandas==3.1.2", "polars==2.2.0", "ipython==9.19.1"]
     return virtual_environment(tmp_path_factory.mktemp("wheel"), packages[0], *others)
 
 
@@ -52,6 +53,9 @@ def test_the_wheel_has_stubs_and_notices(packages):
     assert {"tailrace/py.typed", "tailrace/_native.pyi", "tailrace/_engine.pyi"} <= names
     listed = set(re.findall(r"^={80}\n(\S+).*\n={80}$", notices, re.MULTILINE))
     assert {"Apache", "libduckdb", "libstdcxx", "openssl", "libboost-headers", "three"} <= listed
+    assert (
+        "GNU GENERAL PUBLIC LICENSE" in notices.partition("\nlibstdcxx ")[2].partition("\nlibz")[0]
+    )
 
 
 @pytest.mark.parametrize(

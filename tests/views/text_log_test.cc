@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/utf8.h"
 #include "cache/resolver.h"
 #include "store/collection.h"
 #include "support/expect.h"

@@ -48,8 +48,8 @@ def stage_archive(prefix: Path, folder: Path) -> Bundle:
     bundle = Bundle(folder / "lib/tailrace", [pyarrow, prefix / "lib"])
     bundle.adopt(folder / "bin/tailrace", bundle.folder)
     bundle.add("libupb.a")
-    for path in (BUILD / "loaded_on_use.txt").read_text().splitlines():
-        bundle.add(Path(path).name)
+    for name in (BUILD / "loaded_on_use.txt").read_text().splitlines():
+        bundle.add(name)
     notices = all_notices(prefix, pyarrow, ROOT / "viewer", bundle.originals.values())
     (folder / "NOTICES.txt").write_text(notices)
     return bundle

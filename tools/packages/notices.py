@@ -16,6 +16,12 @@ def notice(name: str, version: str, licence: str, files: Iterable[Path]) -> str:
     return "\n\n".join([f"{'=' * 80}\n{name} {version} ({licence})\n{'=' * 80}", *texts])
 
 
+def gpl_text(prefix: Path) -> Path:
+    """The package of libstdc++ has only the exception to the GPL. The linker's has the rest."""
+    (record,) = prefix.glob("conda-meta/ld_impl_linux-64-*.json")
+    return Path(json.loads(record.read_text())["extracted_package_dir"], "info/licenses/COPYING3")
+
+
 def conda_notices(prefix: Path, libraries: set[Path]) -> Iterator[str]:
     unclaimed = {str(path.relative_to(prefix.resolve())) for path in libraries}
     for record in sorted(prefix.glob("conda-meta/*.json")):
@@ -25,6 +31,8 @@ def conda_notices(prefix: Path, libraries: set[Path]) -> Iterator[str]:
             info = Path(package["extracted_package_dir"], "info")
             files = [*info.glob("licenses/**/*")]
             files += [prefix / f for f in package["files"] if f.startswith("share/licenses/")]
+            if package["name"] == "libstdcxx":
+                files.append(gpl_text(prefix))
             text = notice(package["name"], package["version"], package["license"], files)
             home = json.loads((info / "about.json").read_text()).get("home", "conda-forge")
             yield f"{text}\n\nIts source, with the licences of any code that it includes: {home}"
