@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "log/audience.h"
 #include "mcap/row.h"
 #include "tailrace/sink.h"
