@@ -12,9 +12,13 @@ if TYPE_CHECKING:
 
     import pyarrow as pa
 
-    from ._summaries import RecordingSummary, TimelineBounds
+    from ._summaries import RecordingSummary
 
 _ROWS, _COLUMNS, _TOPICS, _CELL_LENGTH, _ITEMS = 20, 40, 200, 80, 8
+_STYLE = """<style>
+table.tailrace :is(caption, th, td) { white-space: nowrap }
+table.tailrace caption { caption-side: top; text-align: left }
+</style>"""
 
 # By id, since a table has no hash. Other people's tables keep their looks.
 _answers: weakref.WeakValueDictionary[int, pa.Table] = weakref.WeakValueDictionary()
@@ -32,13 +36,23 @@ def show_as_grid(table: pa.Table) -> pa.Table:
 
 
 def table_html(table: pa.Table) -> str:
-    shown = table.slice(0, _ROWS).select(range(min(table.num_columns, _COLUMNS)))
+    head = _flatten(table.slice(0, _ROWS))
+    shown = head.select(range(min(head.num_columns, _COLUMNS)))
     caption = f"{_part(shown.num_rows, table.num_rows, 'row')}, "
-    caption += _part(shown.num_columns, table.num_columns, "column")
+    caption += _part(shown.num_columns, head.num_columns, "column")
     if b"tailrace.collected" in (table.schema.metadata or {}):
         caption += "; incomplete, since rows were collected"
     columns = [[_spell(value) for value in column] for column in shown.columns]
     return _grid(caption, shown.column_names, zip(*columns, strict=True))
+
+
+def _flatten(table: pa.Table) -> pa.Table:
+    """Gives each member of a struct a column with a dotted name, as the command's tables do."""
+    import pyarrow as pa
+
+    while any(pa.types.is_struct(kind) for kind in table.schema.types):
+        table = table.flatten()
+    return table
 
 
 def recordings_html(recordings: list[RecordingSummary], problems: list[str]) -> str:
@@ -51,22 +65,17 @@ def _recording_html(recording: RecordingSummary) -> str:
     topics = sorted(recording.topics.items())[:_TOPICS]
     facts = [info.name or info.id, *(f"{name}={value}" for name, value in info.labels.items())]
     facts.append(_part(len(topics), len(recording.topics), "topic"))
+    if span := recording.timelines.get("log_time"):
+        facts.append(f"{_timestamp(span.start_ns)} to {_timestamp(span.end_ns)}")
     rows = (
         [
             name,
             ", ".join(dict.fromkeys(c.schema_name or c.encoding for c in topic.channels)),
             f"{topic.rows:,}",
-            _span(topic.timelines.get("log_time")),
         ]
         for name, topic in topics
     )
-    return _grid(", ".join(facts), ["topic", "type", "rows", "log_time"], rows)
-
-
-def _span(bounds: TimelineBounds | None) -> str:
-    if bounds is None:
-        return "static"
-    return f"{_timestamp(bounds.start_ns)} to {_timestamp(bounds.end_ns)}"
+    return _grid(", ".join(facts), ["topic", "type", "rows"], rows)
 
 
 def _timestamp(nanoseconds: int, unit: str = "ns") -> str:
@@ -109,6 +118,7 @@ def _grid(caption: str, names: Iterable[str], rows: Iterable[Iterable[str]]) -> 
     body = "".join(line("td", row) for row in rows)
     # The classes keep MathJax from reading what stands between dollar signs.
     return (
-        f'<table class="tex2jax_ignore mathjax_ignore"><caption>{escape(caption)}</caption>'
+        f'{_STYLE}<table class="tailrace tex2jax_ignore mathjax_ignore">'
+        f"<caption>{escape(caption)}</caption>"
         f"<thead>{line('th', names)}</thead><tbody>{body}</tbody></table>"
     )

@@ -41,6 +41,7 @@ with tr.open("run.mcap") as db:
     marked = html(db) + html(db.sql('FROM "/<b>"'))
     assert "[0, 1, 2, 3, 4, 5, 6, 7, …]" in marked
     assert not any(tag in marked for tag in ("<b>", "<i>", "<script>"))
+    assert "<th>pose.at.x</th>" in html(db.sql("SELECT {'at': {'x': 1}} AS pose"))
     assert "2147483647" in html(db.sql("SELECT 'infinity'::DATE"))
     assert html(pa.table({"theirs": [1]})) is None
 assert html(db) is None
