@@ -3,7 +3,7 @@
 #include "live/broadcast.h"
 #include "live/client/conversation.h"
 #include "live/frames.h"
-#include "log/outlet.h"
+#include "log/backlog.h"
 #include "target.h"
 
 namespace tailrace::fuzz {
@@ -23,8 +23,8 @@ bool hear_client(Bytes input) {
   detail::Backlog backlog;
   uint64_t sequence = 0;
   const auto attend = [&](live::Request request) {
-    broadcast.attend({{peer, std::move(request)}},
-                     {.backlog = backlog, .set_requests = [](const detail::Requests&) {}});
+    broadcast.hear({{peer, std::move(request)}});
+    broadcast.attend({.backlog = backlog});
     for (const mcap::ChannelSpec& channel : channels)
       broadcast.write({.channel = &channel, .sequence = ++sequence, .payload = to_bytes("{}")});
   };

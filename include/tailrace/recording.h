@@ -20,8 +20,8 @@ class RecordingCore;
 
 /// What a log call does when its thread's ring has no room for the message.
 enum class WhenFull {
-  /// But it drops in the recording's own sink or on_error, and in an immediate subscriber, since
-  /// the writer may be waiting for those.
+  /// Waits, except in the recording's own sink or on_error and in an immediate subscriber. There it
+  /// drops, since the writer may be waiting for those.
   wait,
   /// Each drop is counted, and recorded on the topic /tailrace/drops. The ring's last eighth is
   /// kept for static and latched messages and for clears.

@@ -80,8 +80,8 @@ Result<std::unique_ptr<OutputFile>> create_output(const std::string& path, IfExi
 /// Whether some program has that lock. An error means that it is unknown.
 Result<bool> is_being_written(const std::string& path);
 
-/// Writes to a descriptor from where it stands. Closing it leaves that one open, and any lock on
-/// it.
+/// Writes to a duplicate of `descriptor`, from where that stands. Closing the file leaves the
+/// original open and locked.
 std::unique_ptr<OutputFile> shared_output(int descriptor, std::string name);
 std::unique_ptr<OutputFile> standard_output();
 

@@ -1,6 +1,5 @@
 #include "decode/unpacker.h"
 
-#include <algorithm>
 #include <bit>
 #include <cmath>
 

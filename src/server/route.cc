@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/json_output.h"
-
 namespace tailrace::server {
 namespace {
 

@@ -2,7 +2,6 @@
 #include <ranges>
 #include <set>
 
-#include "engine/json_output.h"
 #include "server/bundle.h"
 #include "server/route.h"
 #include "views/scene/describe.h"

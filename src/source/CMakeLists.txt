@@ -1,7 +1,7 @@
 tailrace_layer(source
   SOURCES block.cc block_bundle.cc block_joiner.cc channel_table.cc chunk_builder.cc describe.cc
-          crash_journal.cc encoded_chunk.cc
-          file_facts.cc file_watcher.cc fingerprint.cc follower.cc formats.cc ledger.cc live_chunk.cc live_sink.cc
+          crash_journal.cc encoded_chunk.cc file_facts.cc file_watcher.cc fingerprint.cc
+          follower.cc formats.cc ledger.cc live_chunk.cc live_sink.cc
           locate.cc lost_definitions.cc plain_messages.cc pooled_file.cc
           mcap_file.cc message_channel.cc message_chunk.cc message_file.cc recorders.cc
           row_gatherer.cc run_table.cc source_file.cc sources.cc spooled_pipe.cc stored_message.cc

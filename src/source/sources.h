@@ -50,7 +50,6 @@ class Sources {
   std::vector<const FileReader*> files() const;
 
  private:
-  void publish_connections();
   friend class Follower;
 
   bool was_named(const std::string& path) const;
@@ -68,6 +67,7 @@ class Sources {
   void start_over(const Sink& sink);
   // These change what statuses() tells.
   void publish(const SourceFile& file);
+  void publish_connections();
   void publish_awaited(std::vector<std::string> paths);
 
   std::string recording_for(const std::string& path);

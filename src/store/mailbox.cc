@@ -131,16 +131,18 @@ void Mailbox::deliver(const EventBatch& batch) {
   const std::shared_ptr<Subscriber> subscriber = subscriber_;
   if (subscriber) statistics_.events += batch.events.size();
   lock.unlock();
+  std::optional<std::string> failure;
   try {
     if (subscriber) subscriber->on_events(batch);
   } catch (const std::exception& error) {
-    report(error.what());
+    failure = error.what();
   } catch (const __cxxabiv1::__forced_unwind&) {
     resume();
     throw;  // The thread is being ended, as Python does at its exit.
   } catch (...) {
-    report("an exception that is no std::exception");
+    failure = "an exception that is no std::exception";
   }
+  if (failure) report(*failure);
   resume();
 }
 

@@ -1,7 +1,5 @@
 #include "views/fix.h"
 
-#include <utility>
-
 #include "views/pieces.h"
 
 namespace tailrace::views {

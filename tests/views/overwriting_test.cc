@@ -118,7 +118,8 @@ TEST_F(Overwriting, AssetVideo) {
     return AssetVideo{bytes_of(file = movie_of(number).file())};
   };
   const auto read = [&] {
-    EXPECT_EQ(*ask(views::video_file, max_time), file);
+    const auto video = ask(views::video_file, max_time);
+    EXPECT_EQ(to_text((*video)["data"].bytes()), file);
     return (*ask(views::video_index, max_time))->mp4.frames.at(1).time_ns / 1'000'000;
   };
   expect_only_the_last(make, read, {"video_index"}, 4 * sizeof(mp4::Sample));

@@ -2,8 +2,6 @@
 
 #include <arrow/c/abi.h>
 
-#include <array>
-
 #include "base/time.h"
 
 namespace tailrace::python {

@@ -1,6 +1,5 @@
 #include "source/text/encoding.h"
 
-#include "base/text.h"
 #include "base/utf8.h"
 #include "decode/wide_text.h"
 
