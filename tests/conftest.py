@@ -1,4 +1,5 @@
 import os
+import signal
 
 # rosbags needs sqlite3, which needs the environment's libstdc++. If pyarrow came first, it would
 # load the system's, which may be too old.
@@ -8,6 +9,10 @@ import subprocess
 import pytest
 
 from command import BIN
+
+# A shell's background job ignores Ctrl-C, and the programs that tests interrupt would inherit that.
+if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
