@@ -99,8 +99,8 @@ class Postgres:
 @contextmanager
 def start_postgres(folder):
     # PostgreSQL refuses root, and no other user may read root's cache folder. In a namespace of its
-    # own, root goes by another number.
-    as_user = ["unshare", "--map-user=1000", "--map-group=1000"] if os.geteuid() == 0 else []
+    # own, root goes by the name of another, whom every system has.
+    as_user = ["unshare", "--map-user=nobody", "--map-group=65534"] if os.geteuid() == 0 else []
     data, certificate = folder / "data", make_certificate(folder)
     (folder / "password").write_text(PASSWORD)
     # A locale that does not sort by bytes, like most that are in use.
