@@ -118,4 +118,6 @@ enter_environment() {
   [[ ! -x $compiler ]] || export CXX=$compiler
   # Paths relative to the checkout let a second clone reuse the first one's objects.
   export CCACHE_DIR=${CCACHE_DIR:-$cache/ccache} CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
+  # Where no locale is set, Python sets one for its children, which would then compile all again.
+  export CCACHE_SLOPPINESS=${CCACHE_SLOPPINESS:-locale}
 }

@@ -13,7 +13,7 @@ from command import ROOT, TIMEOUT
 
 SYSTEM_PYTHON = Path("/usr/bin/python3")
 # How to reach the package registries, and the caches that spare a second run the same work.
-KEPT = ("PIP_", "SSL_", "CCACHE_DIR", "CCACHE_NOHASHDIR", "HOME", "LANG")
+KEPT = ("PIP_", "SSL_", "CCACHE_DIR", "CCACHE_NOHASHDIR", "CCACHE_SLOPPINESS", "HOME", "LANG")
 CLEAN = {k: v for k, v in os.environ.items() if k.startswith(KEPT) or k.lower().endswith("_proxy")}
 CLEAN["PATH"] = "/usr/bin:/bin"
 
